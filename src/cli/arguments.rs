@@ -1,0 +1,370 @@
+//! The commands and their flags. The comments here are the text of `--help`.
+
+use crate::export::Format;
+use crate::ingest::{LoadOptions, Shape};
+use crate::mapping::Part;
+use crate::query::Options;
+use crate::query::saved::Form;
+use crate::remote::{Policy, Service};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use encoding_rs::Encoding;
+use oxigraph::io::RdfFormat;
+use oxigraph::model::NamedNode;
+use std::path::PathBuf;
+use std::time::Duration;
+
+const EXAMPLES: &str = "\
+Examples:
+  offprint serve records/             load a folder, then serve it at http://127.0.0.1:7878/
+  offprint queries                    list the saved queries
+  offprint query top-authors          run one
+
+Exit status: 0 done; 1 failed, store unchanged; 2 wrong usage; 3 done, but some input was rejected.";
+
+/// Turns Crossref, OpenAlex, MetaCan and dblp records into one RDF graph, and serves SPARQL over it
+#[derive(Parser)]
+#[command(name = "offprint", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    /// The store's folder
+    #[arg(long, global = true, value_name = "DIR", env = "OFFPRINT_STORE", default_value = "offprint-data")]
+    pub store: PathBuf,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+/// Without the hidden commands, which completion scripts would offer.
+pub fn public_command() -> clap::Command {
+    let all = Cli::command();
+    clap::Command::new("offprint")
+        .args(all.get_arguments())
+        .subcommands(all.get_subcommands().filter(|command| !command.is_hide_set()).cloned())
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add or refresh records and RDF
+    Load(LoadArguments),
+    /// Load the paths, if any, then serve SPARQL, the saved queries and the site
+    ///
+    /// The server is read-only unless OFFPRINT_WRITE_TOKEN is set; a write then has to send it as a bearer token.
+    Serve(ServeArguments),
+    /// Run a query: SPARQL text, a file, or the name of a saved query
+    Query(QueryArguments),
+    /// List the saved queries, or show one's parameters and text
+    Queries {
+        /// The saved query to show
+        name: Option<String>,
+        /// A folder of your own .rq files, which add to the shipped ones
+        #[arg(long, value_name = "DIR", value_parser = folder)]
+        queries: Option<PathBuf>,
+    },
+    /// Write what `load` and then `dump` would, without keeping a store
+    Convert(ConvertArguments),
+    /// Write the default graph, or every graph in nq and trig
+    Dump {
+        /// nt, ttl, nq, trig, rdf, jsonld or n3
+        #[arg(long, default_value = "nt", value_parser = rdf_format)]
+        format: RdfFormat,
+    },
+    /// Show a merged work beside what each source said
+    Show {
+        /// A DOI in any spelling, a dblp key or an OpenAlex id
+        id: String,
+        /// Write JSON instead of a table
+        #[arg(long)]
+        json: bool,
+    },
+    /// Count works, sources, overlap and conflicts, and the share of works that have each field
+    Stats {
+        /// Write JSON instead of tables
+        #[arg(long)]
+        json: bool,
+    },
+    /// Drop works, with the records of every source
+    Remove {
+        /// DOIs in any spelling, dblp keys or OpenAlex ids
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Run a SPARQL Update; its edits outlive refreshes and rebuilds
+    Update {
+        /// The update, a file that holds it, or - for standard input
+        #[arg(value_name = "TEXT|FILE")]
+        update: String,
+        #[command(flatten)]
+        engine: EngineArguments,
+    },
+    /// Add dblp's record for each work that the store holds, by DOI
+    ///
+    /// It can be stopped at any time; the next run goes on with the DOIs that are left.
+    Enrich {
+        #[command(flatten)]
+        remote: RemoteArguments,
+        /// Also ask about the DOIs of earlier runs
+        #[arg(long)]
+        again: bool,
+        /// Write the DOIs that dblp did not know to this file, instead of to standard output
+        #[arg(long, value_name = "FILE")]
+        report: Option<PathBuf>,
+    },
+    /// Replace the store's identity corrections with those in a file
+    ///
+    /// The file is CSV with the columns action, subject and object; the actions are same, different, author and
+    /// affiliation. It is the whole set, so taking a row out undoes it.
+    Correct {
+        /// The corrections, or - for standard input
+        #[arg(required_unless_present = "show")]
+        file: Option<PathBuf>,
+        /// Write the current set instead
+        #[arg(long, conflicts_with = "file")]
+        show: bool,
+        /// The file's encoding, such as windows-1252 [default: UTF-8, or as its byte order mark says]
+        #[arg(long, value_name = "LABEL", value_parser = encoding)]
+        encoding: Option<&'static Encoding>,
+    },
+    /// Check that the graph is what the records, edits and corrections give
+    Verify,
+    /// Derive the graph anew from the stored records, edits and corrections
+    Rebuild(ShapeArguments),
+    /// Copy the store into a new folder, which is then a store itself
+    Backup {
+        /// A new or empty folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Write a completion script for a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
+    /// Answer the jobs of the process that started this one
+    #[command(hide = true)]
+    Worker,
+    /// Run one step of a conversion on Spark
+    #[command(hide = true)]
+    Step(super::spark::StepArguments),
+}
+
+#[derive(Args)]
+pub struct LoadArguments {
+    /// Files, folders and archives; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub input: InputArguments,
+}
+
+#[derive(Args)]
+pub struct ConvertArguments {
+    #[command(flatten)]
+    pub load: LoadArguments,
+    /// nt, ttl, nq, trig, rdf, jsonld or n3
+    #[arg(long, default_value = "nt", value_parser = rdf_format)]
+    pub format: RdfFormat,
+    /// Apply identity corrections, as `correct` does
+    #[arg(long, value_name = "FILE")]
+    pub corrections: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputArguments {
+    /// The named graph for RDF that names none [default: the default graph, as your edit]
+    #[arg(long, value_name = "IRI", value_parser = |text: &str| NamedNode::new(text))]
+    graph: Option<NamedNode>,
+    /// The files' encoding, such as windows-1252 [default: UTF-8, or as a byte order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+    /// Load nothing if any input is rejected
+    #[arg(long)]
+    strict: bool,
+    /// Write every reject and warning to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    shape: ShapeArguments,
+}
+
+impl From<&InputArguments> for LoadOptions {
+    fn from(input: &InputArguments) -> Self {
+        Self {
+            graph: input.graph.clone(),
+            encoding: input.encoding,
+            strict: input.strict,
+            shape: input.shape.clone().into(),
+        }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "The graph (a store remembers these)")]
+pub struct ShapeArguments {
+    /// Where minted IRIs lie: the server's public address and /id/ [default: http://localhost:7878/id/]
+    #[arg(long, value_name = "IRI", value_parser = base_iri)]
+    base_iri: Option<String>,
+    /// Parts to leave out, joined by commas; `none` brings all back
+    #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = ["legacy", "scores", "abstracts", "reference-text", "none"])]
+    omit: Option<Vec<String>>,
+}
+
+impl From<ShapeArguments> for Shape {
+    fn from(shape: ShapeArguments) -> Self {
+        let parts = |names: Vec<String>| {
+            Part::NAMES
+                .into_iter()
+                .filter(|(name, _)| names.iter().any(|given| given == name))
+                .map(|(_, part)| part)
+                .collect()
+        };
+        Self { base: shape.base_iri, omit: shape.omit.map(parts) }
+    }
+}
+
+#[derive(Args)]
+pub struct ServeArguments {
+    /// Files, folders and archives to load first
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The address and port to listen on
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878")]
+    pub bind: String,
+    /// A folder of your own .rq files; changes are seen without a restart
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    pub queries: Option<PathBuf>,
+    /// Let pages of this origin, or of any with '*', call the server
+    #[arg(long, value_name = "ORIGIN", value_parser = origin)]
+    pub cors: Vec<String>,
+    /// Log the text of a query that takes this long
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
+    pub slow_query: Duration,
+    /// How many queries run at once
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..), help_heading = "Limits")]
+    pub workers: u16,
+    /// How many requests may wait for a worker; further ones get 503
+    #[arg(long, value_name = "N", default_value_t = 128, help_heading = "Limits")]
+    pub queue: usize,
+    /// The largest body of a request
+    #[arg(long, value_name = "MB", default_value_t = 8, help_heading = "Limits")]
+    pub max_request_size: usize,
+    #[command(flatten)]
+    pub engine: EngineArguments,
+    #[command(flatten)]
+    pub input: InputArguments,
+}
+
+#[derive(Args)]
+pub struct QueryArguments {
+    /// SPARQL text, a file, a saved query's name, or - for standard input
+    #[arg(value_name = "TEXT|FILE|NAME")]
+    pub query: String,
+    /// table, csv, excel, tsv, json, xml, bibtex, csl, graphml; for a graph ttl, nt, rdf, jsonld...
+    /// [default: table on a terminal, else csv; ttl for a graph]
+    #[arg(long, value_name = "F")]
+    pub format: Option<String>,
+    /// A value for a parameter of a saved query; repeat a name to match any of its values
+    #[arg(long, short, value_name = "K=V", value_parser = parameter)]
+    pub param: Vec<(String, String)>,
+    /// A folder of your own .rq files, which add to the shipped ones
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    pub queries: Option<PathBuf>,
+    /// Also report, on standard error, the engine, the plan and the requests to other endpoints
+    #[arg(long)]
+    pub explain: bool,
+    #[command(flatten)]
+    pub engine: EngineArguments,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Engine {
+    Auto,
+    Oxigraph,
+}
+
+#[derive(Args)]
+pub struct EngineArguments {
+    /// auto uses the read index where its operators cover a query; oxigraph never does
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: Engine,
+    /// Stop a query after this long; 0 for never [default: 30 for serve, else never]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
+    pub timeout: Option<Duration>,
+    /// Stop a query that needs more memory; 0 for no limit [default: 1024 for serve, else 4096]
+    #[arg(long, value_name = "MB", help_heading = "Limits")]
+    pub max_memory: Option<u64>,
+    #[command(flatten)]
+    remote: RemoteArguments,
+}
+
+impl From<&EngineArguments> for Options {
+    fn from(arguments: &EngineArguments) -> Self {
+        Self { reference_only: arguments.engine == Engine::Oxigraph, remote: arguments.remote.clone().into() }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Other endpoints")]
+pub struct RemoteArguments {
+    /// Allow an endpoint besides dblp's. IRI=URL sends its requests to URL; IRI=graph:G answers them from a named graph
+    #[arg(long, value_name = "IRI[=TARGET]")]
+    service: Vec<Service>,
+    /// The largest reply that is read from another endpoint
+    #[arg(long, value_name = "MB", default_value_t = Policy::default().max_reply_megabytes)]
+    max_reply_size: u64,
+}
+
+impl From<RemoteArguments> for Policy {
+    fn from(remote: RemoteArguments) -> Self {
+        Self { services: remote.service, max_reply_megabytes: remote.max_reply_size, turnstile: None }
+    }
+}
+
+fn rdf_format(name: &str) -> Result<RdfFormat, String> {
+    match Format::named(name, Form::Graph) {
+        Some(Format::Rdf(format)) => Ok(format),
+        _ => Err(format!(
+            "expected one of {}",
+            Format::all(Form::Graph).map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+        )),
+    }
+}
+
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    known(label)
+        .or_else(|| known(&label.replace(['-', '_'], "")))
+        .ok_or("expected a label such as windows-1252, iso-8859-2, shift_jis or utf-16le")
+}
+
+fn base_iri(text: &str) -> Result<String, String> {
+    NamedNode::new(text).map_err(|error| format!("not an IRI: {error}"))?;
+    if text.contains(['#', '?']) {
+        return Err("a base with # or ? would give IRIs that no server can answer".into());
+    }
+    Ok(if text.ends_with(['/', ':']) { text.into() } else { format!("{text}/") })
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("no such folder")
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let origin = text.trim_end_matches('/');
+    let is_origin = origin.split_once("://").is_some_and(|(_, host)| !host.contains('/')) && origin.is_ascii();
+    if origin == "*" || is_origin {
+        Ok(origin.to_ascii_lowercase())
+    } else {
+        Err("expected '*', or a scheme and host such as https://example.org")
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| *seconds < 1e9);
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
+}
+
+fn parameter(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}

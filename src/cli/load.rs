@@ -1,0 +1,92 @@
+//! `load` and `convert`.
+
+use super::arguments::{ConvertArguments, InputArguments, LoadArguments};
+use super::progress::Progress;
+use super::{Outcome, SOME_REJECTED, correct, counted, say};
+use crate::ingest::{self, LoadOptions, Summary};
+use crate::mapping::{DEFAULT_BASE, Settings};
+use crate::store::{Folder, write_graph};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+pub fn load(store: &Path, arguments: &LoadArguments) -> Outcome {
+    load_paths(store, &arguments.paths, &arguments.input)
+}
+
+pub fn load_paths(store: &Path, paths: &[PathBuf], input: &InputArguments) -> Outcome {
+    let started = Instant::now();
+    ingest::check_paths(paths)?;
+    let summary = ingest::load(
+        &Folder::open_or_create(store)?,
+        paths,
+        &input.into(),
+        &Progress::with_report(input.report.as_deref())?,
+    )?;
+    let Summary { added, refreshed, distinct, .. } = summary;
+    let count = indicatif::HumanCount;
+    let changes = format!(
+        ": {} new, {} refreshed, {} unchanged",
+        count(added),
+        count(refreshed),
+        count(distinct - added - refreshed)
+    );
+    Ok(report(&summary, &changes, "The store holds", input, started))
+}
+
+pub fn convert(arguments: &ConvertArguments) -> Outcome {
+    let (started, input) = (Instant::now(), &arguments.load.input);
+    let options = LoadOptions::from(input);
+    let base = options.shape.base.as_deref().unwrap_or(DEFAULT_BASE);
+    let corrections =
+        arguments.corrections.as_deref().map(|file| correct::read(file, input.encoding, base)).transpose()?;
+    let corrections = corrections.map(|rows| rows.into_iter().map(|(_, row)| row).collect());
+    let summary = ingest::convert(
+        &arguments.load.paths,
+        &options,
+        corrections,
+        &Progress::with_report(input.report.as_deref())?,
+        |generation| write_graph(generation, arguments.format, BufWriter::with_capacity(1 << 16, io::stdout().lock())),
+    )?;
+    note_default_base(&summary.manifest.settings, "--base-iri chooses another");
+    Ok(report(&summary, "", "Wrote", input, started))
+}
+
+pub fn note_default_base(settings: &Settings, advice: &str) {
+    if settings.base == DEFAULT_BASE {
+        say(format_args!("note: minted IRIs lie under the default base {DEFAULT_BASE}; {advice}"));
+    }
+}
+
+fn report(summary: &Summary, changes: &str, verb: &str, input: &InputArguments, started: Instant) -> ExitCode {
+    let statements = if summary.statements > 0 {
+        format!(", and {} of RDF", counted(summary.statements, "triple"))
+    } else {
+        String::new()
+    };
+    say(format_args!(
+        "Read {} ({} distinct{changes}){statements}.",
+        counted(summary.records, "record"),
+        indicatif::HumanCount(summary.distinct)
+    ));
+    if !summary.warnings.is_empty() {
+        let kinds: Vec<_> = summary
+            .warnings
+            .iter()
+            .map(|(kind, count)| format!("{} {}", indicatif::HumanCount(*count), kind.name()))
+            .collect();
+        say(format_args!(
+            "Warnings: {}{}.",
+            kinds.join(", "),
+            if input.report.is_none() { " (--report FILE lists them)" } else { "" }
+        ));
+    }
+    let (works, triples) = (counted(summary.manifest.works, "work"), counted(summary.manifest.triples, "triple"));
+    say(format_args!(
+        "{verb} {works} in {triples}. {}. Took {:.1} s.",
+        counted(summary.rejects, "reject"),
+        started.elapsed().as_secs_f64()
+    ));
+    if summary.rejects > 0 { ExitCode::from(SOME_REJECTED) } else { ExitCode::SUCCESS }
+}

@@ -1,0 +1,90 @@
+//! `remove`, `enrich`, `verify`, `rebuild` and `backup`.
+
+use super::arguments::RemoteArguments;
+use super::progress::Progress;
+use super::{Outcome, counted, done, say};
+use crate::ingest::{self, Observer, Phase, Shape};
+use crate::query::{self, Options};
+use crate::store::{Folder, Manifest};
+use anyhow::{anyhow, bail};
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+fn say_holdings(what: &str, manifest: &Manifest) -> Outcome {
+    say(format_args!(
+        "{what} The store holds {} in {}.",
+        counted(manifest.works, "work"),
+        counted(manifest.triples, "triple")
+    ));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn remove(store: &Path, ids: &[String]) -> Outcome {
+    let (records, manifest) = ingest::remove(&Folder::open(store)?, ids, &Progress::new())?;
+    say_holdings(&format!("Removed {}.", counted(records, "record")), &manifest)
+}
+
+pub fn rebuild(store: &Path, shape: Shape) -> Outcome {
+    let manifest = ingest::rebuild(&Folder::open(store)?, shape, &Progress::new())?;
+    say_holdings("Rebuilt.", &manifest)
+}
+
+pub fn backup(store: &Path, target: &Path) -> Outcome {
+    Folder::open(store)?.backup(target, &|| Progress::new().phase(Phase::Waiting, None))?;
+    say(format_args!("Copied the store to {0}. Use it with --store {0}, or move it into place.", target.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn verify(store: &Path) -> Outcome {
+    let verdict = ingest::verify(&Folder::open(store)?, &Progress::new())?;
+    if verdict.is_sound() {
+        say(format_args!(
+            "The graph's {} are exactly what the records and edits give.",
+            counted(verdict.expected, "triple")
+        ));
+        return Ok(ExitCode::SUCCESS);
+    }
+    for (is_missing, triple) in &verdict.examples {
+        say(format_args!("{}: {triple}", if *is_missing { "missing" } else { "surplus" }));
+    }
+    let index = if verdict.index_agrees { "" } else { ", and the read index disagrees with it" };
+    bail!(
+        "the graph lacks {} and has {} too many{index}; `offprint rebuild` mends it",
+        counted(verdict.missing, "triple"),
+        verdict.surplus
+    )
+}
+
+pub fn enrich(store: &Path, remote: RemoteArguments, again: bool, report: Option<&Path>) -> Outcome {
+    let mut out: Box<dyn Write> = match report {
+        Some(path) => {
+            Box::new(File::create(path).map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?)
+        }
+        None => Box::new(io::stdout()),
+    };
+    let done_now = query::enrich(
+        &Folder::open(store)?,
+        &Options { remote: remote.into(), ..Options::default() },
+        again,
+        &Progress::new(),
+    )?;
+    let written = done_now.unknown.iter().try_for_each(|doi| writeln!(out, "{doi}"));
+    say(format_args!(
+        "Asked dblp about {}: it knew {}, and did not know {}.",
+        counted(done_now.asked, "DOI"),
+        done_now.found,
+        done_now.unknown.len()
+    ));
+    if done_now.skipped > 0 {
+        say(format_args!(
+            "Passed over {} of earlier runs; --again asks about them too.",
+            counted(done_now.skipped, "DOI")
+        ));
+    }
+    if done_now.without_doi > 0 {
+        say(format_args!("Could not ask about {} without a DOI.", counted(done_now.without_doi, "work")));
+    }
+    done(written)
+}

@@ -1,0 +1,98 @@
+//! The command line. Data goes to standard output; progress, warnings and reports to standard error.
+
+mod arguments;
+mod correct;
+mod inspect;
+mod load;
+mod maintain;
+mod progress;
+mod query;
+mod saved;
+mod serve;
+mod spark;
+
+pub use crate::worker::Allocator;
+
+use crate::failure::{Cause, Failure};
+use crate::store::StoreError;
+use arguments::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+const FAILED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const SOME_REJECTED: u8 = 3;
+
+type Outcome = anyhow::Result<ExitCode>;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    run(cli).unwrap_or_else(|error| {
+        let io_error = error.downcast_ref::<io::Error>().or(match error.downcast_ref() {
+            Some(StoreError::Io(error)) | Some(StoreError::Create { source: error, .. }) => Some(error),
+            _ => match error.downcast_ref() {
+                Some(crate::ingest::IngestError::Store(StoreError::Io(error))) => Some(error),
+                _ => None,
+            },
+        });
+        // The reader has what it wanted, as with `| head`.
+        if io_error.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        say(format_args!("error: {error}"));
+        let is_usage = error
+            .downcast_ref::<Failure>()
+            .is_some_and(|failure| matches!(failure.cause, Cause::Usage | Cause::NotFound));
+        ExitCode::from(if is_usage { WRONG_USAGE } else { FAILED })
+    })
+}
+
+fn run(cli: Cli) -> Outcome {
+    let store = &cli.store;
+    match cli.command {
+        Command::Load(arguments) => load::load(store, &arguments),
+        Command::Convert(arguments) => load::convert(&arguments),
+        Command::Serve(arguments) => serve::serve(store, arguments),
+        Command::Query(arguments) => query::query(store, arguments),
+        Command::Update { update, engine } => query::update(store, &update, engine),
+        Command::Queries { name, queries } => saved::queries(name.as_deref(), queries),
+        Command::Dump { format } => inspect::dump(store, format),
+        Command::Show { id, json } => inspect::show(store, &id, json),
+        Command::Stats { json } => inspect::stats(store, json),
+        Command::Remove { ids } => maintain::remove(store, &ids),
+        Command::Enrich { remote, again, report } => maintain::enrich(store, remote, again, report.as_deref()),
+        Command::Correct { file, encoding, .. } => correct::correct(store, file.as_deref(), encoding),
+        Command::Verify => maintain::verify(store),
+        Command::Rebuild(shape) => maintain::rebuild(store, shape.into()),
+        Command::Backup { folder } => maintain::backup(store, &folder),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut arguments::public_command(), "offprint", &mut script);
+            done(io::stdout().write_all(&script))
+        }
+        Command::Manual { folder } => done(clap_mangen::generate_to(Cli::command(), folder)),
+        Command::Worker => done(crate::worker::serve_jobs()),
+        Command::Step(arguments) => spark::step(arguments),
+    }
+}
+
+fn done<E: Into<anyhow::Error>>(outcome: Result<(), E>) -> Outcome {
+    outcome.map(|()| ExitCode::SUCCESS).map_err(Into::into)
+}
+
+/// Writes a line to standard error. Text from files cannot steer the terminal, and a closed stream is no fault.
+fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{}", line.to_string().replace(|c: char| c.is_control() && c != '\n', " "));
+}
+
+/// `1 work`, `12,704 works`.
+fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or_default();
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+fn terminal_width() -> Option<u16> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0)
+}

@@ -1,0 +1,130 @@
+//! `query` and `update`, which run in a worker as the server's do.
+
+use super::arguments::{EngineArguments, QueryArguments};
+use super::progress::Progress;
+use super::{Outcome, say, terminal_width};
+use crate::export::Wish;
+use crate::failure::Cause;
+use crate::query::saved::Catalogue;
+use crate::query::{Dataset, Notes};
+use crate::store::Folder;
+use crate::worker::{Csv, Job, Limits, Pool, Setup, Text};
+use crate::{ingest, input};
+use anyhow::Context;
+use regex::Regex;
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+/// The limits that apply where the flags name none.
+pub fn setup(store: &Path, engine: &EngineArguments, timeout: Duration, megabytes: u64) -> Setup {
+    Setup {
+        store: store.into(),
+        options: engine.into(),
+        timeout: Some(engine.timeout.unwrap_or(timeout)).filter(|timeout| !timeout.is_zero()),
+        max_megabytes: Some(engine.max_memory.unwrap_or(megabytes)).filter(|&megabytes| megabytes > 0),
+        ..Setup::default()
+    }
+}
+
+fn own_setup(store: &Path, engine: &EngineArguments) -> Setup {
+    setup(store, engine, Duration::ZERO, 4096)
+}
+
+fn is_sparql(argument: &str) -> bool {
+    argument.contains(['{', '<', '?']) || argument.trim().contains(char::is_whitespace)
+}
+
+/// The text of a file or of standard input, and the IRI that relative ones in it are resolved against.
+fn read_file(argument: &str) -> anyhow::Result<Option<(String, Option<String>)>> {
+    let path = Path::new(argument);
+    if argument == "-" {
+        return Ok(Some((input::decode_all(io::stdin(), None)?, None)));
+    }
+    if !path.exists() || path.is_dir() {
+        let names_file = [".rq", ".ru", ".sparql"].iter().any(|suffix| argument.ends_with(suffix))
+            || (argument.contains('/') && !is_sparql(argument));
+        return if names_file {
+            Err(Cause::NotFound.because(format!("there is no file {argument}")).into())
+        } else {
+            Ok(None)
+        };
+    }
+    let text = File::open(path)
+        .and_then(|file| input::decode_all(file, None))
+        .map_err(|error| anyhow::anyhow!("cannot read {argument}: {error}"))?;
+    let base = std::path::absolute(path)
+        .ok()
+        .map(|path| format!("file://{}", crate::model::iri::escape_path(&path.to_string_lossy())));
+    Ok(Some((text, base)))
+}
+
+pub fn query(store: &Path, arguments: QueryArguments) -> Outcome {
+    let (name, parameters) = (arguments.query, arguments.param);
+    // A file that happens to have a saved query's name, such as its earlier output, is not meant.
+    let is_saved = !name.contains(['/', '.', ' ']) && Catalogue::new(arguments.queries.clone()).has(&name);
+    let file = if is_saved { None } else { read_file(&name)? };
+    let is_file = file.is_some();
+    let text = match file.or_else(|| is_sparql(&name).then(|| (name.clone(), None))) {
+        None => Text::Saved { name, file: None, arguments: parameters, paged: false },
+        Some((text, _))
+            if !parameters.is_empty() || (is_file && Regex::new(r"(?m)^\s*#\+|[?$]__?[A-Za-z]")?.is_match(&text)) =>
+        {
+            Text::Saved {
+                name: if is_file { name } else { "the query".into() },
+                file: Some(text),
+                arguments: parameters,
+                paged: false,
+            }
+        }
+        Some((text, base)) => Text::Plain { text, dataset: Dataset::default(), base },
+    };
+    let csv = if matches!(text, Text::Saved { .. }) { Csv::Defused } else { Csv::Standard };
+    let name = arguments.format.or_else(|| io::stdout().is_terminal().then(|| "table".into()));
+    let wish = Wish { name, accept: Some("text/csv, text/turtle".into()), table_width: terminal_width() };
+    let setup = Setup { queries: arguments.queries, explain: arguments.explain, ..own_setup(store, &arguments.engine) };
+
+    let mut reader = ingest::open_reader(&Folder::open(store)?, &Progress::new())?;
+    if run(setup, &Job::Query { text, wish, csv }, &mut io::stdout().lock())?.index_unusable {
+        say("The read index is missing or damaged, so oxigraph answered. Rebuilding the index.");
+        if let Err(error) = reader.snapshot()?.generation.sound_index() {
+            say(format_args!("warning: cannot rebuild it: {error}"));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn update(store: &Path, argument: &str, engine: EngineArguments) -> Outcome {
+    let (text, base) = read_file(argument)?.unwrap_or_else(|| (argument.into(), None));
+    ingest::ensure_store(&Folder::open_or_create(store)?, &Progress::new())?;
+    run(own_setup(store, &engine), &Job::Update { text, using: Dataset::default(), base }, &mut io::stderr())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run(setup: Setup, job: &Job, out: &mut impl Write) -> anyhow::Result<Notes> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start a worker")?;
+    runtime.block_on(async {
+        let mut answer = Pool::new(setup, Limits { workers: 1, queue: 0 })?.start(job).await?;
+        let transfer = async {
+            let (head, mut last) = (answer.head().await?, b'\n');
+            while let Some(chunk) = answer.chunk().await? {
+                out.write_all(&chunk)?;
+                last = chunk.last().copied().unwrap_or(last);
+            }
+            out.write_all(if last == b'\n' { b"" } else { b"\n" })?;
+            out.flush()?;
+            head.hints.iter().for_each(|hint| say(format_args!("hint: {hint}")));
+            if let Some(page) = head.page.filter(|page| page.has_next) {
+                say(format_args!("There is more: --param page={}", page.number + 1));
+            }
+            anyhow::Ok(())
+        };
+        let outcome = transfer.await;
+        answer.notes.explanation.iter().flatten().for_each(|lines| say(lines.trim_end()));
+        answer.notes.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        outcome.map(|()| answer.notes)
+    })
+}

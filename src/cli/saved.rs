@@ -1,0 +1,62 @@
+//! `queries`.
+
+use super::{Outcome, done, say, terminal_width};
+use crate::export::grid;
+use crate::query::saved::{Catalogue, Parameter, SavedQuery};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+pub fn queries(name: Option<&str>, folder: Option<PathBuf>) -> Outcome {
+    let catalogue = Catalogue::new(folder);
+    if let Some(name) = name {
+        return done(describe(&*catalogue.get(name)?, &mut io::stdout()));
+    }
+    let (mut queries, faults) = catalogue.all();
+    faults.iter().for_each(|fault| say(format_args!("warning: {fault}")));
+    queries.sort_by_key(|query| (query.tags.first().is_some_and(|tag| tag == "site"), query.tags.first().cloned()));
+    let row = |query: &SavedQuery| {
+        let required: Vec<_> = query
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.required)
+            .map(|parameter| parameter.name.as_str())
+            .collect();
+        vec![query.name.clone(), query.tags.join(", "), required.join(", "), query.summary.clone()]
+    };
+    let table = grid(
+        ["name", "tags", "needs", "summary"].map(String::from),
+        queries.iter().map(|query| row(query)),
+        terminal_width(),
+    );
+    done(writeln!(
+        io::stdout(),
+        "{table}\n`offprint queries NAME` shows one; `offprint query NAME --param K=V` runs it."
+    ))
+}
+
+fn describe(query: &SavedQuery, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{}: {}\n", query.name, query.summary)?;
+    if let Some(description) = &query.description {
+        writeln!(out, "{description}\n")?;
+    }
+    let row = |parameter: &Parameter| {
+        let listed = parameter.choices.as_ref().filter(|choices| !choices.is_empty());
+        let value =
+            listed.map_or_else(|| parameter.kind.expected(), |choices| format!("one of {}", choices.join(", ")));
+        let default = if parameter.required { "(required)".into() } else { parameter.default.join(", ") };
+        vec![parameter.name.clone(), value, default, parameter.description.clone().unwrap_or_default()]
+    };
+    if !query.parameters.is_empty() {
+        writeln!(
+            out,
+            "{}\n",
+            grid(
+                ["parameter", "value", "default", "meaning"].map(String::from),
+                query.parameters.iter().map(row),
+                terminal_width()
+            )
+        )?;
+    }
+    let body: Vec<_> = query.text.lines().filter(|line| !line.trim_start().starts_with("#+")).collect();
+    writeln!(out, "{}", body.join("\n").trim())
+}

@@ -1,0 +1,5 @@
+#[derive(clap::Args)]
+pub struct StepArguments {}
+pub fn step(_: StepArguments) -> super::Outcome {
+    anyhow::bail!("no")
+}

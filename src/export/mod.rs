@@ -1,0 +1,75 @@
+//! How an answer is written.
+
+mod bibliography;
+mod bibtex;
+mod csl;
+mod format;
+mod graphml;
+mod openapi;
+mod spreadsheet;
+mod table;
+
+pub use format::{Format, Wish};
+pub use openapi::openapi;
+pub use table::grid;
+
+use crate::failure::{Cause, Failure};
+use crate::query::Evaluator;
+use crate::replay::Rows;
+use crate::store::serializer;
+use oxigraph::sparql::results::QueryResultsSerializer;
+use spareval::QueryResults;
+use std::io::Write;
+
+/// Stops at the first error, without closing what it has opened. `evaluator` is asked about works.
+pub fn write(
+    results: QueryResults<'_>,
+    format: Format,
+    evaluator: &Evaluator,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    match (results, format) {
+        (QueryResults::Solutions(solutions), Format::Results(format)) => {
+            let mut out = QueryResultsSerializer::from_format(format)
+                .serialize_solutions_to_writer(out, solutions.variables().to_vec())?;
+            for solution in solutions {
+                out.serialize(&solution?)?;
+            }
+            out.finish()?;
+        }
+        (QueryResults::Boolean(answer), Format::Results(format)) => {
+            drop(QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(out, answer)?)
+        }
+        (QueryResults::Boolean(answer), Format::Table { .. } | Format::Spreadsheet { .. }) => {
+            writeln!(out, "{answer}")?
+        }
+        (QueryResults::Graph(triples), Format::Rdf(format)) => {
+            let mut out = serializer(format).for_writer(out);
+            for triple in triples {
+                out.serialize_triple(&triple?)?;
+            }
+            out.finish()?;
+        }
+        (QueryResults::Solutions(solutions), Format::Spreadsheet { marked }) => {
+            spreadsheet::write(solutions, marked, out)?
+        }
+        (QueryResults::Solutions(solutions), Format::Table { width }) => {
+            table::write(&Rows::collect(solutions)?, width, out)?
+        }
+        (QueryResults::Solutions(solutions), Format::GraphMl) => {
+            graphml::write(&Rows::collect(solutions)?, evaluator, out)?
+        }
+        (QueryResults::Solutions(solutions), Format::BibTex) => {
+            bibtex::write(&bibliography::entries(&Rows::collect(solutions)?, evaluator)?, out)?
+        }
+        (QueryResults::Solutions(solutions), Format::CslJson) => {
+            csl::write(&bibliography::entries(&Rows::collect(solutions)?, evaluator)?, out)?
+        }
+        (_, format) => {
+            return Err(
+                Cause::NotAcceptable.because(format!("this answer cannot be written as {}", format.media_type()))
+            );
+        }
+    }
+    Ok(())
+}

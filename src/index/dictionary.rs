@@ -1,0 +1,108 @@
+//! Encoded terms in the order of their bytes, in blocks. Each stores only where it differs from the one before.
+
+use super::TermId;
+use super::file::{Base, Directory, Output};
+use super::packed::word_at;
+use std::cmp::Ordering;
+use std::io;
+
+const BLOCK: usize = 8;
+
+/// The term last read, which makes reading the next ones of its block cheap.
+#[derive(Default)]
+pub struct Cursor {
+    id: TermId,
+    next: usize,
+    bytes: Vec<u8>,
+}
+
+pub fn write<'t>(sorted: impl Iterator<Item = &'t [u8]>, out: &mut Output) -> io::Result<Directory> {
+    let mut directory = Directory { kind_starts: [1; 6], ..Directory::default() };
+    let (mut starts, mut entry, mut previous) = (Vec::new(), Vec::new(), &[][..]);
+    for (position, term) in sorted.enumerate() {
+        if position % BLOCK == 0 {
+            starts.extend_from_slice(&(out.position() as u64).to_le_bytes());
+            previous = &[];
+        }
+        let shared = previous.iter().zip(term).take_while(|(a, b)| a == b).count();
+        entry = postcard::to_extend(&(shared, &term[shared..]), entry).map_err(io::Error::other)?;
+        out.append(&entry)?;
+        entry.clear();
+        previous = term;
+        directory.terms += 1;
+        directory.kind_starts[usize::from(term[0])..].fill(directory.terms + 1);
+    }
+    starts.extend_from_slice(&(out.position() as u64).to_le_bytes());
+    directory.block_starts = out.append(&starts)?;
+    Ok(directory)
+}
+
+/// The length shared with the term before, the rest of the term, and the rest of the block.
+#[inline]
+fn entry(block: &[u8]) -> Option<(usize, &[u8], &[u8])> {
+    let ((shared, rest), after) = postcard::take_from_bytes(block).ok()?;
+    Some((shared, rest, after))
+}
+
+#[derive(Clone, Copy)]
+pub struct Dictionary<'a>(&'a Base);
+
+impl<'a> Dictionary<'a> {
+    pub fn new(base: &'a Base) -> Self {
+        Self(base)
+    }
+
+    #[inline]
+    fn block(self, number: usize) -> &'a [u8] {
+        let at = self.0.directory.block_starts.start + number * 8;
+        let bounds = self.0.read(at..at + 16).map(|starts| word_at(starts, 0) as usize..word_at(starts, 8) as usize);
+        bounds.and_then(|bounds| self.0.read(bounds)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn block_of(self, id: TermId) -> &'a [u8] {
+        self.block((id as usize - 1) / BLOCK)
+    }
+
+    #[inline]
+    pub fn read(self, id: TermId, cursor: &mut Cursor) -> &[u8] {
+        if cursor.id == id {
+            return &cursor.bytes;
+        }
+        let before_block = (id - 1) / BLOCK as TermId * BLOCK as TermId;
+        if cursor.id > id || cursor.id <= before_block {
+            (cursor.id, cursor.next) = (before_block, 0);
+        }
+        let block = self.block_of(id);
+        while cursor.id < id {
+            let Some((shared, rest, after)) = block.get(cursor.next..).and_then(entry) else {
+                cursor.id = 0;
+                return &[];
+            };
+            cursor.bytes.truncate(shared);
+            cursor.bytes.extend_from_slice(rest);
+            (cursor.id, cursor.next) = (cursor.id + 1, block.len() - after.len());
+        }
+        &cursor.bytes
+    }
+
+    pub fn search(self, term: &[u8]) -> Result<TermId, TermId> {
+        let terms = self.0.directory.terms as usize;
+        let (mut low, mut high) = (0, terms.div_ceil(BLOCK));
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            let first = entry(self.block(middle)).map_or(&[][..], |(_, whole, _)| whole);
+            *(if first <= term { &mut low } else { &mut high }) = middle;
+        }
+        let end = terms.min((low + 1) * BLOCK) as TermId + 1;
+        let mut cursor = Cursor::default();
+        for id in (low * BLOCK) as TermId + 1..end {
+            match self.read(id, &mut cursor).cmp(term) {
+                Ordering::Less => {}
+                Ordering::Equal => return Ok(id),
+                Ordering::Greater => return Err(id),
+            }
+        }
+        Err(end)
+    }
+}

@@ -1,0 +1,146 @@
+//! The base file: sections, then a directory of them with a checksum for each chunk of the file.
+
+use super::adjacency::{Adjacency, AdjacencyEntry};
+use super::packed::word_at;
+use super::{Direction, TermId, damaged};
+use memmap2::Mmap;
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Seeds every checksum, so that an index of another layout counts as damaged and is rebuilt.
+const LAYOUT: u64 = 1;
+const CHUNK: usize = 1 << 16;
+
+pub type Span = Range<usize>;
+
+pub fn checksum(bytes: &[u8]) -> u64 {
+    xxh3_64_with_seed(bytes, LAYOUT)
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Directory {
+    pub terms: u32,
+    /// The first id of each kind of term, in the order of their first bytes.
+    pub kind_starts: [TermId; 6],
+    /// Where the dictionary's blocks start in the file, and the last one ends.
+    pub block_starts: Span,
+    /// By id.
+    pub predicates: Vec<PredicateEntry>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PredicateEntry {
+    pub id: TermId,
+    pub forward: AdjacencyEntry,
+    pub backward: AdjacencyEntry,
+}
+
+pub struct Output {
+    file: File,
+    pending: Vec<u8>,
+    checksums: Vec<u64>,
+}
+
+impl Output {
+    pub fn new(file: File) -> Self {
+        Self { file, pending: Vec::with_capacity(CHUNK), checksums: Vec::new() }
+    }
+
+    pub fn position(&self) -> usize {
+        self.checksums.len() * CHUNK + self.pending.len()
+    }
+
+    pub fn append(&mut self, mut bytes: &[u8]) -> io::Result<Span> {
+        let start = self.position();
+        while !bytes.is_empty() {
+            let (fitting, rest) = bytes.split_at(bytes.len().min(CHUNK - self.pending.len()));
+            self.pending.extend_from_slice(fitting);
+            if self.pending.len() == CHUNK {
+                self.write_chunk()?;
+            }
+            bytes = rest;
+        }
+        Ok(start..self.position())
+    }
+
+    fn write_chunk(&mut self) -> io::Result<()> {
+        self.checksums.push(checksum(&self.pending));
+        self.file.write_all(&self.pending)?;
+        self.pending.clear();
+        Ok(())
+    }
+
+    /// Returns the checksum that names this base.
+    pub fn finish(mut self, directory: &Directory) -> io::Result<u64> {
+        self.write_chunk()?;
+        let footer = postcard::to_stdvec(&(directory, &self.checksums)).map_err(io::Error::other)?;
+        let name = checksum(&footer);
+        self.file.write_all(&[&footer[..], &(footer.len() as u64).to_le_bytes(), &name.to_le_bytes()].concat())?;
+        self.file.sync_all()?;
+        Ok(name)
+    }
+}
+
+pub struct Base {
+    map: Mmap,
+    sections_end: usize,
+    pub directory: Directory,
+    pub checksum: u64,
+    chunks: Vec<(u64, AtomicBool)>,
+    damaged: AtomicBool,
+}
+
+impl Base {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        // SAFETY: a base is written under another name and never changed once it has this one.
+        #[allow(unsafe_code)]
+        let map = unsafe { Mmap::map(&File::open(path)?)? };
+        let tail = map.len().checked_sub(16).ok_or_else(damaged)?;
+        let name = word_at(&map, tail + 8);
+        let sections_end = tail.checked_sub(word_at(&map, tail) as usize).ok_or_else(damaged)?;
+        let footer = Some(&map[sections_end..tail]).filter(|footer| checksum(footer) == name).ok_or_else(damaged)?;
+        let (directory, checksums): (Directory, Vec<u64>) = postcard::from_bytes(footer).map_err(|_| damaged())?;
+        let chunks = checksums.into_iter().map(|sum| (sum, AtomicBool::new(false))).collect();
+        Ok(Self { map, sections_end, directory, checksum: name, chunks, damaged: AtomicBool::new(false) })
+    }
+
+    /// `None`, and damaged from then on, if a checksum fails.
+    #[inline]
+    pub fn read(&self, span: Span) -> Option<&[u8]> {
+        let is_sound = |chunk: usize| self.chunks[chunk].1.load(Relaxed) || self.verify(chunk);
+        (span.start / CHUNK..span.end.div_ceil(CHUNK)).all(is_sound).then(|| &self.map[span])
+    }
+
+    #[cold]
+    fn verify(&self, chunk: usize) -> bool {
+        let bytes = self.map.get(chunk * CHUNK..self.sections_end.min((chunk + 1) * CHUNK));
+        let is_sound = !self.is_damaged() && bytes.is_some_and(|bytes| checksum(bytes) == self.chunks[chunk].0);
+        (if is_sound { &self.chunks[chunk].1 } else { &self.damaged }).store(true, Relaxed);
+        is_sound
+    }
+
+    pub fn touch_all(&self) {
+        let _ = (0..self.chunks.len()).all(|chunk| self.verify(chunk));
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.load(Relaxed)
+    }
+
+    pub fn predicate(&self, id: TermId) -> Option<&PredicateEntry> {
+        let entries = &self.directory.predicates;
+        entries.binary_search_by_key(&id, |entry| entry.id).ok().map(|at| &entries[at])
+    }
+
+    pub fn adjacency(&self, predicate: TermId, direction: Direction) -> Adjacency<'_> {
+        let entry = self
+            .predicate(predicate)
+            .map(|entry| if direction == Direction::Forward { &entry.forward } else { &entry.backward });
+        entry.and_then(|entry| entry.open(self)).unwrap_or_default()
+    }
+}

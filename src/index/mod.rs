@@ -1,0 +1,202 @@
+//! The read index of a generation's default graph: a dictionary, and for each predicate its pairs
+//! sorted by subject and by object.
+//!
+//! It is a memory-mapped *base*, which generations share by hard link, and a small *patch* with the
+//! changes since. Both are derived, so their layout may change with any release.
+
+mod adjacency;
+mod builder;
+mod dictionary;
+mod editor;
+mod file;
+mod id;
+mod packed;
+mod patch;
+mod relation;
+
+pub use builder::Builder;
+pub use dictionary::Cursor;
+pub use editor::Editor;
+pub use id::{TermId, UNBOUND, inline_integer, integer_of, is_inline};
+pub use relation::{Direction, Relation, Values};
+
+use crate::term;
+use dictionary::Dictionary;
+use file::Base;
+use oxigraph::model::{Literal, Term, TermRef, Triple};
+use patch::Patch;
+use std::io;
+use std::path::Path;
+
+pub const BASE_FILE: &str = "index";
+pub const PATCH_FILE: &str = "index.patch";
+
+pub struct Index {
+    base: Base,
+    patch: Patch,
+}
+
+/// How many triples a predicate has, and how many different subjects and objects.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Statistics {
+    pub triples: usize,
+    pub subjects: usize,
+    pub objects: usize,
+}
+
+fn damaged() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, "the read index is damaged")
+}
+
+impl Index {
+    /// Fails unless `folder` holds the index of this generation.
+    pub fn open(folder: &Path, generation: u64) -> io::Result<Self> {
+        let base = Base::open(&folder.join(BASE_FILE))?;
+        let patch = Patch::open(&folder.join(PATCH_FILE), generation, base.checksum)?;
+        Ok(Self { base, patch })
+    }
+
+    /// Parts are checked when first read, and read as empty if damaged. So an answer counts only
+    /// if this still succeeds after it was computed.
+    pub fn check(&self) -> io::Result<()> {
+        if self.base.is_damaged() { Err(damaged()) } else { Ok(()) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.predicates().into_iter().map(|predicate| self.statistics(predicate).triples).sum()
+    }
+
+    fn dictionary(&self) -> Dictionary<'_> {
+        Dictionary::new(&self.base)
+    }
+
+    /// Ids below this are the base's, and in the order of their bytes.
+    pub fn sorted_end(&self) -> TermId {
+        self.base.directory.terms + 1
+    }
+
+    /// Ids from this one up to the inline integers are free.
+    pub fn end(&self) -> TermId {
+        self.sorted_end() + self.patch.terms().len() as TermId
+    }
+
+    /// The id of a canonical term.
+    pub fn id(&self, term: TermRef<'_>) -> Option<TermId> {
+        id::inline(term).or_else(|| self.id_of_bytes(&term::encode(term)))
+    }
+
+    pub fn id_of_bytes(&self, bytes: &[u8]) -> Option<TermId> {
+        self.search(bytes).ok().or_else(|| Some(self.sorted_end() + self.patch.position(bytes)?))
+    }
+
+    /// The term's id in the base, or else the id of the first term after it.
+    pub fn search(&self, bytes: &[u8]) -> Result<TermId, TermId> {
+        self.dictionary().search(bytes)
+    }
+
+    /// The encoded term of an id that is not inline.
+    pub fn bytes<'a>(&'a self, id: TermId, cursor: &'a mut Cursor) -> &'a [u8] {
+        match id.checked_sub(self.sorted_end()) {
+            Some(position) => &self.patch.terms()[position as usize],
+            None => self.dictionary().read(id, cursor),
+        }
+    }
+
+    /// The first byte of [`Index::bytes`], without reading them.
+    pub fn kind(&self, id: TermId) -> u8 {
+        match id.checked_sub(self.sorted_end()) {
+            Some(position) => self.patch.terms()[position as usize][0],
+            None => self.base.directory.kind_starts.iter().filter(|&&start| start <= id).count() as u8,
+        }
+    }
+
+    /// Checks the bytes of this id ahead of their use.
+    pub fn touch(&self, id: TermId) {
+        if id != UNBOUND && id < self.sorted_end() {
+            self.dictionary().block_of(id);
+        }
+    }
+
+    pub fn term(&self, id: TermId, cursor: &mut Cursor) -> Option<Term> {
+        match integer_of(id) {
+            Some(integer) => Some(Literal::from(integer).into()),
+            None => term::decode(self.bytes(id, cursor)),
+        }
+    }
+
+    pub fn predicates(&self) -> Vec<TermId> {
+        let base = self.base.directory.predicates.iter().map(|entry| entry.id);
+        let mut all: Vec<_> = base.chain(self.patch.predicates()).collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    /// The count of triples is exact.
+    pub fn statistics(&self, predicate: TermId) -> Statistics {
+        let (added, removed) = self.patch.counts(predicate);
+        let (triples, subjects, objects) = self.base.predicate(predicate).map_or((0, added, added), |entry| {
+            (entry.forward.values.len, entry.forward.key_count, entry.backward.key_count)
+        });
+        Statistics { triples: triples + added - removed, subjects, objects }
+    }
+
+    pub fn relation(&self, predicate: TermId, direction: Direction) -> Relation<'_> {
+        Relation::new(self.base.adjacency(predicate, direction), self.patch.changes(predicate, direction))
+    }
+
+    pub fn contains(&self, triple: &Triple) -> bool {
+        let ids = || {
+            Some((
+                self.id(triple.subject.as_ref().into())?,
+                self.id(triple.predicate.as_ref().into())?,
+                self.id(triple.object.as_ref())?,
+            ))
+        };
+        ids().is_some_and(|(subject, predicate, object)| {
+            self.relation(predicate, Direction::Forward).values(subject).contains(object)
+        })
+    }
+
+    /// Visits every triple, sorted by subject, predicate and object whatever the graph's history.
+    pub fn for_each_triple<E: From<io::Error>>(&self, mut visit: impl FnMut(Triple) -> Result<(), E>) -> Result<(), E> {
+        let places: Vec<_> =
+            self.patch.terms().iter().map(|bytes| self.search(bytes).unwrap_or_else(|next| next)).collect();
+        let order = |&id: &TermId| match id.checked_sub(self.sorted_end()).filter(|_| !is_inline(id)) {
+            Some(position) => (places[position as usize], false, &self.patch.terms()[position as usize][..]),
+            None => (id, true, &[][..]),
+        };
+        let mut predicates = self.predicates();
+        predicates.sort_by_key(order);
+        let mut cursor = Cursor::default();
+        let mut read = |id| self.term(id, &mut cursor).ok_or_else(damaged);
+        let mut is_subject = vec![false; self.end() as usize];
+        let mut relations = Vec::new();
+        for predicate in predicates {
+            let relation = self.relation(predicate, Direction::Forward);
+            relation.for_each(|subject, _| is_subject[subject as usize] = true);
+            relations.push((read(predicate)?, relation));
+        }
+        self.check()?;
+        let mut subjects: Vec<_> = (0..self.end()).filter(|&id| is_subject[id as usize]).collect();
+        subjects.sort_by_key(order);
+        let mut objects = Vec::new();
+        for id in subjects {
+            let subject = read(id)?;
+            for (predicate, relation) in &relations {
+                relation.values(id).append_to(&mut objects);
+                objects.sort_by_key(order);
+                for object in objects.drain(..) {
+                    visit(term::triple(subject.clone(), predicate.clone(), read(object)?).ok_or_else(damaged)?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks every part now.
+    pub fn check_whole(&self) -> io::Result<()> {
+        self.base.touch_all();
+        self.check()
+    }
+}

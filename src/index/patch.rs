@@ -1,0 +1,134 @@
+//! The changes since the base was built. The file names its generation and its base.
+
+use super::file::checksum;
+use super::{Direction, TermId, Values, damaged};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+
+/// Subject and object.
+pub type Pair = (TermId, TermId);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Contents {
+    pub generation: u64,
+    pub base: u64,
+    /// The encoded terms that the base lacks. Their ids follow the base's.
+    pub terms: Vec<Box<[u8]>>,
+    /// For each predicate, the pairs that the base lacks and those that it has but the graph has not.
+    pub predicates: BTreeMap<TermId, (Vec<Pair>, Vec<Pair>)>,
+}
+
+impl Contents {
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(self).map_err(io::Error::other)?;
+        let mut file = super::builder::temporary_file(path)?;
+        file.write_all(&[&bytes[..], &checksum(&bytes).to_le_bytes()].concat())?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    }
+}
+
+pub struct Patch {
+    pub contents: Contents,
+    positions: OnceLock<FxHashMap<Box<[u8]>, u32>>,
+    changes: FxHashMap<TermId, [OnceLock<Changes>; 2]>,
+}
+
+impl Patch {
+    pub fn open(path: &Path, generation: u64, base: u64) -> io::Result<Self> {
+        let bytes = std::fs::read(path)?;
+        let (body, _) =
+            bytes.split_last_chunk().filter(|(body, sum)| checksum(body).to_le_bytes() == **sum).ok_or_else(damaged)?;
+        let contents: Contents = postcard::from_bytes(body).map_err(|_| damaged())?;
+        if (contents.generation, contents.base) != (generation, base) {
+            return Err(damaged());
+        }
+        let changes = contents.predicates.keys().map(|&predicate| (predicate, Default::default())).collect();
+        Ok(Self { contents, positions: OnceLock::new(), changes })
+    }
+
+    pub fn terms(&self) -> &[Box<[u8]>] {
+        &self.contents.terms
+    }
+
+    pub fn position(&self, term: &[u8]) -> Option<u32> {
+        self.positions.get_or_init(|| self.terms().iter().cloned().zip(0..).collect()).get(term).copied()
+    }
+
+    pub fn predicates(&self) -> impl Iterator<Item = TermId> {
+        self.contents.predicates.keys().copied()
+    }
+
+    /// How many triples were added and removed.
+    pub fn counts(&self, predicate: TermId) -> (usize, usize) {
+        self.contents.predicates.get(&predicate).map_or((0, 0), |(added, removed)| (added.len(), removed.len()))
+    }
+
+    pub fn changes(&self, predicate: TermId, direction: Direction) -> Option<&Changes> {
+        let slot = &self.changes.get(&predicate)?[direction as usize];
+        Some(slot.get_or_init(|| Changes::new(&self.contents.predicates[&predicate], direction)))
+    }
+}
+
+const FILTER_WORDS: usize = 1 << 12;
+
+/// The changed keys of one predicate in one direction.
+pub struct Changes {
+    /// A bit for each key's remainder, which spares most keys the hash table.
+    filter: Box<[u64; FILTER_WORDS]>,
+    keys: Vec<TermId>,
+    by_key: FxHashMap<TermId, Change>,
+}
+
+#[derive(Default)]
+struct Change {
+    added: Vec<TermId>,
+    removed: Vec<TermId>,
+    values: OnceLock<Vec<TermId>>,
+}
+
+impl Changes {
+    fn new((added, removed): &(Vec<Pair>, Vec<Pair>), direction: Direction) -> Self {
+        let keyed = |&(subject, object): &Pair| {
+            if direction == Direction::Forward { (subject, object) } else { (object, subject) }
+        };
+        let mut by_key = FxHashMap::<TermId, Change>::default();
+        added.iter().map(keyed).for_each(|(key, value)| by_key.entry(key).or_default().added.push(value));
+        removed.iter().map(keyed).for_each(|(key, value)| by_key.entry(key).or_default().removed.push(value));
+        let mut keys: Vec<_> = by_key.keys().copied().collect();
+        keys.sort_unstable();
+        let mut filter = Box::new([0; FILTER_WORDS]);
+        keys.iter().for_each(|&key| filter[key as usize / 64 % FILTER_WORDS] |= 1 << (key % 64));
+        Self { filter, keys, by_key }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = TermId> {
+        self.keys.iter().copied()
+    }
+
+    /// A key's values, if they are no longer the `stored` ones.
+    #[inline]
+    pub fn apply(&self, key: TermId, stored: Values<'_>) -> Option<&[TermId]> {
+        if self.filter[key as usize / 64 % FILTER_WORDS] & (1 << (key % 64)) == 0 {
+            return None;
+        }
+        self.merged(key, stored)
+    }
+
+    #[cold]
+    fn merged(&self, key: TermId, stored: Values<'_>) -> Option<&[TermId]> {
+        let change = self.by_key.get(&key)?;
+        Some(change.values.get_or_init(|| {
+            // The patch's pairs are sorted, and so are each key's values in either direction.
+            let kept = stored.iter().filter(|value| change.removed.binary_search(value).is_err());
+            let mut values: Vec<_> = kept.chain(change.added.iter().copied()).collect();
+            values.sort();
+            values
+        }))
+    }
+}

@@ -1,0 +1,200 @@
+//! Step 1: reading records, and keeping the newest of each.
+
+use super::derive::Change;
+use super::spool::Spool;
+use super::{IngestError, LoadOptions, Observer, Phase, Summary};
+use crate::identity::Evidence;
+use crate::input::{self, Item, Position};
+use crate::model::{Format, Id, Origin, Record};
+use crate::source::{self, NotARecord, Syntax, Warning};
+use crate::store::{Head, Result, WritableLedger, Writer};
+use oxigraph::model::{GraphName, Quad};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use xxhash_rust::xxh3::xxh3_64;
+
+const BATCH_BYTES: usize = 4 << 20;
+
+/// A record that is ready to be stored.
+pub struct Prepared {
+    origin: Origin,
+    packed: Vec<u8>,
+    text_hash: u64,
+    has_evidence: bool,
+    fullness: Fullness,
+}
+
+/// Of two versions of one age in one load, the greater wins. It ignores how the text is laid out.
+pub type Fullness = (usize, u64);
+
+impl Prepared {
+    pub fn new(record: Record, text: &str) -> Result<Self> {
+        thread_local!(static PACKER: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default());
+        Ok(Self {
+            packed: PACKER.with_borrow_mut(|packer| packer.compress(text.as_bytes()))?,
+            text_hash: xxh3_64(text.as_bytes()),
+            has_evidence: !Evidence::of(&record.facts).is_empty(),
+            fullness: Self::fullness(&record)?,
+            origin: record.origin,
+        })
+    }
+
+    pub fn fullness(record: &Record) -> Result<Fullness> {
+        let bytes = postcard::to_stdvec(record)?;
+        Ok((bytes.len(), xxh3_64(&bytes)))
+    }
+}
+
+enum Parsed {
+    Record(Position, Box<Prepared>, Vec<Warning>),
+    Other(Item),
+}
+
+fn parse(item: Item) -> Result<Parsed> {
+    let Item::Document(position, syntax, text) = item else { return Ok(Parsed::Other(item)) };
+    Ok(match read_document(&position, syntax, &text) {
+        Ok((record, warnings)) => Parsed::Record(position, Box::new(Prepared::new(record, &text)?), warnings),
+        Err((position, cause)) => Parsed::Other(Item::Rejected(position, cause)),
+    })
+}
+
+/// The record of a document, or where and why it has none.
+pub fn read_document(
+    position: &Position,
+    syntax: Syntax,
+    text: &str,
+) -> Result<(Record, Vec<Warning>), (Position, String)> {
+    source::read(syntax, text).map_err(|cause| {
+        let within = if let NotARecord::Json { line, .. } = cause { line } else { 0 };
+        (Position { line: position.line + within, ..position.clone() }, cause.to_string())
+    })
+}
+
+/// What this load has seen of a record.
+struct Seen {
+    /// The hash of its text before this load, and now.
+    before: Option<u64>,
+    now: u64,
+    /// `None` while the version from an earlier load stands.
+    fullness: Option<Fullness>,
+}
+
+pub struct Intake<'w> {
+    ledger: WritableLedger<'w>,
+    next_serial: u64,
+    seen: FxHashMap<(Id, Format), Seen>,
+    spool: Spool,
+    summary: Summary,
+}
+
+impl<'w> Intake<'w> {
+    pub fn new(writer: &'w Writer) -> Result<Self> {
+        let spool = Spool::new(writer.folder().path())?;
+        Ok(Self {
+            ledger: writer.ledger()?,
+            next_serial: writer.manifest.next_serial,
+            seen: FxHashMap::default(),
+            spool,
+            summary: Summary::default(),
+        })
+    }
+
+    pub fn read(
+        &mut self,
+        paths: &[PathBuf],
+        options: &LoadOptions,
+        observer: &dyn Observer,
+    ) -> Result<(), IngestError> {
+        observer.phase(Phase::Reading, None);
+        std::thread::scope(|scope| {
+            let (sender, batches) = sync_channel(2);
+            scope.spawn(move || parse_in_batches(paths, options, &sender));
+            for batch in batches {
+                let before = self.summary.records;
+                batch?.into_iter().try_for_each(|parsed| self.take(parsed, options, observer))?;
+                observer.advance(self.summary.records - before);
+            }
+            if options.strict && self.summary.rejects > 0 { Err(IngestError::Strict) } else { Ok(()) }
+        })
+    }
+
+    fn take(&mut self, parsed: Parsed, options: &LoadOptions, observer: &dyn Observer) -> Result<()> {
+        let mut warn = |position: &Position, record: Option<&str>, warning: &Warning| {
+            *self.summary.warnings.entry(warning.kind).or_default() += 1;
+            observer.warned(position, record, warning);
+        };
+        match parsed {
+            Parsed::Record(position, record, warnings) => {
+                warnings.iter().for_each(|warning| warn(&position, Some(record.origin.id.as_str()), warning));
+                self.keep(*record)?;
+            }
+            Parsed::Other(Item::Warning(position, warning)) => warn(&position, None, &warning),
+            Parsed::Other(Item::Rejected(position, cause)) => {
+                self.summary.rejects += 1;
+                observer.rejected(&position, &cause);
+            }
+            Parsed::Other(Item::Quad(quad)) => match (&quad.graph_name, &options.graph) {
+                (GraphName::DefaultGraph, Some(graph)) => {
+                    self.spool.push(&Quad { graph_name: graph.clone().into(), ..quad })?
+                }
+                _ => self.spool.push(&quad)?,
+            },
+            Parsed::Other(Item::Document(..)) => {}
+        }
+        Ok(())
+    }
+
+    pub fn keep(&mut self, record: Prepared) -> Result<()> {
+        self.summary.records += 1;
+        let Prepared { origin, packed, text_hash, has_evidence, fullness } = record;
+        let held = self.ledger.read().head(&origin.id, origin.format)?;
+        let held_hash = held.as_ref().map(|head| head.text_hash);
+        let unseen = Seen { before: held_hash, now: held_hash.unwrap_or_default(), fullness: None };
+        let seen = self.seen.entry((origin.id.clone(), origin.format)).or_insert(unseen);
+        if held.as_ref().is_some_and(|head| (&head.origin.version, seen.fullness) >= (&origin.version, Some(fullness)))
+        {
+            return Ok(());
+        }
+        (seen.now, seen.fullness) = (text_hash, Some(fullness));
+        if held_hash != Some(text_hash) {
+            let serial = held.map_or(self.next_serial, |head| head.serial);
+            self.next_serial = self.next_serial.max(serial + 1);
+            self.ledger.put_record(&Head { origin, serial, text_hash, has_evidence }, &packed)?;
+        }
+        Ok(())
+    }
+
+    /// What changed, the counts so far, and the next serial number.
+    pub(super) fn finish(self) -> Result<(Change, Summary, u64)> {
+        let mut summary = Summary { distinct: self.seen.len() as u64, statements: self.spool.len, ..self.summary };
+        let mut records = Vec::new();
+        for ((id, _), seen) in self.seen.into_iter().filter(|(_, seen)| seen.before != Some(seen.now)) {
+            *(if seen.before.is_none() { &mut summary.added } else { &mut summary.refreshed }) += 1;
+            records.push(id);
+        }
+        let rdf = Some(self.spool).filter(|spool| spool.len > 0);
+        Ok((Change { records, rdf, ..Change::default() }, summary, self.next_serial))
+    }
+}
+
+fn parse_in_batches(paths: &[PathBuf], options: &LoadOptions, sender: &SyncSender<Result<Vec<Parsed>>>) {
+    let send = |batch: Vec<Item>| sender.send(batch.into_par_iter().map(parse).collect());
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    input::read(paths, options.encoding, &mut |item| {
+        bytes += if let Item::Document(_, _, text) = &item { text.len() } else { 0 } + 200;
+        batch.push(item);
+        if bytes >= BATCH_BYTES {
+            bytes = 0;
+            if send(std::mem::take(&mut batch)).is_err() {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    });
+    // Nobody listens after a failure, which has been reported.
+    let _ = send(batch);
+}

@@ -1,0 +1,224 @@
+//! Which triples change when records, edits or corrections do.
+
+mod corrections;
+mod derive;
+mod edits;
+mod grouping;
+mod inspect;
+mod intake;
+mod observer;
+mod spool;
+mod unmatched;
+mod verify;
+mod view;
+
+pub use corrections::{CorrectionsError, read_corrections, write_corrections};
+pub use edits::Editing;
+pub use inspect::{Census, Shown, census, find_work, show};
+pub use intake::{Prepared, read_document};
+pub use observer::{Observer, Phase, Silent};
+pub use unmatched::unmatched;
+pub use verify::verify;
+pub use view::View;
+
+use crate::identity::Corrections;
+use crate::mapping::{self, Part};
+use crate::model::Id;
+use crate::source::WarningKind;
+use crate::store::{Draft, Folder, Generation, Manifest, Reader, StoreError, Writer};
+use derive::{Change, Extent};
+use encoding_rs::Encoding;
+use intake::Intake;
+use oxigraph::model::NamedNode;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum IngestError {
+    #[error("cannot read {0}: {1}")]
+    Unreadable(PathBuf, std::io::Error),
+    #[error("nothing was loaded, since --strict allows no rejected input")]
+    Strict,
+    #[error("the store holds no work with the identifier {0}")]
+    NoSuchWork(String),
+    #[error("{0:?} is not a DOI, a dblp key or an OpenAlex id")]
+    NotAWorkId(String),
+    #[error("the store's base IRI is {0}; to change it for the whole graph, run `offprint rebuild --base-iri IRI`")]
+    OtherBase(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl From<std::io::Error> for IngestError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Store(error.into())
+    }
+}
+
+/// Settings to change; the store remembers them.
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    pub base: Option<String>,
+    pub omit: Option<BTreeSet<Part>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Where RDF goes that names no graph of its own.
+    pub graph: Option<NamedNode>,
+    pub encoding: Option<&'static Encoding>,
+    pub strict: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// Records read, with every version of each.
+    pub records: u64,
+    pub distinct: u64,
+    pub added: u64,
+    pub refreshed: u64,
+    /// Triples read from RDF files.
+    pub statements: u64,
+    pub warnings: BTreeMap<WarningKind, u64>,
+    pub rejects: u64,
+    /// The store afterwards.
+    pub manifest: Manifest,
+}
+
+fn begin(folder: &Folder, observer: &dyn Observer) -> Result<Writer, StoreError> {
+    let writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
+    match writer.manifest.mapping {
+        newer if newer > mapping::VERSION => Err(StoreError::NewerMapping(newer)),
+        _ => Ok(writer),
+    }
+}
+
+/// A path that is not there is a mistake in the command, not a reject.
+pub fn check_paths(paths: &[PathBuf]) -> Result<(), IngestError> {
+    let mut files = paths.iter().filter(|path| path.as_os_str() != "-");
+    files.try_for_each(|path| path.metadata().map(drop).map_err(|error| IngestError::Unreadable(path.clone(), error)))
+}
+
+/// Reads the paths into the writer's ledger, and says what has to be derived.
+fn take_in(
+    writer: &mut Writer,
+    paths: &[PathBuf],
+    options: &LoadOptions,
+    observer: &dyn Observer,
+) -> Result<(Change, Summary), IngestError> {
+    check_paths(paths)?;
+    let held = &writer.manifest.settings.base;
+    if writer.manifest.works > 0 && options.shape.base.as_ref().is_some_and(|base| base != held) {
+        return Err(IngestError::OtherBase(held.clone()));
+    }
+    let mut intake = Intake::new(writer)?;
+    intake.read(paths, options, observer)?;
+    let (change, summary, next_serial) = intake.finish()?;
+    writer.manifest.next_serial = next_serial;
+    Ok((Change { shape: options.shape.clone(), ..change }, summary))
+}
+
+fn commit(mut writer: Writer, change: Change, observer: &dyn Observer) -> Result<Manifest, StoreError> {
+    let draft = derive::derive(&mut writer, change, observer)?;
+    observer.phase(Phase::Finishing, None);
+    writer.commit(draft)
+}
+
+pub fn load(
+    folder: &Folder,
+    paths: &[PathBuf],
+    options: &LoadOptions,
+    observer: &dyn Observer,
+) -> Result<Summary, IngestError> {
+    let mut writer = begin(folder, observer)?;
+    let (change, summary) = take_in(&mut writer, paths, options, observer)?;
+    Ok(Summary { manifest: commit(writer, change, observer)?, ..summary })
+}
+
+/// Stores the records that dblp's endpoint gave, and the DOIs that it did not know.
+pub fn add_answers(
+    folder: &Folder,
+    records: Vec<Prepared>,
+    unknown: &[Id],
+    observer: &dyn Observer,
+) -> Result<Manifest, StoreError> {
+    let mut writer = begin(folder, observer)?;
+    let mut ledger = writer.ledger()?;
+    unknown.iter().try_for_each(|doi| ledger.set_unknown_to_dblp(doi, true))?;
+    drop(ledger);
+    let mut intake = Intake::new(&writer)?;
+    records.into_iter().try_for_each(|record| intake.keep(record))?;
+    let (change, _, next_serial) = intake.finish()?;
+    writer.manifest.next_serial = next_serial;
+    commit(writer, change, observer)
+}
+
+/// Gives `write` the generation that loading the paths into a new store would make.
+pub fn convert(
+    paths: &[PathBuf],
+    options: &LoadOptions,
+    corrections: Option<Corrections>,
+    observer: &dyn Observer,
+    write: impl FnOnce(&Generation) -> Result<(), StoreError>,
+) -> Result<Summary, IngestError> {
+    let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
+    let mut writer = begin(&Folder::open_or_create(scratch.path())?, observer)?;
+    let (change, summary) = take_in(&mut writer, paths, options, observer)?;
+    let generation = derive_for_reading(&mut writer, Change { corrections, ..change }, observer)?;
+    let triples = generation.sound_index()?.len() as u64;
+    observer.phase(Phase::Done, None);
+    write(&generation)?;
+    Ok(Summary { manifest: Manifest { triples, ..writer.manifest.clone() }, ..summary })
+}
+
+/// Derives everything anew into a generation that is never committed, and so needs only its index.
+fn derive_for_reading(writer: &mut Writer, change: Change, observer: &dyn Observer) -> Result<Generation, StoreError> {
+    let draft: Option<Draft> = derive::derive(writer, Change { extent: Extent::IndexOnly, ..change }, observer)?;
+    observer.phase(Phase::Finishing, None);
+    writer.seal(draft.ok_or_else(|| StoreError::Damaged("nothing was derived".into()))?)
+}
+
+/// Drops every record of these works, or none if one is not held. Returns the number of records.
+pub fn remove(folder: &Folder, works: &[String], observer: &dyn Observer) -> Result<(usize, Manifest), IngestError> {
+    let writer = begin(folder, observer)?;
+    let mut ledger = writer.ledger()?;
+    let works: BTreeSet<Id> = works.iter().map(|text| find_work(ledger.read(), text)).collect::<Result<_, _>>()?;
+    let heads = works.iter().map(|work| ledger.read().members(work)).collect::<Result<Vec<_>, _>>()?.concat();
+    heads.iter().try_for_each(|head| ledger.remove_record(head))?;
+    drop(ledger);
+    let change = Change { records: heads.iter().map(|head| head.origin.id.clone()).collect(), ..Change::default() };
+    Ok((heads.len(), commit(writer, change, observer)?))
+}
+
+pub fn rebuild(folder: &Folder, shape: Shape, observer: &dyn Observer) -> Result<Manifest, StoreError> {
+    let writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
+    commit(writer, Change { shape, extent: Extent::FromRawRecords, ..Change::default() }, observer)
+}
+
+/// Replaces the store's corrections.
+pub fn correct(folder: &Folder, corrections: Corrections, observer: &dyn Observer) -> Result<Manifest, StoreError> {
+    commit(begin(folder, observer)?, Change { corrections: Some(corrections), ..Change::default() }, observer)
+}
+
+/// A reader of the store, whose graph is first rebuilt if an older mapping made it.
+pub fn open_reader(folder: &Folder, observer: &dyn Observer) -> Result<Reader, StoreError> {
+    let mut reader = Reader::new(folder.clone());
+    if reader.snapshot()?.manifest.mapping < mapping::VERSION {
+        commit(begin(folder, observer)?, Change::default(), observer)?;
+    }
+    Ok(reader)
+}
+
+/// The same, after giving a store that has no graph yet an empty one.
+pub fn ensure_store(folder: &Folder, observer: &dyn Observer) -> Result<Reader, StoreError> {
+    match open_reader(folder, observer) {
+        Err(StoreError::Missing(_)) => {
+            commit(begin(folder, observer)?, Change::default(), observer).map(|_| Reader::new(folder.clone()))
+        }
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests;

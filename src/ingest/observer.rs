@@ -1,0 +1,29 @@
+use crate::input::Position;
+use crate::source::Warning;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Waiting,
+    Reading,
+    Joining,
+    Mapping,
+    Entities,
+    Comparing,
+    Asking,
+    Finishing,
+    Done,
+}
+
+/// Hears how a write is going.
+pub trait Observer {
+    /// `total` is the number of steps ahead, where that is known.
+    fn phase(&self, _phase: Phase, _total: Option<u64>) {}
+    fn advance(&self, _steps: u64) {}
+    fn rejected(&self, _position: &Position, _cause: &str) {}
+    /// `record` is the identifier of the record that the warning is about.
+    fn warned(&self, _position: &Position, _record: Option<&str>, _warning: &Warning) {}
+}
+
+pub struct Silent;
+
+impl Observer for Silent {}

@@ -1,0 +1,219 @@
+//! Cuts a stream of JSON into records, whether they come one to a line, back to back, or in a list
+//! of any size. A fault costs its document: reading resumes at the next line that starts one.
+
+use super::{Halt, MAX_NESTING, MAX_RECORD_BYTES, Output, text, too_large};
+use crate::source::Syntax;
+use std::io::BufRead;
+
+/// The members under which Crossref, OpenAlex, MetaCan and dblp list their records.
+const LIST_KEYS: [&[u8]; 3] = [b"\"items\"", b"\"results\"", b"\"hit\""];
+/// The members that lead to such a list. Elsewhere, as in an abstract's index, those names are just words.
+const ENVELOPE_KEYS: [&[u8]; 3] = [b"\"message\"", b"\"result\"", b"\"hits\""];
+
+pub fn frame(reader: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+    let mut framer = Framer { line: 1, at_line_start: true, ..Framer::default() };
+    loop {
+        let chunk = reader.fill_buf().map_err(|error| Halt::at(framer.line, error))?;
+        if chunk.is_empty() {
+            break;
+        }
+        framer.feed(chunk, out)?;
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    while !framer.open.is_empty() {
+        framer.fail("the JSON is cut short", out)?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Open {
+    /// An object that may hold a list.
+    Envelope,
+    Object,
+    Array,
+    /// An array whose elements are documents.
+    List,
+}
+
+#[derive(Default)]
+struct Framer {
+    line: u64,
+    at_line_start: bool,
+    open: Vec<Open>,
+    /// The document being read, from `first_line` and `depth`. Once it proves to be a list's
+    /// envelope there is none, until an element starts.
+    document: Option<Document>,
+    /// Where the outermost value starts.
+    outer_line: u64,
+    in_string: bool,
+    escaped: bool,
+    /// The last byte outside strings and white space.
+    previous: u8,
+    /// After a fault: nothing counts until a line starts a document.
+    skipping: bool,
+    /// Whether what is being fed has been read once already.
+    replaying: bool,
+}
+
+struct Document {
+    bytes: Vec<u8>,
+    first_line: u64,
+    depth: usize,
+}
+
+impl Framer {
+    fn feed(&mut self, mut rest: &[u8], out: &mut Output<'_, '_>) -> Result<(), Halt> {
+        while let Some(&byte) = rest.first() {
+            // Runs that cannot change the state are passed over at once.
+            let run = if self.skipping && !self.at_line_start {
+                memchr::memchr(b'\n', rest).unwrap_or(rest.len())
+            } else if self.in_string && !self.escaped {
+                memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len())
+            } else {
+                0
+            };
+            if run > 0 {
+                self.keep(&rest[..run]);
+                rest = &rest[run..];
+            } else if let Err(cause) = self.step(byte, out)? {
+                // The byte is read again, since it may start the next document.
+                self.fail(&cause, out)?;
+            } else {
+                rest = &rest[1..];
+                self.line += u64::from(byte == b'\n');
+                self.at_line_start = byte == b'\n' || (self.at_line_start && b"\xEF\xBB\xBF\x1E".contains(&byte));
+            }
+            if self.document.as_ref().is_some_and(|document| document.bytes.len() > MAX_RECORD_BYTES) {
+                self.fail(&too_large(), out)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, bytes: &[u8]) {
+        if let Some(document) = &mut self.document {
+            document.bytes.extend_from_slice(bytes);
+        }
+    }
+
+    /// Takes one byte, or says why it cannot stand here.
+    fn step(&mut self, byte: u8, out: &mut Output<'_, '_>) -> Result<Result<(), String>, Halt> {
+        if self.skipping && !(self.at_line_start && matches!(byte, b'{' | b'[')) {
+            return Ok(Ok(()));
+        }
+        self.skipping = false;
+        match byte {
+            b'\n' if self.in_string => {
+                return Ok(Err("the JSON is cut short, or has a line break inside a string".into()));
+            }
+            _ if self.in_string => {
+                self.in_string = self.escaped || byte != b'"';
+                self.escaped = !self.escaped && byte == b'\\';
+                self.keep(&[byte]);
+                return Ok(Ok(()));
+            }
+            b' ' | b'\t' | b'\r' | b'\n' => {
+                self.keep(&[byte]);
+                return Ok(Ok(()));
+            }
+            b'{' | b'[' => {
+                if let Err(cause) = self.enter(byte) {
+                    return Ok(Err(cause));
+                }
+            }
+            // Byte order marks of joined files, record separators, and what is left of a broken list.
+            0xEF | 0xBB | 0xBF | 0x1E | b',' | b']' if self.open.is_empty() => {}
+            _ if self.open.is_empty() => {
+                self.skipping = true;
+                out.reject(
+                    self.line,
+                    "text that is not JSON; reading goes on at the next line that starts with { or [",
+                )?;
+            }
+            b'}' | b']' => {
+                if matches!(self.open.pop(), Some(Open::Object | Open::Envelope)) != (byte == b'}') {
+                    return Ok(Err(format!("invalid JSON: unexpected {} on line {}", char::from(byte), self.line)));
+                }
+                self.keep(&[byte]);
+                if let Some(document) = self.document.take_if(|document| document.depth == self.open.len()) {
+                    out.document(document.first_line, Syntax::Json, document.bytes)?;
+                }
+            }
+            _ => {
+                if self.open.last() == Some(&Open::List) && b"[,".contains(&self.previous) && !b",n".contains(&byte) {
+                    out.reject(self.line, "an element of a list that is not a record")?;
+                }
+                self.in_string = byte == b'"';
+                self.keep(&[byte]);
+            }
+        }
+        self.previous = byte;
+        Ok(Ok(()))
+    }
+
+    fn enter(&mut self, byte: u8) -> Result<(), String> {
+        let parent = self.open.last().copied();
+        let expects_value = match parent {
+            None => true,
+            Some(Open::Object | Open::Envelope) => self.previous == b':',
+            Some(Open::Array) => b"[,".contains(&self.previous),
+            Some(Open::List) => b"[,}".contains(&self.previous),
+        };
+        if !expects_value {
+            return Err("the JSON is cut short, or lacks a comma".into());
+        }
+        if self.open.len() >= MAX_NESTING {
+            self.at_line_start = false;
+            return Err(format!("JSON nested deeper than the limit of {MAX_NESTING} levels"));
+        }
+        if parent.is_none() {
+            self.outer_line = self.line;
+        }
+        let starts_document = matches!(parent, None | Some(Open::List));
+        if byte == b'[' && (starts_document || self.follows_key(&LIST_KEYS)) {
+            self.document = None;
+            self.open.push(Open::List);
+            return Ok(());
+        }
+        if starts_document {
+            self.document =
+                Some(Document { bytes: Vec::with_capacity(2048), first_line: self.line, depth: self.open.len() });
+        }
+        self.open.push(match byte {
+            b'[' => Open::Array,
+            _ if starts_document || self.follows_key(&ENVELOPE_KEYS) => Open::Envelope,
+            _ => Open::Object,
+        });
+        self.keep(&[byte]);
+        Ok(())
+    }
+
+    /// Whether the next value is one of these members of an envelope.
+    fn follows_key(&self, keys: &[&[u8]]) -> bool {
+        let Some(document) = self.document.as_ref().filter(|_| self.open.last() == Some(&Open::Envelope)) else {
+            return false;
+        };
+        let before = document.bytes.trim_ascii_end().strip_suffix(b":").map(<[u8]>::trim_ascii_end);
+        before.is_some_and(|before| keys.iter().any(|key| before.ends_with(key)))
+    }
+
+    /// Rejects the open document, and reads again any later line of it that starts another.
+    fn fail(&mut self, cause: &str, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+        let document = self.document.take();
+        let line = document.as_ref().map_or(self.outer_line, |document| document.first_line);
+        let in_indented_list = self.open.contains(&Open::List) && self.line > self.outer_line;
+        let loss = if in_indented_list { "; the list is not read beyond it" } else { "" };
+        out.reject(if document.is_none() && in_indented_list { self.line } else { line }, format!("{cause}{loss}"))?;
+        (self.in_string, self.escaped, self.skipping) = (false, false, true);
+        self.open.clear();
+        let Some(Document { bytes, first_line, .. }) = document.filter(|_| !self.replaying) else { return Ok(()) };
+        if let Some(at) = memchr::memmem::find(&bytes, b"\n{") {
+            (self.line, self.replaying) = (first_line + text::line_ends(&bytes[..at]), true);
+            self.feed(&bytes[at..], out)?;
+            self.replaying = false;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! Which documents are in these paths: folders, archives, compression and framing, all streamed.
+
+mod container;
+mod csv;
+mod json;
+mod rdf;
+mod sniff;
+mod text;
+mod xml;
+
+pub use self::csv::{Row, read_table};
+pub use rdf::parse as parse_rdf;
+pub use text::decode_all;
+
+use crate::source::{Syntax, Warning};
+use encoding_rs::Encoding;
+use oxigraph::model::Quad;
+use std::fmt;
+use std::io::{self, BufReader, Read};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The largest record. One with 15,000 authors and their affiliations takes about 10 MiB.
+pub const MAX_RECORD_BYTES: usize = 64 << 20;
+/// Real records nest about ten deep.
+pub const MAX_NESTING: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// A path, with `!` before a member of an archive.
+    pub file: Arc<str>,
+    pub line: u64,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+pub enum Item {
+    Document(Position, Syntax, String),
+    Quad(Quad),
+    Rejected(Position, String),
+    Warning(Position, Warning),
+}
+
+/// Why the rest of a file was not read.
+enum Halt {
+    Unreadable {
+        line: u64,
+        cause: String,
+    },
+    /// The sink wants no more.
+    Stopped,
+}
+
+impl Halt {
+    fn at(line: u64, cause: impl fmt::Display) -> Self {
+        Self::Unreadable { line, cause: cause.to_string() }
+    }
+}
+
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Self {
+        Self::at(1, error)
+    }
+}
+
+pub type Sink<'a> = dyn FnMut(Item) -> ControlFlow<()> + 'a;
+
+/// Where the items of one file go.
+struct Output<'a, 'b> {
+    file: Arc<str>,
+    sink: &'a mut Sink<'b>,
+}
+
+impl Output<'_, '_> {
+    fn at(&self, line: u64) -> Position {
+        Position { file: self.file.clone(), line }
+    }
+
+    fn send(&mut self, item: Item) -> Result<(), Halt> {
+        (self.sink)(item).continue_value().ok_or(Halt::Stopped)
+    }
+
+    fn reject(&mut self, line: u64, cause: impl fmt::Display) -> Result<(), Halt> {
+        self.send(Item::Rejected(self.at(line), cause.to_string()))
+    }
+
+    fn document(&mut self, line: u64, syntax: Syntax, bytes: Vec<u8>) -> Result<(), Halt> {
+        match String::from_utf8(bytes) {
+            Ok(text) => self.send(Item::Document(self.at(line), syntax, text)),
+            Err(error) => {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                self.reject(line + text::line_ends(valid), text::NOT_UTF8)
+            }
+        }
+    }
+
+    /// Reports what kept a file from being read to its end.
+    fn conclude(&mut self, outcome: Result<(), Halt>) -> Result<(), Halt> {
+        match outcome {
+            Err(Halt::Unreadable { line, cause }) => self.reject(line, cause),
+            other => other,
+        }
+    }
+}
+
+fn too_large() -> String {
+    format!("a record over the limit of {} MiB", MAX_RECORD_BYTES >> 20)
+}
+
+/// Sends everything in `paths` to `sink`, until that breaks. `-` is standard input.
+pub fn read(paths: &[PathBuf], encoding: Option<&'static Encoding>, sink: &mut Sink<'_>) {
+    let _stopped = paths.iter().try_for_each(|path| container::read_path(path, encoding, sink));
+}
+
+/// The files that [`read`] would open for a path.
+pub fn files(path: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
+    container::walk(path)
+}
+
+/// Frames the documents of one uncompressed file.
+fn read_text(bytes: &mut dyn Read, encoding: Option<&'static Encoding>, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+    let (raw_head, bytes) = sniff::peek(bytes)?;
+    let (head, text) = sniff::peek(text::decode(bytes, encoding.or(xml::declared_encoding(&raw_head))))?;
+    let mut text = BufReader::with_capacity(1 << 16, text);
+    match sniff::content(&head, &out.file) {
+        sniff::Content::Empty => out.reject(1, "the file is empty"),
+        sniff::Content::Unknown(cause) => out.reject(1, cause),
+        sniff::Content::Json => json::frame(&mut text, out),
+        sniff::Content::DblpXml => xml::frame(&mut text, out),
+        sniff::Content::Csv => csv::frame(&head, text, out),
+        sniff::Content::Rdf(format) => rdf::frame(format, &head, text, out),
+        sniff::Content::L3sPage => {
+            let mut page = Vec::new();
+            text.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut page)?;
+            if page.len() > MAX_RECORD_BYTES {
+                return out.reject(1, too_large());
+            }
+            text::l3s_pages(&page).try_for_each(|(line, page)| out.document(line, Syntax::L3sPage, page.to_vec()))
+        }
+    }
+}

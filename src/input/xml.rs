@@ -1,0 +1,74 @@
+//! Cuts `dblp.xml`, one document of several gigabytes, into its records.
+
+use super::{Halt, Item, MAX_RECORD_BYTES, Output, text, too_large};
+use crate::source::{Syntax, Warning, WarningKind};
+use encoding_rs::Encoding;
+use quick_xml::events::Event;
+use quick_xml::{Reader, Writer};
+use std::io::{BufRead, Read};
+
+pub fn is_record(element: &[u8]) -> bool {
+    let records =
+        ["article", "inproceedings", "proceedings", "book", "incollection", "phdthesis", "mastersthesis", "data"];
+    records.iter().any(|name| name.as_bytes() == element)
+}
+
+pub fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(head).read_event() else { return None };
+    Encoding::for_label(&declaration.encoding()?.ok()?).map(Encoding::output_encoding)
+}
+
+pub fn frame(text: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+    let mut reader = Reader::from_reader(text.take(MAX_RECORD_BYTES as u64));
+    reader.config_mut().check_end_names = false;
+    let (mut buffer, mut line, mut people) = (Vec::new(), 1, 0_u64);
+    // The first line, element and text of the record being read.
+    let mut record: Option<(u64, Vec<u8>, Writer<Vec<u8>>)> = None;
+    let mut open_roots = 0;
+    loop {
+        buffer.clear();
+        let event = reader.read_event_into(&mut buffer).map_err(|error| Halt::at(line, error));
+        if reader.get_ref().limit() == 0 {
+            return Err(Halt::at(record.map_or(line, |(first, ..)| first), too_large()));
+        }
+        let event = event?;
+        match &event {
+            Event::Eof => break,
+            Event::Start(element) if is_record(element.name().as_ref()) => {
+                let opened = (line, element.name().as_ref().to_vec(), Writer::new(Vec::new()));
+                if let Some((first, ..)) = record.replace(opened) {
+                    out.reject(first, "an XML record without its end tag")?;
+                }
+            }
+            Event::Start(element) if element.name().as_ref() == b"www" => people += 1,
+            Event::Start(element) if element.name().as_ref() == b"dblp" => {
+                open_roots += 1;
+                if open_roots > 1 {
+                    out.reject(line, "<dblp> where </dblp> should end the file, so records may be missing")?;
+                }
+            }
+            Event::End(element) if element.name().as_ref() == b"dblp" => open_roots -= 1,
+            _ => {}
+        }
+        if let Some((_, _, writer)) = &mut record {
+            writer.write_event(event.borrow())?;
+        }
+        let ends = |name: &[u8]| matches!(&event, Event::End(element) if element.name().as_ref() == name);
+        if let Some((first, _, writer)) = record.take_if(|(_, name, _)| ends(name)) {
+            out.document(first, Syntax::DblpXml, writer.into_inner())?;
+        }
+        if record.is_none() {
+            reader.get_mut().set_limit(MAX_RECORD_BYTES as u64);
+        }
+        line += text::line_ends(&event);
+    }
+    if people > 0 {
+        let detail = format!("{people} <www> elements, which are people's pages and not works");
+        out.send(Item::Warning(out.at(1), Warning { kind: WarningKind::Skipped, detail }))?;
+    }
+    match record {
+        Some((first, ..)) => out.reject(first, "the XML is cut short"),
+        None if open_roots == 1 => out.reject(line, "the file ends before </dblp>, so records may be missing"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,10 @@
+//! The `offprint` program.
+
+use offprint::cli;
+
+#[global_allocator]
+static ALLOCATOR: cli::Allocator = cli::Allocator;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,171 @@
+//! The triples of a person, organisation, venue, volume, event or grant.
+
+use super::Settings;
+use super::tally::{Detail, Facet, Role, Tally};
+use super::writer::{Writer, checked_iri, date};
+use crate::model::text::{fold, name_key, short_name_key, without_homonym_number};
+use crate::model::{Id, Scheme, Thing, VenueKind};
+use crate::vocab::{dblp, dc, foaf, op, owl, rdf, rdfs, schema, skos, swrc};
+use oxigraph::model::{Literal, NamedNode, Triple};
+
+pub fn describe_entity(id: &Id, tally: &Tally, settings: &Settings) -> Vec<Triple> {
+    if tally.is_empty() {
+        return Vec::new();
+    }
+    let out = Writer::new(settings);
+    let mut entity = Entity { node: out.iri(id), out, id, tally };
+    entity.names();
+    match (id.scheme().thing(), id.scheme()) {
+        (Thing::Person, _) => entity.creator(),
+        (Thing::Organisation, _) => entity.organisation(),
+        (Thing::Venue, _) => entity.venue(),
+        (_, Scheme::Event) => entity.event(),
+        (_, Scheme::Grant) => entity.grant(),
+        _ => entity.volume(),
+    }
+    entity.out.triples
+}
+
+struct Entity<'a> {
+    out: Writer<'a>,
+    node: NamedNode,
+    id: &'a Id,
+    tally: &'a Tally,
+}
+
+impl<'a> Entity<'a> {
+    fn ids(&self) -> impl Iterator<Item = &'a Id> + use<'a> {
+        [self.id].into_iter().chain(self.tally.facets().filter_map(|facet| match facet {
+            Facet::Alias(id) => Some(id),
+            _ => None,
+        }))
+    }
+
+    fn parent(&self) -> Option<NamedNode> {
+        self.tally.commonest(|facet| match facet {
+            Facet::Parent(id) => Some(self.out.iri(id)),
+            _ => None,
+        })
+    }
+
+    fn names(&mut self) {
+        let label = self.tally.name().or(self.tally.detail(Detail::Award)).unwrap_or(self.id.as_str());
+        self.out.text(&self.node, rdfs::LABEL, label);
+        let is_person = self.id.scheme().thing() == Thing::Person;
+        let shown = |name| if is_person { without_homonym_number(name) } else { name };
+        for other in self.tally.names().map(|(_, name)| shown(name)).filter(|other| *other != shown(label)) {
+            self.out.text(&self.node, skos::ALT_LABEL, other);
+        }
+        for id in self.ids() {
+            if id != self.id {
+                self.out.add(&self.node, owl::SAME_AS, self.out.iri(id));
+            }
+            self.out.identifier(self.id, id);
+        }
+    }
+
+    fn creator(&mut self) {
+        let class = match (self.tally.has(Role::Group), self.id.scheme().is_name()) {
+            (true, _) => dblp::GROUP,
+            (false, true) => dblp::AMBIGUOUS_CREATOR,
+            (false, false) => dblp::PERSON,
+        };
+        let orcids: Vec<_> = self.ids().filter(|id| id.scheme() == Scheme::Orcid).collect();
+        let (out, node) = (&mut self.out, &self.node);
+        out.add(node, rdf::TYPE, dblp::CREATOR);
+        out.add(node, rdf::TYPE, class);
+        out.legacy(node, rdf::TYPE, foaf::AGENT);
+        if let Some(name) = self.tally.name() {
+            let key = name_key(name);
+            out.text(node, dblp::PRIMARY_CREATOR_NAME, name);
+            out.text(node, foaf::NAME, without_homonym_number(name));
+            out.text(node, op::NAME_KEY, key.as_str());
+            out.text(node, op::SHORT_NAME_KEY, short_name_key(&key).as_str());
+        }
+        self.tally.names().for_each(|(_, name)| out.text(node, dblp::CREATOR_NAME, name));
+        orcids.into_iter().for_each(|orcid| out.add(node, dblp::ORCID, out.iri(orcid)));
+    }
+
+    fn organisation(&mut self) {
+        let (out, node) = (&mut self.out, &self.node);
+        out.add(node, rdf::TYPE, foaf::ORGANIZATION);
+        for (role, class) in [(Role::Funder, op::FUNDER), (Role::Institution, op::INSTITUTION_CLASS)] {
+            if self.tally.has(role) {
+                out.add(node, rdf::TYPE, class);
+            }
+        }
+        out.text(node, foaf::NAME, self.tally.name());
+        out.text(node, op::NAME_KEY, self.tally.name().map(fold).as_deref());
+        out.text(node, op::COUNTRY, self.tally.detail(Detail::Country));
+    }
+
+    fn venue(&mut self) {
+        let kind = self.tally.commonest(|facet| match facet {
+            Facet::Role(Role::Venue(kind)) => Some(*kind),
+            _ => None,
+        });
+        let (class, legacy_class) = match kind.unwrap_or(VenueKind::Journal) {
+            VenueKind::Journal => (dblp::JOURNAL, Some(swrc::JOURNAL_CLASS)),
+            VenueKind::Conference => (dblp::CONFERENCE, Some(swrc::CONFERENCE)),
+            VenueKind::Series => (dblp::SERIES, Some(swrc::COLLECTION)),
+            VenueKind::Repository => (dblp::REPOSITORY, None),
+        };
+        let issns: Vec<_> = self.ids().filter(|id| id.scheme() == Scheme::Issn).collect();
+        let (out, node) = (&mut self.out, &self.node);
+        out.add(node, rdf::TYPE, dblp::STREAM);
+        out.add(node, rdf::TYPE, class);
+        legacy_class.into_iter().for_each(|class| out.legacy(node, rdf::TYPE, class));
+        if let Some(name) = self.tally.name() {
+            out.text(node, dblp::PRIMARY_STREAM_TITLE, name);
+            out.text(node, op::NAME_KEY, fold(name).as_str());
+            out.legacy(node, dc::TITLE, Literal::from(name));
+        }
+        self.tally.names().for_each(|(_, name)| out.text(node, dblp::STREAM_TITLE, name));
+        out.text(node, dblp::ISO4, self.tally.detail(Detail::Abbreviation));
+        for issn in issns {
+            out.add(node, dblp::ISSN, checked_iri(format!("http://issn.org/resource/ISSN/{issn}")));
+        }
+    }
+
+    fn volume(&mut self) {
+        let venue = self.parent();
+        let (out, node) = (&mut self.out, &self.node);
+        out.add(node, rdf::TYPE, op::VOLUME);
+        out.legacy(
+            node,
+            rdf::TYPE,
+            if self.tally.has(Role::Proceedings) { swrc::PROCEEDINGS } else { swrc::COLLECTION },
+        );
+        out.text(node, schema::NAME, self.tally.name());
+        venue.into_iter().for_each(|venue| out.add(node, op::VOLUME_OF, venue));
+        if let Some(doi) = self.tally.detail(Detail::Doi).and_then(Id::doi) {
+            out.add(node, rdfs::SEE_ALSO, out.iri(&doi));
+        }
+    }
+
+    fn event(&mut self) {
+        let (out, node, tally) = (&mut self.out, &self.node, self.tally);
+        out.add(node, rdf::TYPE, schema::EVENT);
+        out.text(node, schema::NAME, tally.name());
+        out.text(node, op::ACRONYM, tally.detail(Detail::Acronym));
+        out.text(node, schema::LOCATION, tally.detail(Detail::Place));
+        let start = tally
+            .commonest(|facet| if let Facet::Start(day) = facet { Some((schema::START_DATE, *day)) } else { None });
+        let end =
+            tally.commonest(|facet| if let Facet::End(day) = facet { Some((schema::END_DATE, *day)) } else { None });
+        start.into_iter().chain(end).for_each(|(predicate, day)| out.add(node, predicate, date(day)));
+        for facet in tally.facets() {
+            if let Facet::Detail(Detail::Sponsor, sponsor) = facet {
+                out.text(node, op::SPONSOR, sponsor.as_str());
+            }
+        }
+    }
+
+    fn grant(&mut self) {
+        let funder = self.parent();
+        let (out, node) = (&mut self.out, &self.node);
+        out.add(node, rdf::TYPE, schema::GRANT);
+        out.text(node, schema::IDENTIFIER, self.tally.detail(Detail::Award));
+        funder.into_iter().for_each(|funder| out.add(node, schema::FUNDER, funder));
+    }
+}

@@ -1,0 +1,82 @@
+//! Which triples describe a work, and the people, venues and organisations that it mentions.
+
+mod creators;
+mod entity;
+mod hierarchy;
+mod place;
+mod predictions;
+mod settings;
+mod support;
+mod tally;
+mod work;
+mod writer;
+
+pub use entity::describe_entity;
+pub use hierarchy::hierarchy;
+pub use settings::{DEFAULT_BASE, Part, Settings};
+pub use tally::{Facet, Tally};
+pub use writer::{owner_of_node, rehome_node};
+
+use crate::identity::Resolver;
+use crate::model::{Id, Work};
+use oxigraph::model::{NamedNode, Triple};
+use tally::Role;
+use writer::Writer;
+
+/// Raise it whenever the same records would give other triples: stores then rebuild themselves.
+pub const VERSION: u32 = 1;
+
+/// What one work contributes to the graph.
+#[derive(Default)]
+pub struct Description {
+    /// About the work and the nodes that it owns. One may be repeated.
+    pub triples: Vec<Triple>,
+    pub mentions: Vec<(Id, Facet)>,
+}
+
+pub fn describe_work(work: &Work, resolver: Resolver<'_>, settings: &Settings) -> Description {
+    let out = Writer::new(settings);
+    let mut mapper = Mapper { node: out.iri(&work.id), out, work, resolver, mentions: Vec::new() };
+    mapper.links();
+    if !work.origins.is_empty() {
+        mapper.work();
+        mapper.creators();
+        mapper.place();
+        mapper.support();
+        mapper.predictions();
+    }
+    let Mapper { out, mut mentions, .. } = mapper;
+    mentions.sort_unstable();
+    mentions.dedup();
+    Description { triples: out.triples, mentions }
+}
+
+/// The state of mapping one work. Each topic has its file.
+struct Mapper<'a> {
+    out: Writer<'a>,
+    work: &'a Work,
+    node: NamedNode,
+    resolver: Resolver<'a>,
+    mentions: Vec<(Id, Facet)>,
+}
+
+impl Mapper<'_> {
+    /// The entity that `id` stands for, which is told its role and which of `others` lead to it.
+    fn entity<'i>(&mut self, id: &'i Id, others: impl IntoIterator<Item = &'i Id>, role: Role) -> Id {
+        let entity = self.resolver.resolve(id);
+        for id in others.into_iter().chain([id]).flat_map(|id| [id, self.resolver.by_rule(id)]) {
+            if *id != entity && self.resolver.resolve(id) == entity {
+                self.mentions.push((entity.clone(), Facet::Alias(id.clone())));
+            }
+        }
+        self.mention(&entity, Facet::Role(role));
+        entity
+    }
+
+    fn mention(&mut self, entity: &Id, facet: Facet) {
+        self.mentions.push((entity.clone(), facet));
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,104 @@
+//! What all works say about one entity: counts, so that they add up in any order and can be taken back.
+
+use crate::model::{Date, Id, Source, VenueKind};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Facet {
+    Role(Role),
+    Name(Source, String),
+    /// Another identifier that stands for the entity.
+    Alias(Id),
+    Detail(Detail, String),
+    Start(Date),
+    End(Date),
+    /// A grant's funder; the venue of a volume or an event.
+    Parent(Id),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Role {
+    Person,
+    Group,
+    Funder,
+    Institution,
+    Venue(VenueKind),
+    Proceedings,
+    Book,
+    Event,
+    Grant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Detail {
+    Abbreviation,
+    Country,
+    Acronym,
+    Place,
+    Sponsor,
+    Award,
+    Doi,
+}
+
+/// Facets in order, each with the number of works that mention it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally(Vec<(Facet, i64)>);
+
+impl Tally {
+    pub fn add(&mut self, facet: Facet, count: i64) {
+        match self.0.binary_search_by(|(known, _)| known.cmp(&facet)) {
+            Ok(at) if self.0[at].1 + count == 0 => drop(self.0.remove(at)),
+            Ok(at) => self.0[at].1 += count,
+            Err(at) => {
+                // Most entities have two facets, and a large load holds millions of entities.
+                self.0.reserve_exact(1 + self.0.len() / 4);
+                self.0.insert(at, (facet, count));
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(facet, count)| self.add(facet, count));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn facets(&self) -> impl Iterator<Item = &Facet> {
+        self.0.iter().map(|(facet, _)| facet)
+    }
+
+    /// Of the values that `pick` takes, the commonest, then the least.
+    pub(super) fn commonest<'a, T>(&'a self, pick: impl Fn(&'a Facet) -> Option<T>) -> Option<T> {
+        let picked = self.0.iter().filter_map(|(facet, count)| Some((pick(facet)?, count)));
+        picked.min_by_key(|&(_, count)| -count).map(|(value, _)| value)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = (Source, &str)> {
+        self.facets().filter_map(|facet| match facet {
+            Facet::Name(source, name) => Some((*source, name.as_str())),
+            _ => None,
+        })
+    }
+
+    /// The commonest name in the best source.
+    pub(super) fn name(&self) -> Option<&str> {
+        let (best, _) = self.names().next()?;
+        self.commonest(|facet| match facet {
+            Facet::Name(source, name) if *source == best => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn detail(&self, wanted: Detail) -> Option<&str> {
+        self.commonest(|facet| match facet {
+            Facet::Detail(detail, text) if *detail == wanted => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(super) fn has(&self, role: Role) -> bool {
+        self.facets().any(|facet| *facet == Facet::Role(role))
+    }
+}

@@ -1,0 +1,108 @@
+//! Aligning author lists by position and name.
+
+use crate::model::text::{name_key, short_name_key, surname};
+use crate::model::{Byline, Contributor};
+use rustc_hash::FxHashMap;
+
+/// The best complete, ordered list, with what the other lists know about its people.
+pub fn merge(mut bylines: Vec<Byline>) -> Byline {
+    bylines.retain(|byline| !byline.people.is_empty());
+    let Some(base) = (0..bylines.len()).min_by_key(|&i| (bylines[i].truncated, bylines[i].unordered)) else {
+        return Byline::default();
+    };
+    let mut merged = bylines.remove(base);
+    for other in bylines {
+        let partners = align(&merged, &other);
+        for (person, partner) in other.people.into_iter().zip(partners) {
+            if let Some(position) = partner {
+                absorb(&mut merged.people[position], person);
+            }
+        }
+    }
+    merged
+}
+
+/// For each of `other`, the position of that person in `base`.
+fn align(base: &Byline, other: &Byline) -> Vec<Option<usize>> {
+    let keys = |byline: &Byline| byline.people.iter().map(|person| name_key(person.name())).collect::<Vec<_>>();
+    let (base_keys, other_keys) = (keys(base), keys(other));
+    let ordered = !base.unordered && !other.unordered;
+    let mut partners = vec![None; other_keys.len()];
+    let mut taken = vec![false; base_keys.len()];
+    let ever_looser: [fn(&str) -> String; 3] = [sorted_words, short_name_key, |key| surname(key).to_owned()];
+    for (looseness, loosen) in ever_looser.into_iter().enumerate() {
+        // For each loosened key, the free positions in either list.
+        let mut free: FxHashMap<String, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
+        for (i, key) in base_keys.iter().enumerate().filter(|&(i, _)| !taken[i]) {
+            free.entry(loosen(key)).or_default().0.push(i);
+        }
+        for (j, key) in other_keys.iter().enumerate().filter(|&(j, _)| partners[j].is_none()) {
+            free.entry(loosen(key)).or_default().1.push(j);
+        }
+        for (ours, theirs) in free.into_iter().filter(|(key, _)| !key.is_empty()).map(|(_, free)| free) {
+            let alone = ours.len() == 1 && theirs.len() == 1;
+            for j in theirs {
+                let in_place = ordered && ours.binary_search(&j).is_ok();
+                let partner = match looseness {
+                    0 | 1 if in_place => Some(j),
+                    0 if alone => Some(ours[0]),
+                    1 if alone && given_names_agree(&base_keys[ours[0]], &other_keys[j]) => Some(ours[0]),
+                    // "Bill" and "William": the surname, the position and the list's length vouch for it.
+                    2 if alone && in_place && base_keys.len() == other_keys.len() => Some(j),
+                    _ => None,
+                };
+                if let Some(i) = partner {
+                    (partners[j], taken[i]) = (Some(i), true);
+                }
+            }
+        }
+    }
+    partners
+}
+
+/// The same for "Wei Wang" and "Wang, Wei".
+fn sorted_words(key: &str) -> String {
+    let mut words: Vec<_> = key.split(' ').collect();
+    words.sort_unstable();
+    words.join(" ")
+}
+
+fn given_names_agree(a: &str, b: &str) -> bool {
+    a.split(' ').zip(b.split(' ')).next().is_some_and(|(a, b)| a.starts_with(b) || b.starts_with(a))
+}
+
+fn absorb(person: &mut Contributor, mut other: Contributor) {
+    person.names.append(&mut other.names);
+    person.names.sort_by_key(|(source, _)| *source);
+    if person.given.is_none() && person.family.is_none() {
+        (person.given, person.family) = (other.given, other.family);
+    }
+    person.is_group |= other.is_group;
+    // Of two ORCIDs for one authorship, the better source's counts.
+    other.ids.retain(|id| person.ids.iter().all(|own| own.scheme() != id.scheme()));
+    person.ids.append(&mut other.ids);
+    if person.affiliations.is_empty() {
+        person.affiliations = other.affiliations;
+    }
+    person.institutions.append(&mut other.institutions);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Source;
+
+    fn aligned(base: &[&str], other: &[&str]) -> Vec<Option<usize>> {
+        let byline =
+            |names: &[&str]| names.iter().filter_map(|&name| Contributor::named(Source::Dblp, name.into())).collect();
+        align(&byline(base), &byline(other))
+    }
+
+    #[test]
+    fn names_align_before_positions_do() {
+        assert_eq!(aligned(&["Xia Test", "Xun Test 0001"], &["Xun Test", "Xia Test"]), [Some(1), Some(0)]);
+        assert_eq!(aligned(&["Wei Test", "Wei Test"], &["W. Test", "Test, Wei"]), [Some(0), Some(1)]);
+        assert_eq!(aligned(&["William Test", "Ann Other"], &["Bill Test", "Someone Else"]), [Some(0), None]);
+        assert_eq!(aligned(&["Ann Other", "Xia Test"], &["Xun Test"]), [None]);
+    }
+}

@@ -1,0 +1,55 @@
+//! RDF about a resource, the dataset, the service and our vocabulary.
+
+use super::Evaluator;
+use super::parse::named_node;
+use crate::failure::{Cause, Failure};
+use crate::input::parse_rdf;
+use oxigraph::io::RdfFormat;
+use oxigraph::model::{NamedNode, Triple};
+use spareval::QueryResults;
+
+const OUTGOING: &str = "CONSTRUCT { ?iri ?p ?o . ?node ?q ?v } {
+    { ?iri ?p ?o } UNION
+    { ?iri dblp:hasSignature|prov:wasDerivedFrom|op:prediction|datacite:hasIdentifier ?node . ?node ?q ?v } }";
+const INCOMING: &str = "CONSTRUCT { ?s ?p ?iri } { ?s ?p ?iri }";
+
+fn triples(results: QueryResults<'_>) -> Result<Vec<Triple>, Failure> {
+    let QueryResults::Graph(triples) = results else { return Ok(Vec::new()) };
+    let mut triples = triples.collect::<Result<Vec<_>, _>>()?;
+    triples.sort_by_cached_key(ToString::to_string);
+    triples.dedup();
+    Ok(triples)
+}
+
+/// Its triples and those of the nodes that it owns; for one that has none, those that name it.
+pub fn describe_resource(evaluator: &Evaluator, iri: &NamedNode) -> Result<Vec<Triple>, Failure> {
+    for query in [OUTGOING, INCOMING] {
+        let found = triples(evaluator.run(query, &[("iri", &[iri.clone().into()])])?)?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    Err(Cause::NotFound.because(format!("the graph says nothing about {iri}")))
+}
+
+/// `root` is the server's public address, ending in a slash.
+fn about_server(evaluator: &Evaluator, query: &str, root: &str) -> Result<Vec<Triple>, Failure> {
+    named_node(root)?;
+    triples(evaluator.evaluate(super::parse_query(query, Some(root))?)?)
+}
+
+pub fn describe_dataset(evaluator: &Evaluator, root: &str) -> Result<Vec<Triple>, Failure> {
+    about_server(evaluator, include_str!("void.rq"), root)
+}
+
+pub fn describe_service(evaluator: &Evaluator, root: &str, writable: bool) -> Result<Vec<Triple>, Failure> {
+    let mut description = about_server(evaluator, include_str!("service.rq"), root)?;
+    description.retain(|triple| writable || !triple.object.to_string().ends_with("#SPARQL11Update>"));
+    Ok(description)
+}
+
+/// Our terms, and their alignment with SWRC's and dblp's.
+pub fn ontology() -> Result<Vec<Triple>, Failure> {
+    let files = [include_str!("../../ontology/offprint.ttl"), include_str!("../../ontology/alignment.ttl")];
+    parse_rdf(RdfFormat::Turtle, None, files.concat().as_bytes()).map_err(|error| Cause::Internal.because(error))
+}

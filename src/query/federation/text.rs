@@ -1,0 +1,47 @@
+//! A pattern as the text of a query for another endpoint.
+
+use crate::algebra;
+use oxigraph::model::Variable;
+use spargebra::algebra::{Expression, GraphPattern};
+
+/// spargebra prints the algebra without the braces and parentheses that some nestings need, so
+/// those are first given a form that it prints rightly.
+pub fn select(mut pattern: GraphPattern, variables: &[Variable]) -> String {
+    algebra::rewrite(&mut pattern, &mut |node| {
+        algebra::expressions_mut(node)
+            .into_iter()
+            .for_each(|expression| algebra::rewrite_expression(expression, &mut bracket_operands));
+        let open_ended: Vec<&mut GraphPattern> = match node {
+            GraphPattern::LeftJoin { left, right, .. } => vec![left, right],
+            GraphPattern::Join { left, .. } | GraphPattern::Minus { left, .. } | GraphPattern::Lateral { left, .. } => {
+                vec![left]
+            }
+            GraphPattern::Extend { inner, .. } => vec![inner],
+            _ => Vec::new(),
+        };
+        // A FILTER would reach to the end of the group; joined with the empty pattern, it gets braces.
+        for child in open_ended.into_iter().filter(|child| matches!(child, GraphPattern::Filter { .. })) {
+            *child = GraphPattern::Join { left: Box::default(), right: std::mem::take(child).into() };
+        }
+    });
+    let is_whole_query = algebra::columns(&pattern).len() == variables.len()
+        && matches!(pattern, GraphPattern::Project { .. } | GraphPattern::Distinct { .. } | GraphPattern::Slice { .. });
+    algebra::select(if is_whole_query { pattern } else { algebra::project(pattern, variables.iter().cloned()) })
+        .to_string()
+}
+
+/// `COALESCE(x)` is `x`, with brackets.
+fn bracket_operands(expression: &mut Expression) {
+    use Expression::{Add, Divide, Multiply, Not, Subtract, UnaryMinus, UnaryPlus};
+    if matches!(expression, Add(..) | Subtract(..) | Multiply(..) | Divide(..) | UnaryMinus(_) | UnaryPlus(_) | Not(_))
+    {
+        for operand in algebra::operands_mut(expression) {
+            if matches!(
+                operand,
+                Add(..) | Subtract(..) | Multiply(..) | Divide(..) | UnaryMinus(_) | UnaryPlus(_) | Not(_)
+            ) {
+                *operand = Expression::Coalesce(vec![operand.clone()]);
+            }
+        }
+    }
+}

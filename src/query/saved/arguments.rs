@@ -1,0 +1,216 @@
+//! From the values that a caller gives to one page of a saved query's answer.
+
+use super::{Form, Parameter, SavedQuery, ValueKind, bind};
+use crate::algebra;
+use crate::failure::{Cause, Failure, suggestion};
+use crate::query::{Evaluator, resolve};
+use crate::term;
+use crate::vocab::{dblp, foaf, owl, rdfs};
+use oxigraph::model::{Term, Variable};
+use serde::{Deserialize, Serialize};
+use spareval::QueryResults;
+use spargebra::Query;
+use spargebra::algebra::GraphPattern;
+use std::mem::take;
+use std::sync::Arc;
+
+/// Names and values; a name may be repeated.
+pub type Arguments = Vec<(String, String)>;
+
+/// Arguments that choose the page and the format, and so are no mistake where no parameter has their name.
+const RESERVED: [&str; 2] = ["page", "format"];
+
+/// A parameter with more values than this in the data is not held to them.
+const MOST_CHOICES: usize = 1000;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Paging {
+    /// The whole answer, unless a `page` is asked for.
+    OnRequest,
+    /// The file's pages, if it has any.
+    AsSaved,
+    /// Pages of this many rows.
+    Rows(usize),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Page {
+    /// From 1.
+    pub number: usize,
+    pub has_next: bool,
+}
+
+fn wrong(message: String) -> Failure {
+    Cause::Usage.because(message)
+}
+
+impl SavedQuery {
+    /// The query with its parameters bound. `base` is the store's base IRI.
+    pub fn bound(&self, evaluator: &Evaluator, base: &str, arguments: &Arguments) -> Result<Query, Failure> {
+        let names = || self.parameters.iter().map(|parameter| parameter.name.as_str());
+        if let Some((unknown, _)) =
+            arguments.iter().find(|(name, _)| !RESERVED.contains(&name.as_str()) && !names().any(|known| known == name))
+        {
+            let (nearest, all) = (suggestion(unknown, names()), names().collect::<Vec<_>>().join(", "));
+            let help = if !nearest.is_empty() {
+                nearest
+            } else if all.is_empty() {
+                "; it takes none".into()
+            } else {
+                format!("; it takes {all}")
+            };
+            return Err(wrong(format!("{} has no parameter {unknown:?}{help}", self.name)));
+        }
+        let mut query = self.query.clone();
+        for parameter in &self.parameters {
+            let values = self.values(evaluator, parameter, arguments)?;
+            for (variable, kind) in parameter.variables.iter().filter(|_| !values.is_empty()) {
+                let mut terms: Vec<Term> = Vec::new();
+                for value in &values {
+                    let names_thing = *kind == ValueKind::Iri && !self.is_matched_as_written(variable);
+                    let term =
+                        if names_thing { resolve(evaluator, value, base)?.map(Into::into) } else { kind.term(value) };
+                    let term = term.ok_or_else(|| {
+                        wrong(format!("the parameter {} has to be {}, not {value:?}", parameter.name, kind.expected()))
+                    })?;
+                    terms.extend((!terms.contains(&term)).then_some(term));
+                }
+                bind(&mut query, variable, &terms);
+            }
+        }
+        if let Some(endpoint) = &self.endpoint {
+            let pattern = algebra::root_mut(&mut query);
+            let columns = algebra::columns(pattern);
+            *pattern = algebra::project(
+                GraphPattern::Service { name: endpoint.clone().into(), inner: take(pattern).into(), silent: false },
+                columns,
+            );
+        }
+        Ok(query)
+    }
+
+    fn values(
+        &self,
+        evaluator: &Evaluator,
+        parameter: &Parameter,
+        arguments: &Arguments,
+    ) -> Result<Vec<String>, Failure> {
+        let given = arguments.iter().filter(|(name, value)| *name == parameter.name && !value.trim().is_empty());
+        let values: Vec<_> = given.map(|(_, value)| value.clone()).collect();
+        if values.is_empty() {
+            let about = parameter.description.clone().unwrap_or_else(|| parameter.kind.expected());
+            return if parameter.required {
+                Err(wrong(format!("{} needs the parameter {}: {about}", self.name, parameter.name)))
+            } else {
+                Ok(parameter.default.clone())
+            };
+        }
+        match self
+            .choices(evaluator, parameter)?
+            .and_then(|choices| Some((values.iter().find(|value| !choices.contains(value))?, choices)))
+        {
+            Some((value, choices)) => {
+                let shown = choices.iter().take(40).cloned().collect::<Vec<_>>().join(", ");
+                Err(wrong(format!(
+                    "the parameter {} cannot be {value:?}; it is one of {shown}{}",
+                    parameter.name,
+                    if choices.len() > 40 { ", ..." } else { "" }
+                )))
+            }
+            None => Ok(values),
+        }
+    }
+
+    /// The values that `enumerate` lists or, for a bare name, that the store has for it.
+    pub fn choices(&self, evaluator: &Evaluator, parameter: &Parameter) -> Result<Option<Vec<String>>, Failure> {
+        if parameter.choices.as_ref().is_none_or(|listed| !listed.is_empty()) {
+            return Ok(parameter.choices.clone());
+        }
+        let (variable, _) = &parameter.variables[0];
+        let mut patterns = algebra::triple_patterns(algebra::root(&self.query))
+            .into_iter()
+            .map(|triple| GraphPattern::Bgp { patterns: vec![triple.clone()] });
+        let Some(pattern) =
+            patterns.find(|pattern| algebra::in_scope(pattern).contains(variable)).filter(|_| !self.is_federated)
+        else {
+            return Ok(None);
+        };
+        let rows = evaluator.rows(algebra::select(algebra::slice(
+            algebra::distinct(algebra::project(pattern, [variable.clone()])),
+            0,
+            MOST_CHOICES + 1,
+        )))?;
+        let mut values: Vec<_> =
+            rows.rows.iter().flatten().flatten().map(|value| term::text(value).into_owned()).collect();
+        values.sort_unstable();
+        Ok((1..=MOST_CHOICES).contains(&values.len()).then_some(values))
+    }
+
+    /// As the object of `dblp:doi` or `dblp:orcid`, an IRI means itself and not the thing that it identifies.
+    fn is_matched_as_written(&self, variable: &Variable) -> bool {
+        let identifying = [
+            dblp::DOI,
+            dblp::ORCID,
+            dblp::SIGNATURE_ORCID,
+            dblp::DOCUMENT_PAGE,
+            dblp::PRIMARY_DOCUMENT_PAGE,
+            owl::SAME_AS,
+            foaf::HOMEPAGE,
+            rdfs::SEE_ALSO,
+        ];
+        self.endpoint.is_some()
+            || algebra::triple_patterns(algebra::root(&self.query)).into_iter().any(|triple| {
+                algebra::is_variable(&triple.object, variable)
+                    && identifying.iter().any(|predicate| triple.predicate == predicate.into_owned().into())
+            })
+    }
+
+    /// Evaluates what [`SavedQuery::bound`] gave, or the page of it that `arguments` ask for.
+    pub fn answer(
+        &self,
+        evaluator: &Evaluator,
+        mut query: Query,
+        arguments: &Arguments,
+        paging: Paging,
+    ) -> Result<(QueryResults<'static>, Option<Page>), Failure> {
+        let is_own = self.parameters.iter().any(|parameter| parameter.name == "page");
+        let asked = arguments
+            .iter()
+            .find(|(name, value)| name == "page" && !value.is_empty() && !is_own)
+            .map(|(_, value)| value.as_str());
+        let size = match (paging, asked) {
+            (_, Some("all")) | (Paging::OnRequest, None) => None,
+            (Paging::Rows(size), _) => Some(size),
+            _ => self.pagination,
+        };
+        let number = asked
+            .filter(|&page| page != "all")
+            .map_or(Some(1), |page| page.parse::<u32>().ok().filter(|&number| number > 0));
+        let number = number.ok_or_else(|| {
+            wrong(format!("the parameter page has to be a number from 1, or all, not {:?}", asked.unwrap_or_default()))
+        })? as usize;
+        let Some(size) = size.filter(|_| self.form != Form::Boolean) else {
+            return if number > 1 {
+                Err(wrong(format!("{} has no pages, so no page {number}", self.name)))
+            } else {
+                Ok((evaluator.evaluate(query)?, None))
+            };
+        };
+        let (whole, start) = (take(algebra::root_mut(&mut query)), (number - 1).saturating_mul(size));
+        if self.form == Form::Rows {
+            *algebra::root_mut(&mut query) = algebra::slice(whole, start, size.saturating_add(1));
+            let mut rows = evaluator.rows(query)?;
+            let has_next = rows.rows.len() > size;
+            rows.rows.truncate(size);
+            return Ok((Arc::new(rows).solutions().into(), Some(Page { number, has_next })));
+        }
+        let beyond = Query::Ask {
+            dataset: query.dataset().cloned(),
+            pattern: algebra::slice(whole.clone(), start.saturating_add(size), 1),
+            base_iri: None,
+        };
+        let has_next = matches!(evaluator.evaluate(beyond)?, QueryResults::Boolean(true));
+        *algebra::root_mut(&mut query) = algebra::slice(whole, start, size);
+        Ok((evaluator.evaluate(query)?, Some(Page { number, has_next })))
+    }
+}

@@ -1,0 +1,149 @@
+//! SPARQL Update, as the quads that each operation removes and inserts.
+
+use super::parse::parse_update;
+use super::{Data, Dataset, Evaluator, Notes, Options};
+use crate::algebra;
+use crate::failure::{Cause, Failure};
+use crate::ingest::Editing;
+use crate::input::parse_rdf;
+use crate::remote::{Client, Target};
+use crate::replay::{Replays, Rows};
+use crate::store::Delta;
+use oxigraph::io::RdfFormat;
+use oxigraph::model::{self, BlankNode, GraphName, NamedNode, NamedOrBlankNode, Quad, Term, Triple};
+use rustc_hash::FxHashMap;
+use spareval::{DeleteInsertQuad, QueryEvaluator};
+use spargebra::algebra::GraphTarget;
+use spargebra::term::{self, GroundQuadPattern, QuadPattern};
+use spargebra::{GraphUpdateOperation as Operation, Query};
+use std::time::Instant;
+
+/// Applies every operation to `editing`, which the caller commits. `using` stands for USING clauses.
+pub fn update(
+    editing: &mut Editing,
+    text: &str,
+    base: Option<&str>,
+    using: &Dataset,
+    options: &Options,
+    deadline: Option<Instant>,
+) -> Result<Notes, Failure> {
+    let (update, protocol_dataset) = (parse_update(text, base)?, using.to_algebra()?);
+    let evaluator = Evaluator::new(Data::Draft(editing.graph().clone()), options.clone(), deadline);
+    let mut fresh = FxHashMap::default();
+    for operation in update.operations {
+        let (outcome, silent) = match operation {
+            Operation::InsertData { data } => {
+                let quads = data.into_iter().map(|quad| {
+                    renamed(Triple::new(quad.subject, quad.predicate, quad.object), &mut fresh)
+                        .in_graph(graph_name(quad.graph_name))
+                });
+                (Ok(Delta { insert: quads.collect(), ..Delta::default() }), false)
+            }
+            Operation::DeleteData { data } => {
+                let quads = data.into_iter().map(|quad| {
+                    Quad::new(quad.subject, quad.predicate, Term::from(quad.object), graph_name(quad.graph_name))
+                });
+                (Ok(Delta { remove: quads.collect(), ..Delta::default() }), false)
+            }
+            Operation::DeleteInsert { using: Some(_), .. } if protocol_dataset.is_some() => {
+                return Err(Cause::Invalid
+                    .because("using-graph-uri and using-named-graph-uri cannot be combined with USING or WITH"));
+            }
+            Operation::DeleteInsert { delete, insert, using, pattern } => {
+                let pattern = algebra::project((*pattern).clone(), algebra::in_scope(&pattern));
+                let rows = evaluator.rows(Query::Select {
+                    dataset: using.or(protocol_dataset.clone()),
+                    pattern,
+                    base_iri: update.base_iri.clone(),
+                })?;
+                (instantiate(rows, delete, insert), false)
+            }
+            Operation::Load { silent, source, destination } => {
+                (load(&evaluator, &source, &graph_name(destination)), silent)
+            }
+            Operation::Create { silent, graph } if editing.graph().contains_named_graph(&graph)? => {
+                (Err(Cause::Invalid.because(format!("the graph {graph} exists already"))), silent)
+            }
+            Operation::Create { graph, .. } => {
+                (Ok(editing.graph().insert_named_graph(&graph).map(|()| Delta::default())?), false)
+            }
+            Operation::Clear { silent, graph } => (clear(editing, &graph, false).map(|()| Delta::default()), silent),
+            Operation::Drop { silent, graph } => (clear(editing, &graph, true).map(|()| Delta::default()), silent),
+        };
+        match outcome {
+            Ok(delta) => editing.apply(delta)?,
+            // SILENT excuses the operation, not the store.
+            Err(failure) if silent && !matches!(failure.cause, Cause::Internal | Cause::DiskFull) => {}
+            Err(failure) => return Err(failure),
+        }
+    }
+    Ok(evaluator.notes().clone())
+}
+
+fn graph_name(name: term::GraphName) -> GraphName {
+    match name {
+        term::GraphName::NamedNode(name) => name.into(),
+        term::GraphName::DefaultGraph => GraphName::DefaultGraph,
+    }
+}
+
+/// A label in an update never means a blank node of the store.
+fn renamed(triple: Triple, fresh: &mut FxHashMap<BlankNode, BlankNode>) -> Triple {
+    crate::term::map_blank_nodes(triple, &mut |node| fresh.entry(node.clone()).or_default().clone())
+}
+
+fn instantiate(rows: Rows, delete: Vec<GroundQuadPattern>, insert: Vec<QuadPattern>) -> Result<Delta, Failure> {
+    let mut replays = Replays::default();
+    let pattern = replays.add(rows);
+    let (evaluator, nothing) = (QueryEvaluator::new().with_default_service_handler(replays), model::Dataset::new());
+    let mut delta = Delta::default();
+    for quad in evaluator.prepare_delete_insert(delete, insert, None, None, &pattern).execute(&nothing)? {
+        match quad? {
+            DeleteInsertQuad::Delete(quad) => delta.remove.push(quad),
+            DeleteInsertQuad::Insert(quad) => delta.insert.push(quad),
+        }
+    }
+    Ok(delta)
+}
+
+pub(super) fn clear(editing: &mut Editing, target: &GraphTarget, drop: bool) -> Result<(), Failure> {
+    let named: Vec<NamedOrBlankNode> = match target {
+        GraphTarget::NamedNode(name) if !editing.graph().contains_named_graph(name)? => {
+            return Err(Cause::Invalid.because(format!("there is no graph {name}")));
+        }
+        GraphTarget::NamedNode(name) => vec![name.clone().into()],
+        GraphTarget::DefaultGraph => Vec::new(),
+        GraphTarget::NamedGraphs | GraphTarget::AllGraphs => {
+            editing.graph().named_graphs().collect::<Result<_, _>>()?
+        }
+    };
+    let default =
+        matches!(target, GraphTarget::DefaultGraph | GraphTarget::AllGraphs).then_some(GraphName::DefaultGraph);
+    for name in named.iter().cloned().map(GraphName::from).chain(default) {
+        editing.clear(&name)?;
+    }
+    Ok(named.iter().filter(|_| drop).try_for_each(|name| editing.graph().remove_named_graph(name))?)
+}
+
+fn load(evaluator: &Evaluator, source: &NamedNode, destination: &GraphName) -> Result<Delta, Failure> {
+    let Some(Target::Url(url)) = evaluator.options.remote.target(source.as_str()) else {
+        let advice = if source.as_str().starts_with("file:") {
+            "use `offprint load` for files".into()
+        } else {
+            format!("allow it with --service {}", source.as_str())
+        };
+        return Err(Cause::NotAllowed.because(format!("LOAD may not read {source}; {advice}")));
+    };
+    let failed = |error: String| Cause::Remote.because(format!("{source} {error}"));
+    let (media_type, document) = Client::new(&evaluator.options.remote, evaluator.deadline)
+        .get(&url)
+        .map_err(|error| failed(error.to_string()))?;
+    let format = RdfFormat::from_media_type(&media_type).filter(|_| !media_type.starts_with("text/plain"));
+    let format = format.or_else(|| RdfFormat::from_extension(url.rsplit('.').next()?)).unwrap_or(RdfFormat::Turtle);
+    let triples =
+        parse_rdf(format, Some(source.as_str()), &document).map_err(|error| failed(format!("sent {error}")))?;
+    Ok(Delta {
+        insert: triples.into_iter().map(|triple| triple.in_graph(destination.clone())).collect(),
+        ..Delta::default()
+    })
+}

@@ -1,0 +1,102 @@
+//! Rows that were computed or fetched, standing in a query as a SERVICE of a private name.
+//!
+//! Unlike VALUES they may hold blank nodes, and oxigraph joins them by hashing instead of scanning
+//! them once for each row.
+
+use crate::algebra;
+use oxigraph::model::{NamedNode, Term, Variable};
+use oxiri::Iri;
+use spareval::{DefaultServiceHandler, QueryEvaluationError, QuerySolutionIter};
+use spargebra::algebra::GraphPattern;
+use spargebra::term::{NamedNodePattern, TriplePattern};
+use std::sync::{Arc, LazyLock};
+
+/// Not one that a query could name.
+static PREFIX: LazyLock<String> =
+    LazyLock::new(|| format!("urn:offprint:{}:", oxigraph::model::BlankNode::default().as_str()));
+
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    pub variables: Vec<Variable>,
+    pub rows: Vec<Vec<Option<Term>>>,
+}
+
+impl Rows {
+    /// One row that binds nothing, and so joins with everything.
+    pub fn unit() -> Self {
+        Self { variables: Vec::new(), rows: vec![Vec::new()] }
+    }
+
+    pub fn collect(solutions: QuerySolutionIter<'_>) -> Result<Self, QueryEvaluationError> {
+        let variables = solutions.variables().to_vec();
+        let rows =
+            solutions.map(|solution| solution.map(|row| (0..variables.len()).map(|at| row.get(at).cloned()).collect()));
+        Ok(Self { rows: rows.collect::<Result<_, _>>()?, variables })
+    }
+
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.variables.iter().position(|variable| variable.as_str() == name)
+    }
+
+    pub fn is_always_bound(&self, column: usize) -> bool {
+        self.rows.iter().all(|row| row[column].is_some())
+    }
+
+    pub fn solutions(self: Arc<Self>) -> QuerySolutionIter<'static> {
+        QuerySolutionIter::from_tuples(
+            self.variables.clone().into(),
+            (0..self.rows.len()).map(move |at| Ok(self.rows[at].clone())),
+        )
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Replays(Vec<Arc<Rows>>);
+
+impl Replays {
+    /// The pattern whose solutions are these rows. What it holds only declares their variables.
+    pub fn add(&mut self, rows: Rows) -> GraphPattern {
+        let name = NamedNode::new_unchecked(format!("{}{}", *PREFIX, self.0.len()));
+        let declare = |always: bool| {
+            let variables = rows.variables.iter().enumerate().filter(|(at, _)| rows.is_always_bound(*at) == always);
+            let triple = |variable: &Variable| TriplePattern {
+                subject: name.clone().into(),
+                predicate: name.clone().into(),
+                object: variable.clone().into(),
+            };
+            Box::new(GraphPattern::Bgp { patterns: variables.map(|(_, variable)| triple(variable)).collect() })
+        };
+        let inner = GraphPattern::LeftJoin { left: declare(true), right: declare(false), expression: None };
+        self.0.push(Arc::new(rows));
+        GraphPattern::Service { name: name.into(), inner: inner.into(), silent: false }
+    }
+
+    pub fn get(&self, name: &NamedNode) -> Option<&Arc<Rows>> {
+        self.0.get(name.as_str().strip_prefix(&*PREFIX)?.parse::<usize>().ok()?)
+    }
+}
+
+/// Whether it is a SERVICE that still has to be called.
+pub fn is_remote(pattern: &GraphPattern) -> bool {
+    match pattern {
+        GraphPattern::Service { name: NamedNodePattern::NamedNode(name), .. } => !name.as_str().starts_with(&*PREFIX),
+        other => matches!(other, GraphPattern::Service { .. }),
+    }
+}
+
+pub fn calls_remote(pattern: &GraphPattern) -> bool {
+    algebra::contains(pattern, is_remote)
+}
+
+impl DefaultServiceHandler for Replays {
+    type Error = QueryEvaluationError;
+
+    fn handle(
+        &self,
+        name: &NamedNode,
+        _: &GraphPattern,
+        _: Option<&Iri<String>>,
+    ) -> Result<QuerySolutionIter<'static>, Self::Error> {
+        Ok(self.get(name).ok_or_else(|| QueryEvaluationError::UnsupportedService(name.clone()))?.clone().solutions())
+    }
+}

@@ -1,0 +1,98 @@
+//! The pages. Templates in `web/templates` ask saved queries for all that they show, and escape it.
+
+mod functions;
+mod links;
+
+use crate::failure::{Cause, Failure};
+use crate::query::Evaluator;
+use crate::query::saved::{Arguments, Catalogue};
+use crate::store::Snapshot;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, Value};
+use rust_embed::Embed;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU16, Ordering};
+use std::sync::{Arc, OnceLock};
+
+#[derive(Embed)]
+#[folder = "web/templates"]
+struct Templates;
+
+#[derive(Embed)]
+#[folder = "web/static"]
+struct Assets;
+
+/// What `build.rs` took from npm; both are empty if it could not.
+const EDITOR: [(&str, &[u8]); 2] = [
+    ("yasqe.min.js", include_bytes!(concat!(env!("OUT_DIR"), "/yasqe.min.js"))),
+    ("yasqe.min.css", include_bytes!(concat!(env!("OUT_DIR"), "/yasqe.min.css"))),
+];
+
+pub fn asset(name: &str) -> Option<Cow<'static, [u8]>> {
+    let of_editor = EDITOR.iter().find(|(known, bytes)| *known == name && !bytes.is_empty());
+    of_editor.map(|(_, bytes)| Cow::Borrowed(*bytes)).or_else(|| Some(Assets::get(name)?.data))
+}
+
+/// What a template sees as `request`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageRequest {
+    pub template: String,
+    /// The way from the page's address back to the site's, such as `../../`, which holds behind any proxy.
+    pub root: String,
+    /// What the page is about: an identifier, or the name of a saved query.
+    pub subject: Option<String>,
+    pub arguments: Arguments,
+    /// Whether a form was sent, without which no other endpoint is called.
+    pub submitted: bool,
+}
+
+/// One page while it is rendered.
+struct Visit {
+    request: PageRequest,
+    snapshot: Snapshot,
+    evaluator: Arc<Evaluator>,
+    catalogue: Arc<Catalogue>,
+    status: AtomicU16,
+}
+
+fn environment() -> Result<Environment<'static>, minijinja::Error> {
+    static COMPILED: OnceLock<Environment<'static>> = OnceLock::new();
+    if let Some(environment) = COMPILED.get().filter(|_| !cfg!(debug_assertions)) {
+        return Ok(environment.clone());
+    }
+    let mut environment = Environment::new();
+    environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    for (name, file) in Templates::iter().filter_map(|name| Some((name.clone(), Templates::get(&name)?))) {
+        environment.add_template_owned(name, String::from_utf8_lossy(&file.data).into_owned())?;
+    }
+    COMPILED.get_or_init(|| environment.clone());
+    Ok(environment)
+}
+
+/// A page's status and HTML.
+pub fn render(
+    request: PageRequest,
+    snapshot: Snapshot,
+    evaluator: Arc<Evaluator>,
+    catalogue: Arc<Catalogue>,
+) -> Result<(u16, String), Failure> {
+    let visit = Arc::new(Visit { request, snapshot, evaluator, catalogue, status: AtomicU16::new(200) });
+    let render = || {
+        let mut environment = environment()?;
+        let manifest = &visit.snapshot.manifest;
+        let first_values: BTreeMap<_, _> = visit.request.arguments.iter().rev().cloned().collect();
+        environment.add_global("request", Value::from(Serde(&visit.request)));
+        environment.add_global("args", Value::from(Serde(first_values)));
+        environment.add_global("store", Value::from(Serde(manifest)));
+        environment.add_global("prefixes", Value::from(Serde(BTreeMap::from(crate::vocab::PREFIXES))));
+        environment.add_global("has_editor", !EDITOR[0].1.is_empty());
+        environment.add_global("version", env!("CARGO_PKG_VERSION"));
+        functions::register(&mut environment, &visit);
+        links::register(&mut environment, &visit.request.root, &manifest.settings.base);
+        environment.get_template(&visit.request.template)?.render(())
+    };
+    let html = render().map_err(|error| Cause::Internal.because(format!("the page failed: {error:#}")))?;
+    Ok((visit.status.load(Ordering::Relaxed), html))
+}

@@ -1,0 +1,92 @@
+//! One record of `dblp.xml`.
+
+use super::warning::{WarningKind, Warnings};
+use super::{NotARecord, dblp};
+use crate::model::iri::web_address;
+use crate::model::text::{plain, tidy};
+use crate::model::{Contributor, Date, Field, Format, Id, Link, ListField, Record, Reference, Source};
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+const TEXTS: [(&str, Field); 8] = [
+    ("journal", Field::Container),
+    ("booktitle", Field::Container),
+    ("series", Field::Series),
+    ("volume", Field::Volume),
+    ("number", Field::Issue),
+    ("pages", Field::Pages),
+    ("publisher", Field::Publisher),
+    ("school", Field::School),
+];
+
+const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+pub fn read(text: &str, warnings: &Warnings) -> Result<Record, NotARecord> {
+    let mut reader = Reader::from_str(text);
+    let (Event::Start(root) | Event::Empty(root)) = reader.read_event()? else {
+        return Err(NotARecord::Unknown(String::new()));
+    };
+    let mut record = dblp::record(Format::DblpXml, attribute(&root, "key").as_deref())?;
+    record.origin.version = attribute(&root, "mdate");
+    let tag = String::from_utf8_lossy(root.name().as_ref()).into_owned();
+    record.facts.kind = attribute(&root, "publtype").and_then(|name| dblp::kind(&name)).or(dblp::kind(&tag));
+    record.facts.set(Field::SourceType, Some(tag));
+    let mut month = None;
+    loop {
+        match reader.read_event()? {
+            Event::Start(element) => {
+                // Titles hold markup and the entities of dblp.dtd, which are all HTML's.
+                let content = reader.read_text(element.name())?;
+                if element.name().as_ref() == b"month" {
+                    month = MONTHS.iter().zip(1..).find(|(name, _)| content.to_lowercase().starts_with(*name));
+                }
+                read_element(&mut record, &element, &content, warnings);
+            }
+            Event::End(_) | Event::Eof => break,
+            _ => {}
+        }
+    }
+    record.facts.date = record.facts.date.and_then(|date| Date::new(date.year().into(), month.map(|(_, n)| n), None));
+    dblp::set_venue(&mut record, None, None);
+    Ok(record)
+}
+
+fn read_element(record: &mut Record, element: &BytesStart<'_>, content: &str, warnings: &Warnings) {
+    let facts = &mut record.facts;
+    let verbatim = || tidy(&html_escape::decode_html_entities(content));
+    match element.name().as_ref() {
+        role @ (b"author" | b"editor") => {
+            let Some(mut person) = Contributor::named(Source::Dblp, plain(content)) else {
+                return warnings.push(WarningKind::NamelessAuthor, "an author or editor has no name");
+            };
+            person.ids.extend(attribute(element, "pid").and_then(|pid| Id::pid(&pid)));
+            if let Some(text) = attribute(element, "orcid") {
+                match Id::orcid(&text) {
+                    Some(orcid) => person.ids.extend([orcid]),
+                    None => warnings.push(WarningKind::BadIdentifier, format!("\"{text}\" is not an ORCID")),
+                }
+            }
+            (if role == b"author" { &mut facts.authors } else { &mut facts.editors }).people.push(person);
+        }
+        b"title" => facts.set(Field::Title, Some(dblp::title(plain(content)))),
+        b"year" => facts.date = Date::parse(content),
+        b"isbn" => facts.add(ListField::Isbn, dblp::isbn(content)),
+        b"ee" => dblp::add_edition(record, &verbatim()),
+        b"crossref" => facts.links.extend(Id::dblp_key(content).map(|key| (Link::PartOf, key))),
+        b"cite" => facts.references.extend(Id::dblp_key(content).map(Reference::Work)),
+        b"url" => {
+            let page = content.trim().split_once(".html").filter(|(path, _)| path.starts_with("db/"));
+            facts.set(Field::ContentsPage, page.and_then(|(path, _)| web_address(&format!("https://dblp.org/{path}"))));
+        }
+        name => {
+            if let Some((_, field)) = TEXTS.iter().find(|(tag, _)| tag.as_bytes() == name) {
+                facts.set(*field, Some(plain(content)));
+            }
+        }
+    }
+}
+
+fn attribute(element: &BytesStart<'_>, name: &str) -> Option<String> {
+    let value = element.try_get_attribute(name).ok()??.value;
+    Some(plain(&String::from_utf8_lossy(&value)))
+}

@@ -1,0 +1,99 @@
+//! MetaCan works: detail records, rows of lists, and rows of exports.
+
+use super::json::Json;
+use super::{NotARecord, crossref, metacan_predictions, openalex};
+use crate::model::{
+    Facts, Field, Flag, Format, Funding, Id, Kind, ListField, Organisation, Origin, Record, Scheme, Source, Venue,
+    VenueKind,
+};
+
+const SOURCE: Source = Source::MetaCan;
+
+const TEXTS: [(&str, Field); 8] = [
+    ("title", Field::Title),
+    ("type", Field::SourceType),
+    ("lang", Field::Language),
+    ("venue", Field::Container),
+    ("topic", Field::Topic),
+    ("field", Field::Discipline),
+    ("abstract", Field::Abstract),
+    ("pmid", Field::PubMedId),
+];
+
+const ROUTES: [(&str, Flag); 4] = [
+    ("ca_aff", Flag::RouteCaAff),
+    ("ca_fund", Flag::RouteCaFund),
+    ("ca_venue", Flag::RouteCaVenue),
+    ("about_ca", Flag::RouteAboutCa),
+];
+
+pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
+    let id = json.get("id").str().and_then(|id| Id::openalex(Scheme::OpenAlexWork, id));
+    let id = id.ok_or_else(|| NotARecord::Unknown(": its \"id\" is not W and digits, as MetaCan's are".into()))?;
+    let organisations = |key| joined(json.get(key)).filter_map(|name| Organisation::new(SOURCE, None, Some(name)));
+    let mut facts = Facts {
+        date: json.get("year").year(),
+        cited_by: json.get("cited_by").count(),
+        institutions: organisations("ca_institutions").collect(),
+        funding: organisations("funders").map(|funder| Funding { funder, awards: [].into() }).collect(),
+        predictions: metacan_predictions::read(json),
+        ..Facts::default()
+    };
+    for (key, field) in TEXTS {
+        facts.set(field, json.get(key).text());
+    }
+    facts.kind = facts.get(Field::SourceType).map(crossref::kind);
+    let venue_kind = match facts.kind {
+        Some(Kind::InProceedings) => VenueKind::Conference,
+        Some(Kind::Preprint | Kind::Dataset | Kind::PhdThesis | Kind::Report) => VenueKind::Repository,
+        Some(Kind::InCollection | Kind::Book) => VenueKind::Series,
+        _ => VenueKind::Journal,
+    };
+    facts.venue = Venue::new(SOURCE, venue_kind, [], facts.get(Field::Container).map(str::to_owned));
+    facts.add(ListField::Subject, joined(json.get("keywords")));
+    facts.flag(Flag::HasAbstract, json.get("has_abstract").boolean());
+    for (key, flag) in ROUTES {
+        facts.flag(flag, json.get("routes").get(key).or(json.get(&format!("route_{key}"))).or(json.get(key)).boolean());
+    }
+    read_authors(json, &mut facts);
+    read_retraction(json, &mut facts);
+    let origin = Origin { format: Format::MetaCan, id, doi: json.get("doi").id(Id::doi), version: None };
+    Ok(Record { origin, facts })
+}
+
+/// Names hold commas, so only `"; "` parts them.
+fn joined(json: Json<'_>) -> impl Iterator<Item = String> {
+    json.texts().flat_map(|text| text.split("; ").map(str::to_owned).collect::<Vec<_>>())
+}
+
+fn read_authors(json: Json<'_>, facts: &mut Facts) {
+    let read = |author: Json<'_>| {
+        let mut person = author.contributor(SOURCE, author.get("name").text())?;
+        person.ids.extend(openalex::author_id(author.get("id")).into_iter().chain(author.get("orcid").id(Id::orcid)));
+        let institution = |i: Json<'_>| Organisation::new(SOURCE, i.get("ror").id(Id::ror), i.get("name").text());
+        person.institutions.extend(author.get("institutions").objects().filter_map(institution));
+        Some(person)
+    };
+    facts.authors = json.get("authors").objects().filter_map(read).collect();
+    if facts.authors.people.is_empty() {
+        // The Canadian authors are some of the byline, at unknown positions.
+        facts.authors = json.get("canadian_authors").objects().filter_map(read).collect();
+        facts.authors.unordered = true;
+        facts.authors.truncated = true;
+    }
+}
+
+fn read_retraction(json: Json<'_>, facts: &mut Facts) {
+    let notice = json.get("retraction");
+    facts.set(Field::NoticeNature, notice.get("nature").text());
+    facts.set(Field::NoticeDate, notice.get("date").text());
+    facts.set(
+        Field::NoticeReason,
+        notice.get("reason").text().map(|reasons| {
+            let reasons = reasons.split(';').map(|reason| reason.trim().trim_start_matches('+'));
+            reasons.filter(|reason| !reason.is_empty()).collect::<Vec<_>>().join("; ")
+        }),
+    );
+    let noticed = facts.get(Field::NoticeNature) == Some("Retraction");
+    facts.flag(Flag::Retracted, if noticed { Some(true) } else { json.get("is_retracted").boolean() });
+}

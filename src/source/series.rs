@@ -1,0 +1,55 @@
+//! The name of a conference series, from the name of one of its meetings.
+
+use regex::Regex;
+use std::sync::LazyLock;
+
+static EDITION: LazyLock<Regex> = LazyLock::new(|| {
+    let tens = "twenty|thirty|forty|fou?rty|fifty|sixty|seventy";
+    let ordinals =
+        "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|[a-z]+teenth|[a-z]+tieth";
+    let pattern = format!(
+        r"(?ix) \(\s*(?:IEEE\s+)?Cat\.?\s*No[^)]*\) | ^\W*(?:(?:19|20)\d\d\W*)?proceedings\b\W*(?:of\s+)?(?:the\s+)? | \bproceedings\W*$
+        | \b\d+\s?(?:st|nd|rd|th)\b | \b(?:(?:{tens})[\s-])?(?:{ordinals})\b
+        | \b(?:19|20)\d\d\b | ['’]\s?\d\d\b"
+    );
+    Regex::new(&pattern).expect("a valid pattern")
+});
+
+/// A year of two or four digits, written against an acronym: `SC15`.
+static ATTACHED_YEAR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(\p{L})(?:19|20)?\d\d$").expect("a valid pattern"));
+
+/// The name without year and ordinal.
+pub fn from_name(name: &str) -> Option<String> {
+    let bare = crate::model::text::tidy(&EDITION.replace_all(name, " "));
+    let bare = bare.replace("( ", "(").replace(" )", ")").replace("-)", ")").replace(" ()", "");
+    let bare = bare.replace(" ,", ",").replace(" :", ":").replace(" .", ".");
+    let bare = bare.trim_matches(|c: char| c.is_whitespace() || ",.:;-/".contains(c));
+    let bare = bare.strip_prefix("The ").or(bare.strip_prefix("the ")).unwrap_or(bare);
+    bare.contains(char::is_alphabetic).then(|| bare.to_owned())
+}
+
+pub fn from_acronym(acronym: &str) -> Option<String> {
+    from_name(&ATTACHED_YEAR.replace(acronym, "$1"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn meetings_of_one_series_get_one_name() {
+        for (acronym, series) in
+            [("SC15", "SC"), ("CHI '18", "CHI"), ("W4A 2019", "W4A"), ("I3D", "I3D"), ("ICSE-2004", "ICSE")]
+        {
+            assert_eq!(from_acronym(acronym).as_deref(), Some(series));
+        }
+        for name in [
+            "2008 IEEE Conference on Cluster Computing (CLUSTER)",
+            "Proceedings of the Twenty-First IEEE Conference on Cluster Computing (CLUSTER '19)",
+            "3rd IEEE Conference on Cluster Computing (CLUSTER 2001). Proceedings.",
+        ] {
+            assert_eq!(from_name(name).as_deref(), Some("IEEE Conference on Cluster Computing (CLUSTER)"));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("there is no store at {0}; make one with `offprint load PATH`, or name yours with --store")]
+    Missing(PathBuf),
+    #[error("{0} holds other files and is not an offprint store; name a new or empty folder")]
+    Foreign(PathBuf),
+    #[error("cannot make the folder {path}: {source}")]
+    Create { path: PathBuf, source: io::Error },
+    #[error(
+        "the store at {path} has format {found}, and this offprint reads up to format {}; use a newer release",
+        super::FORMAT
+    )]
+    NewerFormat { path: PathBuf, found: u32 },
+    #[error(
+        "the store's graph has mapping version {0}, newer than this offprint's; use a newer release, or run `offprint rebuild`"
+    )]
+    NewerMapping(u32),
+    #[error("the store is damaged ({0}); try `offprint rebuild`, or restore a backup")]
+    Damaged(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("the store's records: {0}")]
+    Records(Box<redb::Error>),
+    #[error("the store's graph: {0}")]
+    Graph(#[from] oxigraph::store::StorageError),
+}
+
+macro_rules! from_redb {
+    ($($error:ident),*) => {$(
+        impl From<redb::$error> for StoreError {
+            fn from(error: redb::$error) -> Self {
+                Self::Records(Box::new(error.into()))
+            }
+        }
+    )*};
+}
+
+from_redb!(DatabaseError, TransactionError, TableError, StorageError, CommitError);
+
+impl From<postcard::Error> for StoreError {
+    fn from(error: postcard::Error) -> Self {
+        Self::Damaged(format!("an entry cannot be read: {error}"))
+    }
+}

@@ -1,0 +1,94 @@
+//! Reading a store while others write to it.
+
+use super::ledger::MANIFEST;
+use super::tables::{Committed, Table, definition};
+use super::{Folder, Generation, Ledger, Manifest, Result, StoreError, database};
+use redb::{DatabaseError, ReadOnlyDatabase, ReadTransaction, ReadableDatabase, TableError};
+use std::os::unix::fs::MetadataExt;
+use std::sync::{Arc, OnceLock};
+
+/// Keeps a store's files open between snapshots.
+pub struct Reader {
+    folder: Folder,
+    /// With the inode of its file, by which a store that was replaced is noticed.
+    database: Option<(u64, Arc<ReadOnlyDatabase>)>,
+    generation: Option<Arc<Generation>>,
+}
+
+/// One committed state: the records, and the graph that they give.
+pub struct Snapshot {
+    pub manifest: Manifest,
+    pub generation: Arc<Generation>,
+    tables: OnceLock<Committed>,
+    transaction: ReadTransaction,
+    _database: Arc<ReadOnlyDatabase>,
+}
+
+impl Snapshot {
+    pub fn ledger(&self) -> Result<Ledger<'_>> {
+        if let Some(tables) = self.tables.get() {
+            return Ok(Ledger(tables));
+        }
+        let tables = Committed::committed(&self.transaction)?;
+        Ok(Ledger(self.tables.get_or_init(|| tables)))
+    }
+}
+
+impl Reader {
+    pub fn new(folder: Folder) -> Self {
+        Self { folder, database: None, generation: None }
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let mut swept = None;
+        loop {
+            let database = self.database()?;
+            let transaction = database.begin_read().inspect_err(|_| self.database = None)?;
+            let manifest = manifest(&transaction)?.ok_or_else(|| StoreError::Missing(self.folder.path().into()))?;
+            if self.generation.as_ref().is_none_or(|held| held.number != manifest.generation) {
+                self.generation = Generation::lease(&self.folder, manifest.generation)?.map(Arc::new);
+            }
+            if let Some(generation) = self.generation.clone() {
+                return Ok(Snapshot {
+                    manifest,
+                    generation,
+                    tables: OnceLock::new(),
+                    transaction,
+                    _database: database,
+                });
+            }
+            // A newer commit explains a generation that is gone; the same one twice does not.
+            if swept.replace(manifest.generation) == Some(manifest.generation) {
+                return Err(StoreError::Damaged(format!("generation {} is missing", manifest.generation)));
+            }
+        }
+    }
+
+    fn database(&mut self) -> Result<Arc<ReadOnlyDatabase>> {
+        let path = self.folder.records();
+        let inode = path.metadata().map_err(|_| StoreError::Missing(self.folder.path().into()))?.ino();
+        if let Some((_, database)) = self.database.as_ref().filter(|(known, _)| *known == inode) {
+            return Ok(database.clone());
+        }
+        let database = match database().open_read_only(&path) {
+            // After a crash, the file has to be opened for writing once.
+            Err(DatabaseError::RepairAborted) => {
+                let _lock = self.folder.lock(&|| ())?;
+                drop(database().open(&path)?);
+                database().open_read_only(&path)?
+            }
+            other => other?,
+        };
+        self.generation = None;
+        Ok(self.database.insert((inode, Arc::new(database))).1.clone())
+    }
+}
+
+/// `None` until the first commit.
+pub(super) fn manifest(transaction: &ReadTransaction) -> Result<Option<Manifest>> {
+    use redb::ReadableTable;
+    match transaction.open_table(definition(Table::Meta)) {
+        Err(TableError::TableDoesNotExist(_)) => Ok(None),
+        table => ReadableTable::get(&table?, MANIFEST)?.map(|bytes| Manifest::parse(bytes.value())).transpose(),
+    }
+}

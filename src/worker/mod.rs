@@ -1,0 +1,15 @@
+//! Worker processes. A thread cannot be stopped, nor kept from exhausting the stack or the memory,
+//! so each request is parsed and answered in a pooled process that can be ended.
+
+mod job;
+mod memory;
+mod pool;
+mod process;
+mod reply;
+mod session;
+
+pub use job::{Csv, Head, Job, Setup, Text};
+pub use memory::Allocator;
+pub use pool::{Answer, Limits, Pool};
+pub use process::serve_jobs;
+pub use session::{Output, Session};

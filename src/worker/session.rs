@@ -1,0 +1,206 @@
+//! Doing a job, on the store's newest generation.
+
+use super::{Csv, Head, Job, Setup, Text};
+use crate::algebra;
+use crate::export::{self, Format, Wish};
+use crate::failure::{Cause, Failure};
+use crate::ingest::{Editing, Silent};
+use crate::query::saved::{Catalogue, Form, Paging, SavedQuery};
+use crate::query::{self, Data, Evaluator, Notes};
+use crate::site;
+use crate::store::{Folder, Reader, Snapshot};
+use oxigraph::model::Triple;
+use oxigraph::sparql::results::QueryResultsFormat;
+use spareval::{QueryResults, QuerySolutionIter, QueryTripleIter};
+use spargebra::Query;
+use spargebra::algebra::GraphPattern;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Where an answer goes.
+pub trait Output: Write {
+    fn begin(&mut self, head: Head);
+
+    /// Returns once a write may be committed.
+    fn before_commit(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Session {
+    setup: Setup,
+    reader: Option<Reader>,
+    catalogue: Arc<Catalogue>,
+}
+
+fn head(content_type: impl Into<String>) -> Head {
+    Head { status: 200, content_type: content_type.into(), ..Head::default() }
+}
+
+const TEXT: &str = "text/plain; charset=utf-8";
+
+impl Session {
+    pub fn new(setup: Setup) -> Self {
+        Self { catalogue: Arc::new(Catalogue::new(setup.queries.clone())), setup, reader: None }
+    }
+
+    pub fn perform(&mut self, job: Job, out: &mut impl Output) -> (Result<(), Failure>, Notes) {
+        let deadline = self.setup.timeout.map(|timeout| Instant::now() + timeout);
+        if job.writes() {
+            return self
+                .write(job, deadline, out)
+                .map_or_else(|failure| (Err(failure), Notes::default()), |notes| (Ok(()), notes));
+        }
+        let snapshot = match self.snapshot() {
+            Ok(snapshot) => snapshot,
+            Err(failure) => return (Err(failure), Notes::default()),
+        };
+        let evaluator = Arc::new(Evaluator::new(
+            Data::Generation(snapshot.generation.clone()),
+            self.setup.options.clone(),
+            deadline,
+        ));
+        evaluator.notes().explanation = self.setup.explain.then(Vec::new);
+        let outcome = self.read(job, snapshot, &evaluator, out);
+        (outcome, std::mem::take(&mut evaluator.notes()))
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot, Failure> {
+        let reader = match &mut self.reader {
+            Some(reader) => reader,
+            empty => empty.insert(Reader::new(Folder::open(&self.setup.store)?)),
+        };
+        Ok(reader.snapshot()?)
+    }
+
+    fn write(&self, job: Job, deadline: Option<Instant>, out: &mut impl Output) -> Result<Notes, Failure> {
+        let mut editing = Editing::begin(&Folder::open(&self.setup.store)?, &Silent)?;
+        let (notes, is_new) = match job {
+            Job::Update { text, using, base } => {
+                (query::update(&mut editing, &text, base.as_deref(), &using, &self.setup.options, deadline)?, false)
+            }
+            Job::WriteGraph(write) => (Notes::default(), query::write_graph(&mut editing, &write)?),
+            _ => return Err(Cause::Internal.because("not a write")),
+        };
+        let (removed, inserted) = editing.counts;
+        out.before_commit()?;
+        editing.commit()?;
+        out.begin(Head { status: if is_new { 201 } else { 204 }, ..head(TEXT) });
+        writeln!(out, "Removed {removed} and inserted {inserted} triples.")?;
+        Ok(notes)
+    }
+
+    fn read(
+        &self,
+        job: Job,
+        snapshot: Snapshot,
+        evaluator: &Arc<Evaluator>,
+        out: &mut impl Output,
+    ) -> Result<(), Failure> {
+        let base = snapshot.manifest.settings.base.clone();
+        let listed = |triples: Vec<Triple>| QueryTripleIter::new(triples.into_iter().map(Ok));
+        let (triples, wish) = match job {
+            Job::Query { text, wish, csv } => {
+                // The lease keeps the graph; an open transaction would only hold up the reuse of pages.
+                drop(snapshot);
+                return self.query(text, &wish, csv, &base, evaluator, out);
+            }
+            Job::ReadGraph { graph, wish } => (query::graph_triples(evaluator, graph.as_deref())?, wish),
+            Job::Resource { identifier, wish } => {
+                let iri = query::resolve(evaluator, &identifier, &base)?;
+                let iri = iri
+                    .ok_or_else(|| Cause::Invalid.because(format!("{identifier:?} is not an IRI or an identifier")))?;
+                (listed(query::describe_resource(evaluator, &iri)?), wish)
+            }
+            Job::Ontology { wish } => (listed(query::ontology()?), wish),
+            Job::Void { root, wish } => (listed(query::describe_dataset(evaluator, &root)?), wish),
+            Job::ServiceDescription { root, writable, wish } => {
+                (listed(query::describe_service(evaluator, &root, writable)?), wish)
+            }
+            Job::OpenApi { root } => {
+                out.begin(head("application/json"));
+                return Ok(write!(out, "{:#}", export::openapi(&self.catalogue.all().0, evaluator, &root)?)?);
+            }
+            Job::CheckQueries => {
+                out.begin(head(TEXT));
+                return Ok(self.catalogue.all().1.iter().try_for_each(|fault| writeln!(out, "{fault}"))?);
+            }
+            Job::Page(request) => {
+                let (status, html) = site::render(request, snapshot, evaluator.clone(), self.catalogue.clone())?;
+                out.begin(Head { status, ..head("text/html; charset=utf-8") });
+                return Ok(out.write_all(html.as_bytes())?);
+            }
+            Job::Update { .. } | Job::WriteGraph(_) => return Err(Cause::Internal.because("not a read")),
+        };
+        let format = wish.choose(Form::Graph)?;
+        out.begin(head(format.content_type()));
+        export::write(triples.into(), format, evaluator, out)
+    }
+
+    fn query(
+        &self,
+        text: Text,
+        wish: &Wish,
+        csv: Csv,
+        base: &str,
+        evaluator: &Evaluator,
+        out: &mut impl Output,
+    ) -> Result<(), Failure> {
+        let (query, format, (results, page)) = match text {
+            Text::Plain { text, dataset, base } => {
+                let mut query = query::parse_query(&text, base.as_deref())?;
+                if let Some(dataset) = dataset.to_algebra()? {
+                    *algebra::dataset_mut(&mut query) = Some(dataset);
+                }
+                (query.clone(), wish.choose(Form::of(&query))?, (evaluator.evaluate(query)?, None))
+            }
+            Text::Saved { name, file, arguments, paged } => {
+                let parse = |text: String| {
+                    SavedQuery::parse(&name, &text)
+                        .map(Arc::new)
+                        .map_err(|fault| Cause::Invalid.because(format!("{name}: {fault}")))
+                };
+                let saved = file.map_or_else(|| self.catalogue.get(&name), parse)?;
+                let query = saved.bound(evaluator, base, &arguments)?;
+                let paging = if paged { Paging::AsSaved } else { Paging::OnRequest };
+                (query.clone(), wish.choose(saved.form)?, saved.answer(evaluator, query, &arguments, paging)?)
+            }
+        };
+        let format = match (format, csv) {
+            (Format::Results(QueryResultsFormat::Csv), Csv::Defused | Csv::DefusedAndMarked) => {
+                Format::Spreadsheet { marked: csv == Csv::DefusedAndMarked }
+            }
+            _ => format,
+        };
+        let (results, looks_empty) = peek(results, &query)?;
+        let hints = if looks_empty { query::hints(evaluator, &query) } else { Vec::new() };
+        out.begin(Head { page, hints, ..head(format.content_type()) });
+        export::write(results, format, evaluator, out)
+    }
+}
+
+/// The same results, and whether they are none, false, or one row of aggregates such as a count of 0.
+fn peek(results: QueryResults<'static>, query: &Query) -> Result<(QueryResults<'static>, bool), Failure> {
+    Ok(match results {
+        QueryResults::Boolean(answer) => (answer.into(), !answer),
+        QueryResults::Graph(mut triples) => {
+            let first = triples.next().transpose()?;
+            let is_empty = first.is_none();
+            (QueryTripleIter::new(first.map(Ok).into_iter().chain(triples)).into(), is_empty)
+        }
+        QueryResults::Solutions(mut solutions) => {
+            let first = solutions.next().transpose()?;
+            let is_total =
+                |part: &GraphPattern| matches!(part, GraphPattern::Group { variables, .. } if variables.is_empty());
+            let is_zero =
+                |row: &spareval::QuerySolution| row.iter().all(|(_, value)| crate::term::number(value) == Some(0.0));
+            let looks_empty =
+                first.as_ref().is_none_or(|row| is_zero(row) && algebra::contains(algebra::root(query), is_total));
+            (
+                QuerySolutionIter::new(solutions.variables().into(), first.map(Ok).into_iter().chain(solutions)).into(),
+                looks_empty,
+            )
+        }
+    })
+}

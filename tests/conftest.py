@@ -1,0 +1,70 @@
+import fcntl
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from support.program import SAMPLES, Offprint
+
+
+@pytest.fixture(scope="session")
+def no_dblp():
+    """The URL of a loopback server that stands where dblp would, and refuses every request."""
+
+    class Refuse(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            self.send_error(410, "this test expects no request to dblp")
+
+        do_GET = do_POST
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refuse) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/sparql"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def new_offprint(tmp_path_factory, no_dblp):
+    """Makes programs that each have a store of their own."""
+    return lambda: Offprint(tmp_path_factory.mktemp("offprint") / "store", no_dblp)
+
+
+@pytest.fixture
+def offprint(new_offprint):
+    return new_offprint()
+
+
+@pytest.fixture(scope="session")
+def samples(new_offprint):
+    """The five samples, loaded. Tests only read it."""
+    program = new_offprint()
+    program.run("load", SAMPLES)
+    return program
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of outside test data."""
+    folder = os.environ.get("OFFPRINT_TEST_DATA")
+    if not folder:
+        pytest.skip("OFFPRINT_TEST_DATA is not set")
+    assert Path(folder).is_dir(), f"OFFPRINT_TEST_DATA names {folder}, which is no folder"
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def corpus(data, tmp_path_factory, no_dblp, worker_id):
+    """The corpus's Crossref, OpenAlex and dblp search records with the samples, loaded once. Tests only read it.
+
+    OFFPRINT_TEST_CORPUS may name a store that holds them already.
+    """
+    shared = tmp_path_factory.getbasetemp() if worker_id == "master" else tmp_path_factory.getbasetemp().parent
+    program = Offprint(os.environ.get("OFFPRINT_TEST_CORPUS", shared / "corpus"), no_dblp)
+    with open(shared / "corpus.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.store.exists():
+            folders = [data / "corpus" / name for name in ("crossref", "openalex", "dblp/search-api")]
+            program.run("load", *folders, SAMPLES)
+    return program
