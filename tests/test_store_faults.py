@@ -1,0 +1,308 @@
+"""A store under stress: several processes, kill -9, a full disk and damaged files."""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from support.invented import DOI, author, crossref, generation, json_lines, objects, quads, titles
+from support.program import Offprint
+
+TITLES = "SELECT ?title { ?work a dblp:Publication ; dc:title ?title } ORDER BY ?title"
+NOTE = "<http://example.org/note>"
+GRAPH = "<http://example.org/graph>"
+
+
+def batch(folder, name, size):
+    path = folder / f"{name}.jsonl"
+    path.write_text(json_lines(crossref(f"{name}{n}", author=[author(f"Ann Test{n % 50}")]) for n in range(size)))
+    return path
+
+
+def start(program, *arguments):
+    return subprocess.Popen(program.command(*arguments), stderr=subprocess.PIPE, text=True, env=program.environment())
+
+
+def succeeds(process):
+    message = process.communicate()[1]
+    assert process.returncode == 0, message
+
+
+def served_titles(server):
+    return [row["title"] for row in server.rows(TITLES)]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture(scope="module")
+def original(new_offprint):
+    """Two works, of which the second came by a refresh and so lies in the index's patch."""
+    program = new_offprint()
+    program.load(crossref("a"))
+    program.load(crossref("b"))
+    return program
+
+
+@pytest.fixture
+def store(original, offprint):
+    shutil.copytree(original.store, offprint.store)
+    return offprint
+
+
+# Several processes
+
+
+def test_a_server_sees_each_write_with_its_next_query(store):
+    with store.serve() as server:
+        assert served_titles(server) == ["Title a", "Title b"]
+        store.load(crossref("a", "Corrected", month=2), crossref("c"))
+        assert served_titles(server) == ["Corrected", "Title b", "Title c"]
+        store.run("remove", DOI + "b")
+        assert served_titles(server) == ["Corrected", "Title c"]
+        store.run("rebuild")
+        assert served_titles(server) == ["Corrected", "Title c"]
+
+
+def test_queries_during_a_load_see_all_of_it_or_none(store, tmp_path):
+    with store.serve() as server:
+        load, sizes = start(store, "load", batch(tmp_path, "new", 200)), set()
+        while load.poll() is None:
+            sizes.add(len(served_titles(server)))
+            time.sleep(0.01)
+        succeeds(load)
+        assert sizes <= {2, 202}
+        assert len(served_titles(server)) == 202
+
+
+def test_a_slow_reader_keeps_its_generation_until_it_ends(store, tmp_path):
+    store.run("load", batch(tmp_path, "new", 50))
+    before = quads(store)
+    with subprocess.Popen(store.command("dump"), stdout=subprocess.PIPE, text=True) as dump:
+        first = dump.stdout.readline()
+        store.run("remove", DOI + "a")
+        store.run("rebuild")
+        assert set((first + dump.stdout.read()).splitlines()) == before
+    store.run("remove", DOI + "b")
+    assert len(os.listdir(store.store / "generations")) == 1
+
+
+def test_loads_at_once_all_land_even_in_a_store_that_they_have_to_make(offprint, tmp_path):
+    for load in [start(offprint, "load", batch(tmp_path, name, 20)) for name in "abcd"]:
+        succeeds(load)
+    assert titles(offprint) == sorted(f"Title {name}{n}" for name in "abcd" for n in range(20))
+    offprint.run("verify")
+
+
+def test_a_second_writer_says_that_it_waits_and_readers_do_not(store):
+    with open(store.store / "writer.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        removal = start(store, "remove", DOI + "a")
+        assert "Waiting for another write" in removal.stderr.readline()
+        assert titles(store) == ["Title a", "Title b"]
+    succeeds(removal)
+    assert titles(store) == ["Title b"]
+
+
+# kill -9
+
+
+def graph_or_nothing(program):
+    done = program.run("dump", status=None)
+    assert done.returncode == 0 or "there is no store" in done.stderr, done.stderr
+    return set(done.stdout.splitlines())
+
+
+def kill_when(process, is_due):
+    """Whether the process was still running by then."""
+    while process.poll() is None and not is_due():
+        time.sleep(0.0005)
+    process.kill()
+    process.communicate()
+    return process.returncode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["first load", "refresh"])
+def test_a_killed_load_leaves_the_old_graph_or_the_new_and_then_succeeds(original, new_offprint, tmp_path, is_first):
+    def fresh():
+        program = new_offprint()
+        if not is_first:
+            shutil.copytree(original.store, program.store)
+        return program
+
+    works, whole = batch(tmp_path, "new", 150), fresh()
+    old = graph_or_nothing(whole)
+    whole.run("load", works)
+    new, draft = quads(whole), generation(whole).relative_to(whole.store)
+    killed = 0
+    # Each of these appears at a later step of the write; the lease comes just before the commit.
+    for sign in ["format", draft, draft / "graph/CURRENT", draft / "index", draft / "lease"]:
+        program = fresh()
+        killed += kill_when(start(program, "load", works), (program.store / sign).exists)
+        assert graph_or_nothing(program) in (old, new), sign
+        program.run("load", works)
+        assert quads(program) == new, sign
+        assert len(os.listdir(program.store / "generations")) == 1
+    assert killed >= 3
+    program.run("verify")
+
+
+def test_a_server_outlives_a_killed_load(store, tmp_path):
+    works, draft = batch(tmp_path, "new", 150), generation(store).with_name(str(int(generation(store).name) + 1))
+    with store.serve() as server:
+        assert kill_when(start(store, "load", works), draft.exists)
+        assert len(served_titles(server)) == 2
+        store.run("load", works)
+        assert len(served_titles(server)) == 152
+
+
+# A full disk
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (folder := tmp_path / "disk").mkdir()
+    mount = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", folder], capture_output=True, text=True)
+    if mount.returncode:
+        pytest.skip(f"cannot mount a small tmpfs: {mount.stderr.strip()}")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@contextlib.contextmanager
+def filled(disk, but_kilobytes):
+    ballast = disk / "ballast"
+    ballast.write_bytes(bytes(max(0, shutil.disk_usage(disk).free - but_kilobytes * 1024)))
+    yield
+    ballast.unlink()
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["first load", "refresh"])
+def test_a_load_that_fills_the_disk_changes_nothing_and_succeeds_with_room(original, small_disk, tmp_path, is_first):
+    program, works = Offprint(small_disk / "store", original.dblp_url), batch(tmp_path, "new", 100)
+    if not is_first:
+        shutil.copytree(original.store, program.store)
+    old = graph_or_nothing(program)
+    # With more room, the write fails at a later step.
+    for room in [0, 8, 64, 200, 400, 800]:
+        with filled(small_disk, room):
+            assert "No space left" in program.run("load", works, status=1).stderr, room
+            assert graph_or_nothing(program) == old, room
+    program.run("load", works)
+    assert len(titles(program)) == (100 if is_first else 102)
+    program.run("verify")
+
+
+def test_a_server_on_a_full_disk_refuses_writes_goes_on_reading_and_recovers(original, small_disk):
+    program = Offprint(shutil.copytree(original.store, small_disk / "store"), original.dblp_url)
+    with program.serve(env={"OFFPRINT_WRITE_TOKEN": "test"}) as server:
+
+        def insert(value):
+            update = f"INSERT DATA {{ <{DOI}a> {NOTE} {value} }}"
+            return server.post("/sparql", data={"update": update}, headers={"Authorization": "Bearer test"})
+
+        for room in [0, 64, 200]:
+            with filled(small_disk, room):
+                refusal = insert(1)
+                assert (refusal.status_code, "No space left" in refusal.text) == (507, True), refusal.text
+                assert served_titles(server) == ["Title a", "Title b"]
+        assert insert(2).ok
+        assert server.rows(f"SELECT ?note {{ ?work {NOTE} ?note }}") == [{"note": 2}]
+    program.run("verify")
+
+
+# Damaged files
+
+
+def rewrite(path, change):
+    content = change(path.read_bytes())
+    path.unlink()
+    path.write_bytes(content)
+
+
+def flipped(content, at):
+    return content[:at] + bytes([content[at] ^ 0xFF]) + content[at + 1 :]
+
+
+DAMAGE = {
+    "deleted": lambda path: path.unlink(),
+    "emptied": lambda path: rewrite(path, lambda content: b""),
+    "cut": lambda path: rewrite(path, lambda content: content[: len(content) // 2]),
+    "flipped inside": lambda path: rewrite(path, lambda content: flipped(content, len(content) // 3)),
+    "flipped at the end": lambda path: rewrite(path, lambda content: flipped(content, len(content) - 9)),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("name", ["index", "index.patch"])
+def test_a_damaged_read_index_gives_right_answers_and_is_rebuilt(store, name, damage):
+    DAMAGE[damage](generation(store) / name)
+    first, second = (store.run("query", TITLES, "--format", "csv") for _ in range(2))
+    assert first.stdout.splitlines() == second.stdout.splitlines() == ["title", "Title a", "Title b"]
+    assert "Rebuilding the index" in first.stderr
+    assert second.stderr == ""
+
+
+@pytest.mark.parametrize("damage", ["deleted", "flipped inside"])
+@pytest.mark.parametrize("first", ["dump", "load", "verify"])
+def test_other_commands_do_not_trust_a_damaged_read_index(store, original, first, damage):
+    DAMAGE[damage](generation(store) / "index")
+    if first == "load":
+        store.load(crossref("c"))
+        store.run("remove", DOI + "c")
+    elif first == "verify":
+        store.run("verify")
+    assert quads(store) == quads(original)
+
+
+def test_a_server_rebuilds_a_read_index_that_vanishes(store):
+    with store.serve() as server:
+        assert served_titles(server) == ["Title a", "Title b"]
+        (index := generation(store) / "index").unlink()
+        assert served_titles(server) == ["Title a", "Title b"]
+        eventually(index.exists)
+
+
+def test_a_server_outlives_a_read_index_that_is_cut_in_place(store):
+    with store.serve() as server:
+        assert served_titles(server) == ["Title a", "Title b"]
+        os.truncate(generation(store) / "index", 100)
+        assert served_titles(server) == ["Title a", "Title b"]
+
+
+def damage_tables(folder):
+    for table in folder.glob("graph/*.sst"):
+        DAMAGE["cut"](table)
+
+
+@pytest.mark.parametrize("lose", [shutil.rmtree, damage_tables], ids=["deleted", "cut"])
+def test_a_lost_graph_is_rebuilt_from_the_records_and_edits(store, lose):
+    store.run("update", f'INSERT DATA {{ <{DOI}a> {NOTE} "mine" }}')
+    before = quads(store)
+    lose(generation(store))
+    assert "offprint rebuild" in store.run("verify", status=1).stderr
+    store.run("rebuild")
+    assert quads(store) == before
+    assert objects(store, DOI + "a", NOTE) == ["mine"]
+
+
+def test_named_graphs_are_not_lost_in_silence_with_their_generation(store):
+    store.run("update", f'INSERT DATA {{ GRAPH {GRAPH} {{ <{DOI}a> {NOTE} "named" }} }}')
+    shutil.rmtree(generation(store))
+    assert "named graph" in store.run("rebuild", status=None).stderr
+
+
+@pytest.mark.parametrize("damage", ["deleted", "emptied", "cut"])
+def test_damaged_records_fail_a_write_and_cost_no_graph(store, damage):
+    folder = generation(store)
+    DAMAGE[damage](store.store / "records.redb")
+    assert "backup" in store.load(crossref("c"), status=1).stderr
+    assert (folder / "graph").exists()
