@@ -1,0 +1,83 @@
+"""Every release opens the stores of earlier ones. fixtures/make_store.py says what went into these."""
+
+import tarfile
+
+import pytest
+from support.invented import DOI, crossref, objects, openalex, quads, stats
+from support.program import ROOT
+
+FIXTURES = ROOT / "tests/fixtures"
+EX = "http://example.org/"
+
+
+@pytest.fixture(params=sorted(FIXTURES.glob("store-format-*.tar.gz")), ids=lambda path: path.name)
+def old(request, offprint):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(offprint.store.parent, filter="data")
+    return offprint
+
+
+def assert_holds_what_went_in(program):
+    titles = {
+        "https://doi.org/10.1145/2831129.2831133": (
+            "Overtime: a tool for analyzing performance variation due to network interference"
+        ),
+        "https://doi.org/10.1016/j.parco.2015.03.009": "Scalable connectionless RDMA over unreliable datagrams",
+        "https://doi.org/10.1007/11847366_90": "SHIELD: A Fault-Tolerant MPI for an Infiniband Cluster",
+        "https://dblp.org/rec/journals/test/Endpoint": "From the endpoint",
+        "https://dblp.org/rec/journals/test/Xml": "From Über XML",
+        "https://openalex.org/W3": "From a CSV export",
+        DOI + "merged": "From dblp",
+        DOI + "edited": "Overridden",
+    }
+    held = [(row["work"], row["title"]) for row in program.rows("SELECT * { ?work dc:title ?title }")]
+    assert sorted(pair for pair in held if pair[0] in titles) == sorted(titles.items())
+    assert DOI + "removed" not in dict(held)
+    assert objects(program, DOI + "merged", "op:citedByCount") == [7]
+    assert objects(program, DOI + "merged", "swrc:abstract") == []
+    assert objects(program, DOI + "merged", "^cito:cites/dc:subject") == ["inserted"]
+    assert objects(program, DOI + "edited", f"dc:subject|<{EX}note>/<{EX}text>|dblp:authoredBy") == [
+        "https://example.org/id/person/Zoë_Test",
+        "kept",
+        "loaded",
+    ]
+    assert program.values(f"SELECT ?rank {{ GRAPH <{EX}graph> {{ ?work ?property ?rank }} }}") == [1]
+    assert objects(program, DOI + "corrected", "dblp:authoredBy|op:institution") == [
+        "https://dblp.org/pid/1/1",
+        "https://dblp.org/pid/1/2",
+        "https://ror.org/0test0000",
+    ]
+    assert objects(program, "https://dblp.org/pid/1/1", "dblp:orcid") == []
+
+
+def test_the_current_format_has_a_fixture(samples):
+    assert (FIXTURES / f"store-format-{stats(samples)['format']}.tar.gz").exists()
+
+
+def test_an_old_store_opens_and_verifies(old):
+    assert_holds_what_went_in(old)
+    counts = stats(old)
+    assert counts["records_by_source"] == {"crossref": 5, "dblp": 4, "metacan": 3, "openalex": 2}
+    assert (counts["works"], counts["corrections"]) == (12, 4)
+    # This fails when the mapping has changed and its version has not.
+    old.run("verify")
+
+
+def test_an_old_store_remembers_which_dois_dblp_did_not_know(old):
+    assert "Asked dblp about 0 DOIs" in old.run("enrich").stderr
+
+
+def test_an_old_store_is_refreshed_and_rebuilt(old):
+    newer = crossref("edited", "Newer", month=7, subject=["kept", "deleted"])
+    older = crossref("corrected", "Older", indexed={"date-time": "2020-01-01T00:00:00Z"}, author=[])
+    assert (
+        "1 new, 2 refreshed, 1 unchanged"
+        in old.load(
+            newer, older, crossref("new"), openalex(2, "given", 2, referenced_works=["https://openalex.org/W1"])
+        ).stderr
+    )
+    assert objects(old, DOI + "given", "dc:subject") == ["inserted"]
+    assert_holds_what_went_in(old)
+    refreshed = quads(old)
+    old.run("rebuild")
+    assert quads(old) == refreshed
