@@ -126,6 +126,37 @@ def test_pushed_values_do_not_reach_into_an_earlier_optional(small, dblp):
     assert small.rows(f"{PREFIXES} SELECT * {{ VALUES (?a ?c) {{ (:a :c) }} {remote} }}") == []
 
 
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("SELECT ?x { { SELECT DISTINCT ?x ?o { :a ?p ?o ; :n ?x } } }", [1, 1]),
+        ("SELECT ?x { { SELECT ?x { ?s :n ?x } ORDER BY ?x LIMIT 2 } } ORDER BY DESC(?x) LIMIT 1", [2]),
+        ("?s :n ?n BIND((?n + 1) * -(?n - 4) AS ?x)", [4, 6, 6]),
+        ("{ ?s :n ?x FILTER(!BOUND(?o)) } OPTIONAL { ?s :p ?o }", [1, 2, 3]),
+        ("VALUES ?x { 7 } :a :p :b", [7]),
+        ("[ :p* :b ; :n ?x ]", [1, 2]),
+    ],
+)
+def test_a_pattern_means_the_same_at_the_endpoint(small, dblp, pattern, expected):
+    dblp.add(":a :n 1 ; :p :b . :b :n 2 . :c :n 3 .")
+    assert small.values(f"{PREFIXES} SELECT ?x {{ {SERVICE} {{ {pattern} }} }}") == expected
+
+
+def test_values_do_not_split_the_uses_of_a_blank_node(small, dblp):
+    """SPARQL forbids one label in two basic graph patterns, though the mock's parser lets it pass."""
+    dblp.add(":a :p :b . :b :n 1 ; :q :c .")
+    remote = f"{SERVICE} {{ :a :p+ [ :n ?x ; :q ?c ] }}"
+    assert small.values(f"{PREFIXES} SELECT ?x {{ VALUES ?c {{ :c }} {remote} }}") == [1]
+    before, after = (set(re.findall(r"_:\w+", part)) for part in dblp.log[0].query.split("VALUES"))
+    assert not before & after
+
+
+def test_under_exists_a_remote_filter_sees_the_outer_row(small, dblp):
+    dblp.add(":a :n 2 . :b :n 2 .")
+    test = f"FILTER EXISTS {{ {SERVICE} {{ ?s :n ?theirs FILTER(?theirs > ?ours) }} }}"
+    assert small.values(f"{PREFIXES} SELECT ?ours {{ VALUES (?s ?ours) {{ (:a 1) (:b 3) }} {test} }}") == [1]
+
+
 def test_dblps_xsd_int_joins_with_our_integers(small, dblp):
     dblp.add(publication("conf/t/W998", "A Title", 2020, ["10.5555/w998"], [("1/a", "Ann Test"), ("1/b", "Bo Test")]))
     facts = "dblp:doi ?doi ; dblp:numberOfCreators ?count"

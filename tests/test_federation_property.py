@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 import requests
-from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Store
+from pyoxigraph import QueryResultsFormat, Store
 from support.federated_queries import ENDPOINTS, federated_query, turtle, without_services
 from support.mock_dblp import PREFIXES, MockDblp
 
@@ -35,31 +35,31 @@ def answer(server, query):
 
 @pytest.fixture
 def split(offprint, tmp_path):
-    """A server, its endpoints, and one store that holds the data of them all."""
-    local, whole = tmp_path / "local.ttl", Store()
+    """A server, its endpoints by IRI, and its data in pyoxigraph."""
+    local, reference = tmp_path / "local.ttl", Store()
     local.write_text(PREFIXES + turtle("local"))
     offprint.run("load", local)
-    whole.load(path=local)
+    reference.load(path=local)
     with ExitStack() as stack:
         endpoints = {iri: stack.enter_context(MockDblp(turtle(iri))) for iri in ENDPOINTS}
-        for iri in ENDPOINTS:
-            whole.load(PREFIXES + turtle(iri), RdfFormat.TURTLE, to_graph=NamedNode(iri))
         flags = [f"--service={iri}={endpoint.url}" for iri, endpoint in endpoints.items()]
-        yield stack.enter_context(offprint.serve(*flags)), endpoints.values(), whole
+        yield stack.enter_context(offprint.serve(*flags)), endpoints, reference
 
 
 def test_the_bind_join_changes_no_answer(split):
-    server, endpoints, whole = split
+    server, endpoints, reference = split
+    stores = {iri: endpoint.store for iri, endpoint in endpoints.items()}
     wrong, pushed_with_rows = [], 0
     for seed in SEEDS:
         query = federated_query(seed)
-        expected = bag(json.loads(whole.query(without_services(query)).serialize(format=QueryResultsFormat.JSON)))
+        plain = reference.query(without_services(query, stores))
+        expected = bag(json.loads(plain.serialize(format=QueryResultsFormat.JSON)))
         if (got := answer(server, query)) != expected:
             got = got if isinstance(got, str) else f"{got.total()} rows"
             wrong.append(f"seed {seed}: expected {expected.total()} rows, got {got}\n  {query}")
-        was_pushed = any("VALUES" in request.query for endpoint in endpoints for request in endpoint.log)
+        was_pushed = any("VALUES" in request.query for endpoint in endpoints.values() for request in endpoint.log)
         pushed_with_rows += was_pushed and "VALUES" not in query and bool(expected)
-        for endpoint in endpoints:
+        for endpoint in endpoints.values():
             endpoint.log.clear()
     assert not wrong, f"{len(wrong)} differ:\n" + "\n".join(sorted(wrong, key=len)[:25])
     assert pushed_with_rows > len(SEEDS) / 10

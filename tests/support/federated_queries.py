@@ -5,7 +5,9 @@ Each variable holds one kind of value, so that joins often match and ORDER BY ha
 
 import random
 import re
+from itertools import accumulate
 
+PREFIX = "PREFIX : <http://example.org/>"
 NODES = [f":e{number}" for number in range(6)]
 VALUES = {"node": NODES, "number": ["0", "1", "2", "3"], "text": ['"x"', '"y"', '"z \\"q\\""']}
 VARIABLES = {"node": ["?a", "?b", "?c"], "number": ["?m", "?n"], "text": ["?s"]}
@@ -25,9 +27,19 @@ def turtle(seed):
     )
 
 
-def without_services(query):
-    """The same query over named graphs."""
-    return re.sub(r"\bSERVICE\b", "GRAPH", query)
+def without_services(query, stores):
+    """The query as the standard reads it: each SERVICE replaced by all that its pattern matches at the endpoint.
+
+    GRAPH would be simpler, but oxigraph lets outer variables leak into a MINUS or EXISTS within it.
+    """
+    while service := re.search(r"SERVICE <(.*?)> ", query):
+        depths = accumulate((letter == "{") - (letter == "}") for letter in query[service.end() :])
+        end = service.end() + list(depths).index(0) + 1
+        solutions = stores[service[1]].query(f"{PREFIX} SELECT * {query[service.end() : end]}")
+        names = " ".join(map(str, solutions.variables))
+        rows = " ".join(f"({' '.join('UNDEF' if term is None else str(term) for term in row)})" for row in solutions)
+        query = f"{query[: service.start()]} {{ SELECT {names} {{ VALUES ({names}) {{ {rows} }} }} }} {query[end:]}"
+    return query
 
 
 def federated_query(seed):
@@ -35,7 +47,7 @@ def federated_query(seed):
     while True:
         text, scope = generator.group(3, remote=False)
         if "SERVICE" in text and scope and len(text) < 700:
-            return f"PREFIX : <http://example.org/> SELECT {' '.join(sorted(scope))} {text}"
+            return f"{PREFIX} SELECT {' '.join(sorted(scope))} {text}"
 
 
 class Generator:
