@@ -4,8 +4,7 @@ import subprocess
 
 import pytest
 import SPARQLWrapper
-from rdflib import RDF, XSD, Graph, Literal, Namespace, URIRef
-from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
+from rdflib import RDF, Dataset, Graph, Literal, Namespace, URIRef
 from rdflib.plugins.stores.sparqlstore import SPARQLStore, SPARQLUpdateStore
 from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, Unauthorized
 from support.program import SAMPLES
@@ -15,6 +14,9 @@ DBLP = Namespace("https://dblp.org/rdf/schema#")
 OP = Namespace("https://w3id.org/offprint/ns#")
 WORK = URIRef(f"https://doi.org/{DOI}")
 YEAR = f"CONSTRUCT WHERE {{ <{WORK}> op:year ?year }}"
+
+# The clients' own use of rdflib's older classes.
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 @pytest.fixture(scope="module")
@@ -31,21 +33,24 @@ def endpoint(server):
 @pytest.mark.parametrize("method", ["GET", "POST", "POST_FORM"])
 @pytest.mark.parametrize("results", ["xml", "json"])
 def test_rdflib_reads(endpoint, method, results):
-    graph = Graph(SPARQLStore(endpoint, method=method, returnFormat=results), DATASET_DEFAULT_GRAPH_ID)
+    graph = Graph(SPARQLStore(endpoint, method=method, returnFormat=results))
     assert len(set(graph.subjects(RDF.type, DBLP.Publication))) == 5
-    assert graph.value(WORK, DBLP.yearOfPublication) == Literal("2015", datatype=XSD.gYear)
+    assert graph.value(WORK, DBLP.yearOfPublication) == Literal(
+        "2015", datatype="http://www.w3.org/2001/XMLSchema#gYear"
+    )
     assert (WORK, OP.year, Literal(2015)) in graph and (WORK, OP.year, Literal(2016)) not in graph
     assert [row.year.value for row in graph.query(LOOK_UP)] == [2015]
 
 
 def test_rdflib_constructs(endpoint):
-    graph = Graph(SPARQLStore(endpoint), DATASET_DEFAULT_GRAPH_ID)
+    graph = Graph(SPARQLStore(endpoint))
     assert list(graph.query(YEAR)) == [(WORK, OP.year, Literal(2015))]
 
 
-@pytest.mark.parametrize("name", [DATASET_DEFAULT_GRAPH_ID, URIRef("urn:notes")], ids=["default", "named"])
+@pytest.mark.parametrize("name", [None, "urn:notes"], ids=["default", "named"])
 def test_rdflib_writes(endpoint, name):
-    graph = Graph(SPARQLUpdateStore(endpoint, endpoint, headers=dict(WRITER)), name)
+    store = SPARQLUpdateStore(endpoint, endpoint, headers=dict(WRITER))
+    graph = Graph(store, name) if name else Dataset(store, default_union=True)
     note, text, size = URIRef("urn:note"), Literal('Zoë: "read\nit" \\', lang="en"), len(graph)
     graph.add((WORK, note, text))
     assert (list(graph.objects(WORK, note)), len(graph)) == ([text], size + 1)

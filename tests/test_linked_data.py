@@ -178,7 +178,7 @@ def test_the_service_description_offers_updates_only_with_a_token(server, offpri
 def test_the_functions_that_the_service_description_lists_exist(server):
     functions = set(graph_of(server.get("/sparql")).objects(None, SD.extensionFunction))
     assert {OP.fold, OP.hasWords} <= functions
-    assert ask(server, 'ASK { FILTER(op:fold("Zoë") = "zoe" && op:hasWords("Ann Test", "test")) }').json()["boolean"]
+    assert ask(server, 'ASK { FILTER(op:fold("Zoë") = "zoe" && op:hasWords("ann test", "Test")) }').json()["boolean"]
 
 
 @pytest.mark.parametrize(("path", "link"), [("/sparql", SD.endpoint), ("/.well-known/void", VOID.sparqlEndpoint)])
