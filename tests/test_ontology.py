@@ -10,6 +10,9 @@ from support.graphs import GOLDEN, OP, SWRC, Graph, convert, dumped
 from support.invented import crossref
 from support.program import ROOT, SAMPLES
 
+# pyshacl uses parts of rdflib that rdflib has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+
 ONTOLOGY = ROOT / "ontology"
 # The L3S export has these, and SWRC 0.3 does not.
 L3S_INVENTIONS = {SWRC.Journal, SWRC.Collection}
