@@ -21,7 +21,9 @@ import unicodedata
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -31,7 +33,8 @@ SEEDS = range(1, 6)
 PID = "https://dblp.org/pid/"
 SHIPPED, ONLY, COAUTHOR = "suggest-people", "The only candidate", "A shared co-author"
 ALL, SHARED, CUT = "All", "Names that several people share", "Hidden names cut to initial and surname"
-TARGETS = {ALL: (0.99, 0.96), SHARED: (0.95, 0.65), CUT: (0.98, 0.85)}
+RIVALS = "Of those, where several of the people stay visible"
+TARGETS = {ALL: (0.99, 0.96), SHARED: (0.95, 0.65), RIVALS: None, CUT: (0.98, 0.85)}
 
 SIGNATURES = """
 SELECT ?record ?work ?position ?creator WHERE {
@@ -51,8 +54,11 @@ class Signature:
 
 
 Answers = dict[Signature, str]
+# Precision and recall, by kind of signature and rule.
+Scores = dict[tuple[str, str], tuple[float, float]]
 
 
+@cache
 def folded(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).casefold().replace("'", "")
     return " ".join(re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c))))
@@ -152,39 +158,45 @@ def score(answers: Answers, cases: list[Signature], visible: set[str]) -> tuple[
     return right / max(1, sum(case in answers for case in cases)), right / sum(case.pid in visible for case in cases)
 
 
-def measure(program: str, hits: list[Hit], held_out: bool) -> dict[tuple[str, str], list[tuple[float, float]]]:
-    """Precision and recall for each seed, by kind of signature and rule."""
+def with_shared_name(cases: list[Signature], bearers: set[tuple[str, str]]) -> list[Signature]:
+    people = Counter(name for name, _ in bearers)
+    return [case for case in cases if people[folded(case.name)] > 1]
+
+
+def measure(program: str, hits: list[Hit], held_out: bool, seed: int) -> Scores:
     everyone = [signature for hit in hits for signature in signatures(hit)]
-    bearers = Counter(name for name, _ in {(folded(signature.name), signature.pid) for signature in everyone})
-    scores = defaultdict(list)
-    for seed in SEEDS:
-        hidden = random.Random(seed).sample(everyone, round(HIDDEN_SHARE * len(everyone)))
-        visible = {signature.pid for signature in set(everyone).difference(hidden)}
-        cases = [signature for signature in hidden if is_held_out(signature) == held_out]
-        shared = [signature for signature in cases if bearers[folded(signature.name)] > 1]
-        trials: list[tuple[Callable[[str], str], dict[str, list[Signature]]]] = [
-            (str, {ALL: cases, SHARED: shared}),
-            (abbreviated, {CUT: cases}),
-        ]
-        for spell, groups in trials:
-            shown = {signature: spell(signature.name) for signature in hidden}
-            rules = plain_answers(everyone, shown, spell) | {SHIPPED: shipped_answers(program, hits, shown)}
-            for label, group in groups.items():
-                for rule, answers in rules.items():
-                    scores[label, rule].append(score(answers, group, visible))
+    bearers = {(folded(signature.name), signature.pid) for signature in everyone}
+    hidden = random.Random(seed).sample(everyone, round(HIDDEN_SHARE * len(everyone)))
+    visible = {signature.pid for signature in set(everyone).difference(hidden)}
+    cases = [signature for signature in hidden if is_held_out(signature) == held_out]
+    shared = with_shared_name(cases, bearers)
+    rivalled = with_shared_name(cases, {(name, pid) for name, pid in bearers if pid in visible})
+    trials: list[tuple[Callable[[str], str], dict[str, list[Signature]]]] = [
+        (str, {ALL: cases, SHARED: shared, RIVALS: rivalled}),
+        (abbreviated, {CUT: cases}),
+    ]
+    scores: Scores = {}
+    for spell, groups in trials:
+        shown = {signature: spell(signature.name) for signature in hidden}
+        rules = plain_answers(everyone, shown, spell) | {SHIPPED: shipped_answers(program, hits, shown)}
+        for label, group in groups.items():
+            scores |= {(label, rule): score(answers, group, visible) for rule, answers in rules.items()}
     return scores
 
 
-def table(scores: dict[tuple[str, str], list[tuple[float, float]]]) -> Iterator[str]:
-    yield f"Precision at recall, the mean of {len(SEEDS)} seeds.\n"
+def table(runs: list[Scores]) -> Iterator[str]:
+    yield f"Precision at recall, the mean of {len(runs)} seeds.\n"
     yield f"| Signatures | {ONLY} | {COAUTHOR} | `{SHIPPED}` | Its range over the seeds | Target |"
     yield "|---|---|---|---|---|---|"
     for label, target in TARGETS.items():
-        series = {rule: list(zip(*scores[label, rule], strict=True)) for rule in (ONLY, COAUTHOR, SHIPPED)}
+        rules = (ONLY, COAUTHOR, SHIPPED)
+        series = {rule: list(zip(*(run[label, rule] for run in runs), strict=True)) for rule in rules}
         means = [" at ".join(f"{mean(values):.3f}" for values in pair) for pair in series.values()]
         spread = " at ".join(f"{min(values):.3f}-{max(values):.3f}" for values in series[SHIPPED])
-        is_met = all(mean(values) >= least for values, least in zip(series[SHIPPED], target, strict=True))
-        verdict = f"{target[0]} at {target[1]}: {'met' if is_met else 'missed'}"
+        verdict = "none"
+        if target:
+            is_met = all(mean(values) >= least for values, least in zip(series[SHIPPED], target, strict=True))
+            verdict = f"{target[0]} at {target[1]}: {'met' if is_met else 'missed'}"
         yield f"| {' | '.join([label, *means, spread, verdict])} |"
 
 
@@ -192,10 +204,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--offprint", default="offprint", metavar="PATH", help="the program")
     parser.add_argument("--tuning", action="store_true", help="score the tuning half, to try a change to the query")
+    parser.add_argument("--jobs", type=int, default=1, help="how many seeds run at a time")
     arguments = parser.parse_args()
     data = os.environ.get("OFFPRINT_TEST_DATA") or parser.error("OFFPRINT_TEST_DATA is not set")
     hits = list(read_hits(Path(data, "corpus/dblp/search-api")))
-    print(*table(measure(arguments.offprint, hits, held_out=not arguments.tuning)), sep="\n")
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        runs = list(pool.map(partial(measure, arguments.offprint, hits, not arguments.tuning), SEEDS))
+    print(*table(runs), sep="\n")
 
 
 if __name__ == "__main__":
