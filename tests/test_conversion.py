@@ -5,6 +5,7 @@ import io
 import json
 
 import pytest
+from rdflib import URIRef
 from support.graphs import convert
 from support.invented import DOI, MINTED, crossref, dblp_hit, openalex
 
@@ -384,3 +385,9 @@ dc:identifier DOI doi.org%2F10.5555%2Fa%5F90 (xsd:string)
 rdf:type swrc:InProceedings
 """
     convert(offprint, page).check(DOI + "a_90", {"op:doi": "10.5555/a_90"})
+
+
+def test_rdf_files_that_start_alike_keep_their_blank_nodes_apart(offprint):
+    header = "".join(f"<urn:test:s> <urn:test:p> {number} .\n" for number in range(200))
+    graph = convert(offprint, *[f'{header}[] <urn:test:name> "{name}" .' for name in ("Ann", "Bo")])
+    assert len(set(graph.subjects(URIRef("urn:test:name")))) == 2

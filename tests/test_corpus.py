@@ -97,12 +97,11 @@ def test_the_small_inputs_alone(offprint, data, path, records, works, status):
     assert bool(re.search(r"dump-excerpt\.xml\.gz:\d+: .*</dblp>", summary)) == (status == 3)
 
 
-def test_dblps_own_turtle_loads_as_it_is(offprint, data):
-    paths = sorted((data / "corpus/dblp").glob("*.ttl"))
-    offprint.run("load", *paths)
-    expected = pyoxigraph.Dataset(
-        quad for path in paths for quad in pyoxigraph.parse(path=path, rename_blank_nodes=True)
-    )
+@pytest.mark.parametrize("name", ["person-l222.ttl", "person-l338.ttl"])
+def test_dblps_own_turtle_loads_as_it_is(offprint, data, name):
+    path = data / "corpus/dblp" / name
+    offprint.run("load", path)
+    expected = pyoxigraph.Dataset(pyoxigraph.parse(path=path))
     found = pyoxigraph.Dataset(pyoxigraph.parse(offprint.run("dump").stdout, pyoxigraph.RdfFormat.N_TRIPLES))
     for dataset in (expected, found):
         dataset.canonicalize(pyoxigraph.CanonicalizationAlgorithm.UNSTABLE)
