@@ -155,7 +155,8 @@ def benchmark(data: Dataset, options: argparse.Namespace) -> None:
             shown = [result for result in results if result.query.name.startswith("bibliometric")] or results
             title = f"Time to answer over HTTP: {data.name}, {data.load['triples']:,} triples. Further left is faster."
             report.path.with_suffix(".svg").write_text(chart(title, shown))
-        answered = [result.query for result in results if result.ours.answered]
+        # Sparqloscope's many queries would triple the time of this step.
+        answered = [r.query for r in results if r.ours.answered and not r.query.name.startswith("sparqloscope")]
         if answered and "writes" not in options.skip:
             report_writes(data, ours, answered, picked["terms"]["citing"], report)
     print("\n".join([str(report.path), *report.tables["Targets"]]))

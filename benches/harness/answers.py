@@ -43,8 +43,8 @@ def disagreement(query: str, ours: bytes, theirs: bytes) -> str | None:
     if ours == theirs:
         return None
     (names, *our_rows), (header, *their_rows) = table(ours) or [[]], table(theirs) or [[]]
-    if sorted(names) != sorted(header) or any(len(row) != len(names) for row in our_rows + their_rows):
-        return f"other columns, or an error in place of a row: {theirs[-120:]!r}"
+    if sorted(names) != sorted(header):
+        return f"the columns {', '.join(header)[:200]}"
     if len(our_rows) != len(their_rows):
         return f"{len(their_rows):,} rows, ours {len(our_rows):,}"
     modifiers = query.rpartition("}")[2]
@@ -52,6 +52,10 @@ def disagreement(query: str, ours: bytes, theirs: bytes) -> str | None:
     is_cut = limit is not None and int(limit[1]) == len(our_rows)
     if (is_cut and "ORDER BY" not in modifiers) or sorted(our_rows) == sorted(their_rows):
         return None
+    if any(len(row) != len(names) for row in our_rows + their_rows):
+        # Stock oxigraph does not quote an IRI that holds a comma, so only whole lines can be compared.
+        names = header = ["line"]
+        our_rows, their_rows = ([[",".join(row)] for row in rows] for rows in (our_rows, their_rows))
     left, right = comparable(query, names, our_rows, names), comparable(query, header, their_rows, names)
     if is_cut and (keys := sort_columns(modifiers, names)):
         # Of the rows that tie with the last, LIMIT may keep any; only their keys have to agree.
