@@ -32,7 +32,7 @@ HEAVIEST = {
 FIXED = {
     "Front page": "/",
     "Saved queries": "/queries",
-    "Form with results": "/queries/per-year",
+    "Form with results": "/queries/top-funders",
     "Editor": "/editor",
     "Vocabulary": "/ontology",
     "Dataset": "/.well-known/void",

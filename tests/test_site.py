@@ -148,7 +148,7 @@ def test_the_colours_follow_the_system(visit):
         ("/doi/10.5555/a", "#references li:has(.badge) > a", ["Graph queries"]),
         ("/doi/10.5555/a", "#funding li", ["Beta Trust BT-100", "Alpha Fund AF-100, AF-200"]),
         ("/doi/10.5555/a", "#sources tr:has-text('title') td", ["Graph queries", "Title W1"]),
-        ("/doi/10.5555/a", "#bibtex pre", [re.compile(r"(?s)@article\{.*10\.5555/a")]),
+        ("/doi/10.5555/a", "#bibtex pre", [re.compile(r"@article\{[\s\S]*10\.5555/a")]),
         ("/doi/10.5555/a", "#retraction", []),
         ("/doi/10.5555/r", "#retraction p", ["This work has been retracted.", "Notice: A notice"]),
         ("/doi/10.5555/s", "#retraction strong", ["This work may have been retracted."]),

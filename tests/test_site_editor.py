@@ -67,8 +67,9 @@ def test_the_stores_own_terms_are_completed(edit, with_yasqe, typed, offered):
         expect(page.locator("[name=query]")).to_have_value(f"ASK {{ {typed.rpartition(' ')[0]} {offered[0]}")
 
 
-def test_an_error_is_shown_at_its_line(edit, with_yasqe):
-    with edit("SELECT *\nWHERE {\n  ?work op:year ?year ?more\n}", expected_status=400) as page:
+@pytest.mark.parametrize("line", ["?work op:year ?year ?more", "FILTER(?year > > 2000 && BOUND(?more))"])
+def test_an_error_is_shown_at_its_line(edit, with_yasqe, line):
+    with edit(f"SELECT *\nWHERE {{\n  {line}\n}}", expected_status=400) as page:
         run(page)
         expect(page.locator("#messages")).to_contain_text("line 3, column")
         expect(page.locator(".CodeMirror-code > :has(.faulty-line)")).to_contain_text("?more")

@@ -14,6 +14,8 @@ CITES = "http://purl.org/spar/cito/cites"
 # A query, its arguments, the columns to compare, and all its rows in order.
 WHOLE_ANSWERS = [
     ("holdings", {}, "works people venues funders institutions", [(8, 7, 2, 2, 2)]),
+    ("timeline", {}, "year works", [(2017, 1), (2018, 2), (2019, 1), (2020, 2), (2022, 1)]),
+    ("top", {"link": "schema:funder"}, "name works", [("Alpha Fund", 3), ("Beta Trust", 1)]),
     ("works", BY_ANN, "work year", [(C, 2022), (B, 2020), (A, 2018)]),
     ("works", {"thing": ALPHA, "link": "schema:funder"}, "work", [(B,), (E,), (A,)]),
     (
