@@ -19,7 +19,8 @@ FILES = {
         SELECT ?n { VALUES ?n { 1 2 3 4 5 } FILTER(!BOUND(?__to_integer) || ?n <= ?__to_integer) } ORDER BY ?n""",
     "limited.rq": """
         #+ pagination: 2
-        SELECT ?n { { SELECT ?n { VALUES ?n { 1 2 3 4 5 6 } } ORDER BY ?n LIMIT 5 } } ORDER BY DESC(?n) OFFSET 1 LIMIT 3""",
+        SELECT ?n { { SELECT ?n { VALUES ?n { 1 2 3 4 5 6 } } ORDER BY ?n LIMIT 5 } }
+        ORDER BY DESC(?n) OFFSET 1 LIMIT 3""",
     "between.rq": """
         SELECT ?n { { SELECT ?n { VALUES ?n { 1 2 3 4 5 } FILTER(?n >= ?_year_integer) } }
         FILTER(?n <= ?_yearTo_integer) } ORDER BY ?n""",

@@ -6,7 +6,7 @@ import json
 import pytest
 from support.invented import DOI, MINTED
 from support.program import ROOT, SAMPLES, plain_rows
-from support.small_library import ALPHA, ANN, AT_NORTH, ISSN, NORTH, RECORDS, SOUTH, person, work
+from support.small_library import ALPHA, ANN, AT_NORTH, ISSN, NORTH, RECORDS, SOUTH, alpha, person, work
 
 _ = None
 ANNS = [ANN, MINTED + "person/Ann_Test"]
@@ -259,6 +259,12 @@ def test_h_index(offprint, counts, h_index):
     assert table(offprint.rows("author-metrics", author=ANN), "citations hIndex") == [(sum(counts), h_index)]
 
 
+def test_funder_works_counts_what_it_leaves_out_under_the_funders_names(offprint):
+    funders = [alpha("Alpha Fund"), alpha("AF"), {"name": "alpha fund"}, {"name": "AF"}, {"name": "Beta Trust"}]
+    offprint.load(*(work(at, "Title", 2020, [], funder=[funder]) for at, funder in enumerate(funders)))
+    assert table(offprint.rows("funder-works", funder=ALPHA), "work namesakeWorks") == [("0", 2), ("1", 2)]
+
+
 def test_metacan_routes(offprint):
     routes = {"W1": ["ca_aff", "ca_fund"], "W2": ["ca_fund"], "W3": ["about_ca", "ca_venue"]}
     flags = ["ca_aff", "ca_fund", "ca_venue", "about_ca"]
@@ -342,4 +348,4 @@ def test_runs_on_the_corpus_from_the_read_index_and_repeats_no_row(corpus, name)
     done = corpus.run("query", name, "--format", "tsv", "--explain", *flags)
     rows = done.stdout.splitlines()[1:]
     assert len(rows) == len(set(rows)) > 0
-    assert "oxigraph" not in done.stderr
+    assert done.stderr.startswith("engine: offprint")
