@@ -10,18 +10,17 @@ pub const HAS_WORDS: NamedNodeRef<'static> = NamedNodeRef::new_unchecked("https:
 
 pub type Function = fn(&[Term]) -> Option<Term>;
 
-pub const ALL: [(NamedNodeRef<'static>, Function); 2] = [
-    (FOLD, |arguments| match arguments {
-        [Term::Literal(text)] => Some(Literal::from(name_key(text.value())).into()),
-        _ => None,
-    }),
-    (HAS_WORDS, |arguments| match arguments {
-        [Term::Literal(key), Term::Literal(text)] => {
-            Some(Literal::from(has_words(key.value(), &name_key(text.value()))).into())
-        }
-        _ => None,
-    }),
-];
+pub const ALL: [(NamedNodeRef<'static>, Function); 2] = [(FOLD, fold), (HAS_WORDS, has_words_of)];
+
+pub fn fold(arguments: &[Term]) -> Option<Term> {
+    let [Term::Literal(text)] = arguments else { return None };
+    Some(Literal::from(name_key(text.value())).into())
+}
+
+pub fn has_words_of(arguments: &[Term]) -> Option<Term> {
+    let [Term::Literal(key), Term::Literal(text)] = arguments else { return None };
+    Some(Literal::from(has_words(key.value(), &name_key(text.value()))).into())
+}
 
 pub fn has_words(key: &str, folded: &str) -> bool {
     // Scripts without spaces have no word starts to look for.

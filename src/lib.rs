@@ -1,28 +1,65 @@
-//! offprint
+//! Turns Crossref, OpenAlex, MetaCan and dblp records into one RDF graph, and answers SPARQL over it.
+//!
+//! This library opens the same stores as the `offprint` program, and may do so beside it.
+//!
+//! ```
+//! use offprint::{Query, Store};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let folder = scratch.path().join("store");
+//! let store = Store::open_or_create(&folder)?;
+//! let report = store.load(["samples"])?;
+//! assert_eq!((report.works, report.rejects.len()), (5, 0));
+//!
+//! let table = store.select(&Query::saved("per-year"))?;
+//! assert_eq!(table.columns[..2], ["year", "works"]);
+//! assert_eq!(table.rows[0][0].as_deref(), Some("2006"));
+//!
+//! let mut bibtex = Vec::new();
+//! let query = Query::text("SELECT ?work { ?work op:year ?_year_integer }").parameter("year", "2008");
+//! store.query(&query, "bibtex", &mut bibtex)?;
+//! assert!(bibtex.starts_with(b"@inproceedings{casas2008prediction,"));
+//!
+//! let mut turtle = Vec::new();
+//! assert_eq!(offprint::convert(["samples"], "ttl", &mut turtle)?.triples, report.triples);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+pub use api::{Error, Query, Reject, Report, Store, Table, convert};
+
+/// The program's own entry point; no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
 
-mod algebra;
-mod engine;
-mod export;
-mod failure;
-mod functions;
+// Each group imports only from those above it.
+
+mod term;
+mod vocab;
+
 mod identity;
-mod index;
-mod ingest;
-mod input;
 mod mapping;
 mod merge;
 mod model;
+mod source;
+
+mod index;
+mod ingest;
+mod input;
+mod store;
+
+mod algebra;
+mod engine;
+mod failure;
+mod functions;
 mod order;
 mod query;
 mod remote;
 mod replay;
-mod server;
+
+mod export;
 mod site;
-mod source;
-mod store;
-mod term;
-mod vocab;
 mod worker;
+
+mod api;
+mod distributed;
+mod server;

@@ -21,7 +21,7 @@ pub const BLANK: u8 = 1;
 pub const IRI: u8 = 2;
 pub const STRING: u8 = 3;
 pub const TAGGED: u8 = 4;
-const TYPED: u8 = 5;
+pub const TYPED: u8 = 5;
 pub const TRIPLE: u8 = 6;
 
 /// Appends the term's bytes. Stores hold them, so their meaning never changes.

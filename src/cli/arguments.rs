@@ -125,7 +125,16 @@ pub enum Command {
     /// Check that the graph is what the records, edits and corrections give
     Verify,
     /// Derive the graph anew from the stored records, edits and corrections
-    Rebuild(ShapeArguments),
+    Rebuild {
+        /// Give up all your edits of the default graph, and the RDF that was loaded into it
+        #[arg(long)]
+        drop_edits: bool,
+        /// Give up all named graphs
+        #[arg(long)]
+        drop_named_graphs: bool,
+        #[command(flatten)]
+        shape: ShapeArguments,
+    },
     /// Copy the store into a new folder, which is then a store itself
     Backup {
         /// A new or empty folder
@@ -185,7 +194,7 @@ pub struct InputArguments {
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
     #[command(flatten)]
-    shape: ShapeArguments,
+    pub shape: ShapeArguments,
 }
 
 impl From<&InputArguments> for LoadOptions {
@@ -300,7 +309,7 @@ pub struct EngineArguments {
 
 impl From<&EngineArguments> for Options {
     fn from(arguments: &EngineArguments) -> Self {
-        Self { reference_only: arguments.engine == Engine::Oxigraph, remote: arguments.remote.clone().into() }
+        Self { reference_only: arguments.engine == Engine::Oxigraph, remote: arguments.remote.clone().into(), max_megabytes: None }
     }
 }
 

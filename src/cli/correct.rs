@@ -5,7 +5,7 @@ use super::progress::Progress;
 use super::{Outcome, counted, done, say};
 use crate::identity::{Correction, Corrections};
 use crate::ingest::{self, CorrectionsError, View};
-use crate::store::{Folder, Snapshot};
+use crate::store::{Folder, Generation, Snapshot, StoreError};
 use anyhow::anyhow;
 use encoding_rs::Encoding;
 use std::fs::File;
@@ -20,10 +20,21 @@ pub fn read(path: &Path, encoding: Option<&'static Encoding>, base: &str) -> any
     } else {
         Box::new(File::open(path).map_err(|error| anyhow!("cannot read {name}: {error}"))?)
     };
-    ingest::read_corrections(file, encoding, base).map_err(|error| match error {
-        CorrectionsError::Rows(_) => anyhow!("{name} has rows that cannot be applied, so nothing changed:\n{error}"),
-        other => anyhow!("{name}: {other}"),
-    })
+    ingest::read_corrections(file, encoding, base).map_err(|error| refusal(path, &error))
+}
+
+fn refusal(path: &Path, error: &CorrectionsError) -> anyhow::Error {
+    match error {
+        CorrectionsError::Rows(_) => anyhow!("{} has rows that cannot be applied, so nothing changed:\n{error}", path.display()),
+        other => anyhow!("{}: {other}", path.display()),
+    }
+}
+
+pub fn warn_of_unmatched(view: &View<'_>, generation: &Generation, rows: &[(u64, Correction)]) -> Result<(), StoreError> {
+    for (line, absence) in ingest::unmatched(view, &*generation.sound_index()?, rows)? {
+        say(format_args!("warning: line {line}: {absence}; the row is kept, and applies once that changes"));
+    }
+    Ok(())
 }
 
 /// Without a file, writes the current set.
@@ -32,6 +43,7 @@ pub fn correct(store: &Path, file: Option<&Path>, encoding: Option<&'static Enco
     let (held, base) = (before.ledger()?.corrections()?, &before.manifest.settings.base);
     let Some(file) = file else { return done(ingest::write_corrections(&held, base, io::stdout().lock())) };
     let rows = read(file, encoding, base)?;
+    ingest::check_against(before.ledger()?, &rows)?.map_err(|error| refusal(file, &error))?;
     let wanted: Corrections = rows.iter().map(|(_, row)| row.clone()).collect();
     let (added, undone) =
         (wanted.rows().difference(held.rows()).count(), held.rows().difference(wanted.rows()).count());
@@ -41,9 +53,7 @@ pub fn correct(store: &Path, file: Option<&Path>, encoding: Option<&'static Enco
 
     let after = snapshot(store)?;
     let view = View::new(after.ledger()?, &after.manifest.settings)?;
-    for (line, absence) in ingest::unmatched(&view, &*after.generation.sound_index()?, &rows)? {
-        say(format_args!("warning: line {line}: {absence}; the row is kept, and applies once that changes"));
-    }
+    warn_of_unmatched(&view, &after.generation, &rows)?;
     say(format_args!(
         "The store has {}: {added} new, {undone} undone, {} as before.",
         counted(total, "correction"),

@@ -53,7 +53,8 @@ pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
     if as_json {
         return done(writeln!(io::stdout(), "{:#}", json!(shown)));
     }
-    let Shown { iri, records, fields } = shown;
+    let Shown { iri, records, fields, edited } = shown;
+let edits = if edited.is_empty() { String::new() } else { format!("\nIn the graph, your edits change: {}.", edited.join(", ")) };
     let sources = records.iter().map(|record| {
         [Some(record.format), Some(&record.id), record.version.as_deref()]
             .into_iter()
@@ -75,7 +76,7 @@ pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
     } else {
         format!("\n* The sources disagree on: {}.", disputed.join(", "))
     };
-    done(writeln!(io::stdout(), "{iri}\n{table}{verdict}"))
+    done(writeln!(io::stdout(), "{iri}\n{table}{verdict}{edits}"))
 }
 
 /// The triples of a person, venue or organisation, by any of its identifiers. `None` if there are none.
@@ -132,7 +133,7 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
     let mut out = io::stdout().lock();
     if as_json {
         let object = |counts: &[(&str, u64)]| {
-            counts.iter().map(|(name, count)| ((*name).to_owned(), json!(count))).collect::<serde_json::Map<_, _>>()
+            counts.iter().map(|(name, count)| (name.to_lowercase().replace(' ', "_"), json!(count))).collect::<serde_json::Map<_, _>>()
         };
         let mut all = json!({
             "works": manifest.works, "records": records, "triples": manifest.triples, "named_graphs": named_graphs, "base_iri": manifest.settings.base,

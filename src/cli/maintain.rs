@@ -3,7 +3,7 @@
 use super::arguments::RemoteArguments;
 use super::progress::Progress;
 use super::{Outcome, counted, done, say};
-use crate::ingest::{self, Observer, Phase, Shape};
+use crate::ingest::{self, Discard, Observer, Phase, Shape};
 use crate::query::{self, Options};
 use crate::store::{Folder, Manifest};
 use anyhow::{anyhow, bail};
@@ -26,8 +26,8 @@ pub fn remove(store: &Path, ids: &[String]) -> Outcome {
     say_holdings(&format!("Removed {}.", counted(records, "record")), &manifest)
 }
 
-pub fn rebuild(store: &Path, shape: Shape) -> Outcome {
-    let manifest = ingest::rebuild(&Folder::open(store)?, shape, &Progress::new())?;
+pub fn rebuild(store: &Path, shape: Shape, discard: Discard) -> Outcome {
+    let manifest = ingest::rebuild(&Folder::open(store)?, shape, discard, &Progress::new())?;
     say_holdings("Rebuilt.", &manifest)
 }
 
@@ -75,7 +75,7 @@ pub fn enrich(store: &Path, remote: RemoteArguments, again: bool, report: Option
         "Asked dblp about {}: it knew {}, and did not know {}.",
         counted(done_now.asked, "DOI"),
         done_now.found,
-        done_now.unknown.len()
+        done_now.asked - done_now.found
     ));
     if done_now.skipped > 0 {
         say(format_args!(

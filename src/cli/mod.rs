@@ -14,6 +14,7 @@ mod spark;
 pub use crate::worker::Allocator;
 
 use crate::failure::{Cause, Failure};
+use crate::ingest::{Discard, IngestError};
 use crate::store::StoreError;
 use arguments::{Cli, Command};
 use clap::{CommandFactory, Parser};
@@ -30,15 +31,7 @@ type Outcome = anyhow::Result<ExitCode>;
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     run(cli).unwrap_or_else(|error| {
-        let io_error = error.downcast_ref::<io::Error>().or(match error.downcast_ref() {
-            Some(StoreError::Io(error)) | Some(StoreError::Create { source: error, .. }) => Some(error),
-            _ => match error.downcast_ref() {
-                Some(crate::ingest::IngestError::Store(StoreError::Io(error))) => Some(error),
-                _ => None,
-            },
-        });
-        // The reader has what it wanted, as with `| head`.
-        if io_error.is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        if is_broken_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         say(format_args!("error: {error}"));
@@ -47,6 +40,15 @@ pub fn main() -> ExitCode {
             .is_some_and(|failure| matches!(failure.cause, Cause::Usage | Cause::NotFound));
         ExitCode::from(if is_usage { WRONG_USAGE } else { FAILED })
     })
+}
+
+/// Then the reader has what it wanted, as with `| head`.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let cause = match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(StoreError::Io(cause)), _) | (_, Some(IngestError::Store(StoreError::Io(cause)))) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
 fn run(cli: Cli) -> Outcome {
@@ -65,7 +67,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Enrich { remote, again, report } => maintain::enrich(store, remote, again, report.as_deref()),
         Command::Correct { file, encoding, .. } => correct::correct(store, file.as_deref(), encoding),
         Command::Verify => maintain::verify(store),
-        Command::Rebuild(shape) => maintain::rebuild(store, shape.into()),
+        Command::Rebuild { shape, drop_edits, drop_named_graphs } => maintain::rebuild(store, shape.into(), Discard { edits: drop_edits, named_graphs: drop_named_graphs }),
         Command::Backup { folder } => maintain::backup(store, &folder),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,15 +1,15 @@
 //! Telling the user how a write is going: a bar on a terminal, rejects as they come, and the report file.
 
 use super::say;
-use crate::ingest::{Observer, Phase};
+use crate::ingest::{Observer, Phase, reject_entry, warning_entry};
 use crate::input::Position;
 use crate::source::{Warning, WarningKind};
-use anyhow::Context;
+use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -28,7 +28,7 @@ impl Progress {
 
     pub fn with_report(path: Option<&Path>) -> anyhow::Result<Self> {
         let file = path
-            .map(|path| File::create(path).with_context(|| format!("cannot write the report {}", path.display())))
+            .map(|path| create_report(path).map_err(|error| anyhow!("cannot write the report {}: {error}", path.display())))
             .transpose()?;
         let progress = Self::new();
         *progress.report.borrow_mut() = Ok(file.map(BufWriter::new));
@@ -55,13 +55,13 @@ impl Drop for Progress {
     }
 }
 
-/// A line of the report.
-pub fn reject_entry(position: &Position, cause: &str) -> Value {
-    json!({ "level": "reject", "file": position.file, "line": position.line, "message": cause })
-}
-
-pub fn warning_entry(position: &Position, record: Option<&str>, warning: &Warning) -> Value {
-    json!({ "level": "warning", "file": position.file, "line": position.line, "kind": warning.kind.name(), "record": record, "message": warning.detail })
+/// A forgotten file name makes the first input the report's, so only an earlier report is replaced.
+fn create_report(path: &Path) -> io::Result<File> {
+    let mut start = Vec::new();
+    if path.is_file() && File::open(path)?.take(8).read_to_end(&mut start)? > 0 && start != b"{\"file\":" {
+        return Err(io::Error::other("the file exists, and is not an earlier report"));
+    }
+    File::create(path)
 }
 
 impl Observer for Progress {

@@ -6,7 +6,7 @@ use super::{Outcome, say, terminal_width};
 use crate::export::Wish;
 use crate::failure::Cause;
 use crate::query::saved::Catalogue;
-use crate::query::{Dataset, Notes};
+use crate::query::{Dataset, Notes, Options};
 use crate::store::Folder;
 use crate::worker::{Csv, Job, Limits, Pool, Setup, Text};
 use crate::{ingest, input};
@@ -20,11 +20,12 @@ use std::time::Duration;
 
 /// The limits that apply where the flags name none.
 pub fn setup(store: &Path, engine: &EngineArguments, timeout: Duration, megabytes: u64) -> Setup {
+ let max_megabytes = Some(engine.max_memory.unwrap_or(megabytes)).filter(|&megabytes| megabytes > 0);
     Setup {
         store: store.into(),
-        options: engine.into(),
+        options: Options { max_megabytes, ..engine.into() },
         timeout: Some(engine.timeout.unwrap_or(timeout)).filter(|timeout| !timeout.is_zero()),
-        max_megabytes: Some(engine.max_memory.unwrap_or(megabytes)).filter(|&megabytes| megabytes > 0),
+        
         ..Setup::default()
     }
 }

@@ -10,13 +10,13 @@ use quick_xml::escape::escape;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::Write;
 
-/// XML cannot hold most control characters, even escaped.
+/// XML cannot hold most control characters, even escaped, and turns white space in an attribute into spaces.
 fn xml(term: &Term) -> String {
     escape(
         term::text(term)
             .replace(|c: char| (c < ' ' && !"\t\n\r".contains(c)) || c == '\u{FFFE}' || c == '\u{FFFF}', " "),
     )
-    .into_owned()
+    .replace('\t', "&#9;").replace('\n', "&#10;").replace('\r', "&#13;")
 }
 
 /// The ends are the columns `source` and `target`, else the first two that hold IRIs, else the

@@ -12,7 +12,7 @@ pub const ROUNDS: [&[Scheme]; 3] =
 /// Identifiers that stand for one head, and the better ones that they were seen with.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Cluster {
-    pub members: BTreeSet<Id>,
+    members: BTreeSet<Id>,
     seen: BTreeSet<Id>,
     /// Whether a round found several candidates.
     conflict: bool,
@@ -31,12 +31,17 @@ impl Cluster {
         self.conflict |= other.conflict;
     }
 
+    /// Each member with the head that the last round elected.
+    pub fn aliases(self, head: &Id) -> impl Iterator<Item = (Id, Id)> {
+        self.members.into_iter().filter(move |member| member != head).map(move |member| (member, head.clone()))
+    }
+
     /// The head for the next round: the least ISSN, the only candidate, or `head` again.
     pub fn elect(&mut self, head: Id, round: usize) -> Id {
         let mut candidates = self.seen.iter().filter(|id| ROUNDS[round].contains(&id.scheme()) && **id < head);
         match (candidates.next(), candidates.next()) {
             (Some(least), second) if second.is_none() || least.scheme() == Scheme::Issn => {
-                // A head that is no member was elected in an earlier round; an ISSN has a cluster of its own.
+                // A head goes with its members, unless it is an ISSN, which may be a member elsewhere.
                 let least = least.clone();
                 if head.scheme() != Scheme::Issn {
                     self.members.insert(head);
@@ -65,12 +70,7 @@ fn clusters<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Cor
 
 /// The aliases of people and venues that these pairs give.
 pub fn aliases<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Corrections) -> Aliases {
-    let mut aliases = Aliases::default();
-    for (head, cluster) in clusters(pairs, corrections) {
-        aliases
-            .extend(cluster.members.into_iter().filter(|member| *member != head).map(|member| (member, head.clone())));
-    }
-    aliases
+    clusters(pairs, corrections).into_iter().flat_map(|(head, cluster)| cluster.aliases(&head).collect::<Vec<_>>()).collect()
 }
 
 /// The identifiers that stay themselves because they were seen with several better ones.

@@ -17,7 +17,7 @@ mod relation;
 pub use builder::Builder;
 pub use dictionary::Cursor;
 pub use editor::Editor;
-pub use id::{TermId, UNBOUND, inline_integer, integer_of, is_inline};
+pub use id::{TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
 pub use relation::{Direction, Relation, Values};
 
 use crate::term;
@@ -82,7 +82,7 @@ impl Index {
 
     /// The id of a canonical term.
     pub fn id(&self, term: TermRef<'_>) -> Option<TermId> {
-        id::inline(term).or_else(|| self.id_of_bytes(&term::encode(term)))
+        inline(term).or_else(|| self.id_of_bytes(&term::encode(term)))
     }
 
     pub fn id_of_bytes(&self, bytes: &[u8]) -> Option<TermId> {
@@ -108,6 +108,11 @@ impl Index {
             Some(position) => self.patch.terms()[position as usize][0],
             None => self.base.directory.kind_starts.iter().filter(|&&start| start <= id).count() as u8,
         }
+    }
+
+    /// The base's first id of this kind of term, or of a later one.
+    pub fn kind_start(&self, kind: u8) -> TermId {
+        self.base.directory.kind_starts[usize::from(kind) - 1]
     }
 
     /// Checks the bytes of this id ahead of their use.

@@ -4,6 +4,7 @@ use crate::identity::{Correction, Corrections};
 use crate::input::{self, Row};
 use crate::model::text::{fold, tidy};
 use crate::model::{Id, Scheme, Thing};
+use crate::store::{Ledger, StoreError};
 use encoding_rs::Encoding;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -46,11 +47,11 @@ pub fn read_corrections(
 /// `None` for a comment, and for a row with nothing but notes in further columns.
 fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
     let [action, subject, object] = COLUMNS.map(|column| row.cells.get(column).map_or("", String::as_str));
+    if let Some(fault) = row.fault.as_ref().filter(|fault| !action.starts_with('#') || fault.contains("never closed")) {
+        return Err(fault.clone());
+    }
     if action.starts_with('#') || [action, subject, object] == [""; 3] {
         return Ok(None);
-    }
-    if let Some(fault) = &row.fault {
-        return Err(fault.clone());
     }
     let id = |text: &str, column: &str, fits: &dyn Fn(Thing) -> bool, wanted: &str| {
         let found = Id::candidates(text, base)
@@ -100,6 +101,19 @@ fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
         }
         _ => return Err(format!("the action {action:?} is not same, different, author or affiliation")),
     }))
+}
+
+/// The same check, once the store has said which identifiers name one work.
+pub fn check_against(ledger: Ledger<'_>, rows: &[(u64, Correction)]) -> Result<Result<(), CorrectionsError>, StoreError> {
+    let mut resolved = rows.to_vec();
+    for (_, row) in &mut resolved {
+        if let Correction::Author { work, .. } = row
+            && let Some(doi) = ledger.alias(work)?
+        {
+            *work = doi;
+        }
+    }
+    Ok(Some(contradictions(&resolved)).filter(|faults| !faults.is_empty()).map_or(Ok(()), |faults| Err(CorrectionsError::Rows(faults))))
 }
 
 fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {

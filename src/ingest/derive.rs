@@ -10,7 +10,7 @@ use super::{Observer, Phase, Shape, edits};
 use crate::identity::Corrections;
 use crate::mapping::{self, Description, Settings, Tally};
 use crate::model::Id;
-use crate::store::{Delta, Draft, Ledger, Result, Table, WritableLedger, Writer};
+use crate::store::{Delta, Draft, Ledger, Result, StoreError, Table, WritableLedger, Writer};
 use oxigraph::model::Triple;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,10 +43,7 @@ pub enum Extent {
 /// `None` when the graph stays as it is.
 pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) -> Result<Option<Draft>> {
     let old = writer.manifest.clone();
-    let settings = Settings {
-        base: change.shape.base.take().unwrap_or_else(|| old.settings.base.clone()),
-        omit: change.shape.omit.take().unwrap_or_else(|| old.settings.omit.clone()),
-    };
+    let settings = change.shape.applied_to(&old.settings);
     if old.mapping != mapping::VERSION && change.extent == Extent::AsNeeded {
         change.extent = Extent::FromRawRecords;
     }
@@ -134,8 +131,12 @@ fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &
         })?;
     }
     ledger.read().for_each_edits(|subject, edits| draft.apply(Delta::of_triples([], edits.inserted(&subject))))?;
-    if let Some(current) = writer.current().filter(|_| change.extent != Extent::IndexOnly) {
-        copy_named_graphs(current.graph()?, &mut draft)?;
+    if writer.manifest.has_named_graphs && change.extent != Extent::IndexOnly {
+        let current = writer.current().ok_or_else(|| StoreError::NamedGraphsLost("their generation is missing".into()))?;
+        current.graph().and_then(|graph| copy_named_graphs(graph, &mut draft)).map_err(|error| match error {
+            StoreError::GraphDamaged(cause) => StoreError::NamedGraphsLost(cause),
+            other => other,
+        })?;
     }
     Ok((draft, count))
 }

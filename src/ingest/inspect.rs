@@ -6,6 +6,8 @@ use crate::identity;
 use crate::model::text::fold;
 use crate::model::{Byline, Facts, Field, Flag, Id, Link, ListField, Reference, Thing};
 use crate::store::{Ledger, Result, Table};
+use crate::vocab;
+use oxigraph::model::NamedNode;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,6 +25,8 @@ pub struct Shown {
     /// Best first.
     pub records: Vec<ShownRecord>,
     pub fields: Vec<ShownField>,
+    /// The properties in which the graph differs from this, because the user has edited them.
+    pub edited: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -110,7 +114,9 @@ pub fn show(view: &View<'_>, id: &Id) -> Result<Shown> {
         id: origin.id.to_string(),
         version: origin.version,
     });
-    Ok(Shown { iri: id.iri(&view.settings.base), records: records.collect(), fields })
+    let iri = NamedNode::new_unchecked(id.iri(&view.settings.base));
+    let edited = view.ledger.edits(iri.as_ref().into())?.0.into_keys().map(|property| vocab::abbreviate(&property).unwrap_or(property)).collect();
+    Ok(Shown { iri: iri.into_string(), records: records.collect(), fields, edited })
 }
 
 #[derive(Debug, Default, Serialize)]

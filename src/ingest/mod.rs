@@ -7,25 +7,27 @@ mod grouping;
 mod inspect;
 mod intake;
 mod observer;
+mod report;
 mod spool;
 mod unmatched;
 mod verify;
 mod view;
 
-pub use corrections::{CorrectionsError, read_corrections, write_corrections};
+pub use corrections::{CorrectionsError, check_against, read_corrections, write_corrections};
 pub use edits::Editing;
 pub use inspect::{Census, Shown, census, find_work, show};
-pub use intake::{Prepared, read_document};
+pub use intake::{Fullness, Prepared, read_document};
+pub use report::{reject_entry, warning_entry};
 pub use observer::{Observer, Phase, Silent};
 pub use unmatched::unmatched;
 pub use verify::verify;
 pub use view::View;
 
 use crate::identity::Corrections;
-use crate::mapping::{self, Part};
+use crate::mapping::{self, Part, Settings};
 use crate::model::Id;
 use crate::source::WarningKind;
-use crate::store::{Draft, Folder, Generation, Manifest, Reader, StoreError, Writer};
+use crate::store::{Draft, Folder, Generation, Manifest, Reader, StoreError, Table, Writer};
 use derive::{Change, Extent};
 use encoding_rs::Encoding;
 use intake::Intake;
@@ -60,6 +62,12 @@ impl From<std::io::Error> for IngestError {
 pub struct Shape {
     pub base: Option<String>,
     pub omit: Option<BTreeSet<Part>>,
+}
+
+impl Shape {
+    pub fn applied_to(&self, held: &Settings) -> Settings {
+        Settings { base: self.base.as_ref().unwrap_or(&held.base).clone(), omit: self.omit.as_ref().unwrap_or(&held.omit).clone() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -160,7 +168,7 @@ pub fn convert(
     options: &LoadOptions,
     corrections: Option<Corrections>,
     observer: &dyn Observer,
-    write: impl FnOnce(&Generation) -> Result<(), StoreError>,
+    write: impl FnOnce(&View<'_>, &Generation) -> Result<(), StoreError>,
 ) -> Result<Summary, IngestError> {
     let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
     let mut writer = begin(&Folder::open_or_create(scratch.path())?, observer)?;
@@ -168,7 +176,7 @@ pub fn convert(
     let generation = derive_for_reading(&mut writer, Change { corrections, ..change }, observer)?;
     let triples = generation.sound_index()?.len() as u64;
     observer.phase(Phase::Done, None);
-    write(&generation)?;
+    write(&View::new(writer.ledger()?.read(), &writer.manifest.settings)?, &generation)?;
     Ok(Summary { manifest: Manifest { triples, ..writer.manifest.clone() }, ..summary })
 }
 
@@ -191,8 +199,17 @@ pub fn remove(folder: &Folder, works: &[String], observer: &dyn Observer) -> Res
     Ok((heads.len(), commit(writer, change, observer)?))
 }
 
-pub fn rebuild(folder: &Folder, shape: Shape, observer: &dyn Observer) -> Result<Manifest, StoreError> {
-    let writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
+/// What a rebuild is to leave behind, of the things that only the user can give back.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Discard {
+    pub edits: bool,
+    pub named_graphs: bool,
+}
+
+pub fn rebuild(folder: &Folder, shape: Shape, discard: Discard, observer: &dyn Observer) -> Result<Manifest, StoreError> {
+    let mut writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
+    writer.clear(if discard.edits { &[Table::Edits] } else { &[] })?;
+    writer.manifest.has_named_graphs &= !discard.named_graphs;
     commit(writer, Change { shape, extent: Extent::FromRawRecords, ..Change::default() }, observer)
 }
 

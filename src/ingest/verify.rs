@@ -32,6 +32,7 @@ impl Verdict {
 
 /// Derives the graph anew from the records' texts, and compares. Changes nothing but a damaged index.
 pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
+    super::open_reader(folder, observer)?;
     let mut writer = begin(folder, observer)?;
     let rebuilt = derive_for_reading(&mut writer, Change::default(), observer)?;
     let expected = rebuilt.sound_index()?;

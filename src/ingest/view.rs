@@ -40,10 +40,6 @@ impl<'a> View<'a> {
         Resolver { rules, corrections: &self.corrections, settled: &self.settled }
     }
 
-    pub fn resolve(&self, id: &Id) -> Result<Id> {
-        Ok(self.resolver(&aliases(self.ledger, [id])?).resolve(id))
-    }
-
     pub(super) fn evidence(&self, work: &Id) -> Result<Evidence> {
         match self.ledger.members(work)?[..] {
             [] | [Head { has_evidence: false, .. }] => Ok(Evidence::default()),

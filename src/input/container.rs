@@ -1,6 +1,7 @@
 //! Folders, compression and archives, each known by its first bytes.
 
-use super::{Halt, Output, Sink, sniff};
+use super::{Halt, Item, Output, Sink, sniff};
+use crate::source::{Warning, WarningKind};
 use encoding_rs::Encoding;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
@@ -12,7 +13,7 @@ const MAX_LAYERS: usize = 8;
 
 type Decoding = Option<&'static Encoding>;
 
-pub fn walk(path: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
+pub fn files(path: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
     // A store may lie in the folder that it was loaded from.
     let is_store = |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join("records.redb").exists();
     let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
@@ -39,7 +40,12 @@ pub fn read_path(path: &Path, encoding: Decoding, sink: &mut Sink<'_>) -> Result
         let outcome = unwrap(&mut io::stdin().lock(), 0, encoding, &mut out);
         return out.conclude(outcome);
     }
-    walk(path).try_for_each(|file| {
+    if files(path).next().is_none() {
+        let warning = Warning { kind: WarningKind::Skipped, detail: "the folder holds no file to read".into() };
+        let mut out = Output { file: path.to_string_lossy().into(), sink };
+        return out.send(Item::Warning(out.at(1), warning));
+    }
+    files(path).try_for_each(|file| {
         let name = file.as_deref().unwrap_or_else(|error| error.path().unwrap_or(path));
         let mut out = Output { file: name.to_string_lossy().into(), sink };
         let outcome = file.map_err(|error| Halt::at(1, error)).and_then(|file| read_file(&file, encoding, &mut out));
@@ -69,7 +75,7 @@ fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut Out
     match head[..] {
         [0x1F, 0x8B, ..] => unwrap(&mut flate2::read::MultiGzDecoder::new(bytes), layers + 1, encoding, out),
         [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            unwrap(&mut zstd::Decoder::new(bytes)?, layers + 1, encoding, out)
+            unwrap(&mut zstd_decoder(bytes)?, layers + 1, encoding, out)
         }
         _ if is_zip(&head) => {
             // A zip's directory is at its end, so one that cannot be read twice waits on disk.
@@ -77,13 +83,39 @@ fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut Out
             io::copy(&mut bytes, &mut copy)?;
             read_zip(&copy, layers + 1, encoding, out)
         }
-        _ if head.get(257..262) == Some(b"ustar") => tar::Archive::new(bytes).entries()?.try_for_each(|entry| {
-            let mut entry = entry?;
-            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            let is_file = entry.header().entry_type().is_file();
-            if is_file { read_member(&name, Ok(&mut entry), layers + 1, encoding, out) } else { Ok(()) }
-        }),
+        _ if head.get(257..262) == Some(b"ustar") => read_tar(bytes, layers + 1, encoding, out),
         _ => super::read_text(&mut bytes, encoding, out),
+    }
+}
+
+fn zstd_decoder(bytes: impl Read) -> io::Result<impl Read> {
+    let mut decoder = zstd::Decoder::new(bytes)?;
+    // Large dumps are often packed with --long.
+    decoder.window_log_max(31)?;
+    Ok(decoder)
+}
+
+fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+    let mut archive = tar::Archive::new(Counted(bytes, 0));
+    // Reading on past the end mark finds archives that were joined, and the checksum of any compression.
+    archive.set_ignore_zeros(true);
+    let mut members_end = 0;
+    for entry in archive.entries()? {
+        let mut entry = entry?;
+        members_end = entry.raw_file_position() + entry.size().next_multiple_of(512);
+        if entry.header().entry_type().is_file() {
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            read_member(&name, Ok(&mut entry), layers, encoding, out)?;
+        }
+    }
+    if archive.into_inner().1 > members_end { Ok(()) } else { Err(Halt::at(1, "the tar archive is cut short")) }
+}
+
+struct Counted<R>(R, u64);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1 += count as u64)
     }
 }
 

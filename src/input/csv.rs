@@ -15,6 +15,8 @@ pub struct Row {
     pub line: u64,
     /// Trimmed, under the column's name in lower case.
     pub cells: BTreeMap<String, String>,
+    /// Whether it has fewer cells than the header.
+    pub is_short: bool,
     /// What makes the row doubtful as a whole.
     pub fault: Option<String>,
 }
@@ -57,7 +59,9 @@ fn read_rows<E: From<io::Error>>(
     for _ in 0..above {
         text.skip_until(b'\n')?;
     }
-    let limited = text.take(MAX_RECORD_BYTES as u64);
+    // With a final line end, only a quotation mark that is never closed makes a record run to the end.
+    let line_end: &[u8] = if head.contains("\r\n") { b"\r\n" } else { b"\n" };
+    let limited = text.chain(line_end).take(MAX_RECORD_BYTES as u64);
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(limited);
     let names = |record: &csv::ByteRecord| {
         record.iter().map(|cell| column_name(&String::from_utf8_lossy(cell))).collect::<Vec<_>>()
@@ -66,7 +70,7 @@ fn read_rows<E: From<io::Error>>(
     let mut record = csv::ByteRecord::new();
     while reader.read_byte_record(&mut record).map_err(io::Error::from)? {
         // The reader counts a line when it meets the LF, which after a CR is within the next record.
-        let end = reader.position().line() - u64::from(!head.contains("\r\n") && !reader.is_done());
+        let end = reader.position().line() - u64::from(line_end == b"\n" && !reader.is_done());
         let line = above as u64 + end.saturating_sub(text::line_ends(record.as_slice())).max(1);
         if reader.get_ref().limit() == 0 {
             return Err(io::Error::other(format!("line {line} starts {}", too_large())).into());
@@ -79,13 +83,15 @@ fn read_rows<E: From<io::Error>>(
         let cells: Vec<_> = record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect();
         let fault = if str::from_utf8(record.as_slice()).is_err() {
             Some(text::NOT_UTF8.to_owned())
+        } else if reader.is_done() {
+            Some("a quotation mark is never closed, so this row swallows all that follow".to_owned())
         } else {
             let spills = cells.iter().skip(header.len()).any(|cell| !cell.is_empty());
             spills
                 .then(|| format!("{} cells under {} columns; is a quotation mark missing?", cells.len(), header.len()))
         };
         // Of two columns of one name, the first counts.
-        each(Row { line, cells: header.iter().cloned().zip(cells).rev().collect(), fault })?;
+        each(Row { line, is_short: cells.len() < header.len(), cells: header.iter().cloned().zip(cells).rev().collect(), fault })?;
     }
     Ok(true)
 }
@@ -101,7 +107,7 @@ pub fn frame(head: &[u8], text: impl BufRead, out: &mut Output<'_, '_>) -> Resul
             let warning = Warning { kind: WarningKind::Truncated, detail: format!("the export was cut: {note}") };
             return out.send(Item::Warning(out.at(row.line), warning));
         }
-        if let Some(fault) = row.fault {
+        if let Some(fault) = row.fault.or_else(|| row.is_short.then(|| "the row is cut short".into())) {
             return out.reject(row.line, fault);
         }
         let mut object = Map::new();

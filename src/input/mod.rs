@@ -9,6 +9,7 @@ mod text;
 mod xml;
 
 pub use self::csv::{Row, read_table};
+pub use container::files;
 pub use rdf::parse as parse_rdf;
 pub use text::decode_all;
 
@@ -18,7 +19,7 @@ use oxigraph::model::Quad;
 use std::fmt;
 use std::io::{self, BufReader, Read};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The largest record. One with 15,000 authors and their affiliations takes about 10 MiB.
@@ -115,11 +116,6 @@ fn too_large() -> String {
 /// Sends everything in `paths` to `sink`, until that breaks. `-` is standard input.
 pub fn read(paths: &[PathBuf], encoding: Option<&'static Encoding>, sink: &mut Sink<'_>) {
     let _stopped = paths.iter().try_for_each(|path| container::read_path(path, encoding, sink));
-}
-
-/// The files that [`read`] would open for a path.
-pub fn files(path: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
-    container::walk(path)
 }
 
 /// Frames the documents of one uncompressed file.

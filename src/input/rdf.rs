@@ -13,7 +13,10 @@ const MAX_FAULTS: usize = 100;
 
 pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut Output<'_, '_>) -> Result<(), Halt> {
     let mut labels = Labels { known: FxHashMap::default(), content: Xxh3::new() };
-    labels.content.update(head);
+    // Its first statements tell one file from another, however they are laid out.
+    for quad in RdfParser::from_format(format).for_slice(head).take(100).map_while(Result::ok) {
+        labels.content.update(map_blank_nodes(quad.into(), &mut |_| BlankNode::new_from_unique_id(0)).to_string().as_bytes());
+    }
     let mut faults = 0;
     for quad in RdfParser::from_format(format).for_reader(text) {
         match quad {
@@ -22,10 +25,11 @@ pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut Output<'
             Err(RdfParseError::Syntax(error)) => {
                 let line = error.location().map_or(1, |range| range.start.line + 1);
                 let cause = error.to_string();
-                let cause = if cause.contains("UTF-8") {
-                    text::NOT_UTF8.to_owned()
-                } else {
-                    format!("invalid {format}: {cause}")
+                let cause = match () {
+                    () if cause.contains("UTF-8") => text::NOT_UTF8.to_owned(),
+                    () if cause.contains("LoadDocumentCallback") => "a remote @context is not fetched; put it in the file".to_owned(),
+                    () if cause.contains("No scheme found") => format!("invalid {format}: a relative IRI, which needs a base such as `@base <...> .`"),
+                    () => format!("invalid {format}: {cause}"),
                 };
                 faults += 1;
                 // Only the line-based syntaxes and Turtle's family can resume after a fault.

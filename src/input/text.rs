@@ -12,7 +12,7 @@ pub fn decode<R: Read>(bytes: R, encoding: Option<&'static Encoding>) -> impl Re
     DecodeReaderBytesBuilder::new()
         .encoding(encoding)
         .bom_override(true)
-        .utf8_passthru(true)
+        .utf8_passthru(encoding.is_none())
         .strip_bom(true)
         .build(bytes)
 }

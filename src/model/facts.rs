@@ -208,6 +208,14 @@ pub struct Funding {
     pub awards: BTreeSet<String>,
 }
 
+impl Funding {
+    /// Leaves out what depositors write for "no award", which would join unrelated works.
+    pub fn new(funder: Organisation, awards: impl IntoIterator<Item = String>) -> Self {
+        let is_award = |award: &String| !["", "n a", "na", "none", "not applicable"].contains(&super::text::fold(award).as_str());
+        Self { funder, awards: awards.into_iter().filter(is_award).collect() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum VenueKind {
     Journal,

@@ -31,6 +31,7 @@ const REQUESTS_PER_COMMIT: usize = 10;
 pub struct Enriched {
     pub asked: usize,
     pub found: usize,
+    /// In this run or an earlier one.
     pub unknown: Vec<Id>,
     /// Answered, or not known, in an earlier run.
     pub skipped: usize,
@@ -77,6 +78,7 @@ fn unasked(ledger: Ledger<'_>, again: bool, report: &mut Enriched) -> Result<Vec
             report.without_doi += 1;
         } else if !again && (is_answered || ledger.is_unknown_to_dblp(&work)?) {
             report.skipped += 1;
+            report.unknown.extend((!is_answered).then_some(work));
         } else {
             dois.push(work);
         }

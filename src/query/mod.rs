@@ -37,6 +37,7 @@ use std::time::Instant;
 pub struct Options {
     /// Leave every query to oxigraph's evaluator.
     pub reference_only: bool,
+    pub max_megabytes: Option<u64>,
     pub remote: Policy,
 }
 
@@ -108,9 +109,11 @@ impl Evaluator {
             _ if self.options.reference_only => "--engine asks for it".to_owned(),
             Data::Draft(_) => "an update has to see its own changes".to_owned(),
             Data::Generation(generation) => {
-                let wants_plan = self.notes().explanation.is_some();
+                // A table shares the memory with its successor and with the row numbers between them.
+let most_cells = self.options.max_megabytes.map_or(usize::MAX / 2, |megabytes| (megabytes as usize).saturating_mul(1 << 20) / 16);
+let settings = engine::Settings { most_cells, explain: self.notes().explanation.is_some() };
                 match generation.index().map_or(Err(engine::Declined::Damaged), |index| {
-                    engine::evaluate(index, &query, replays, wants_plan)
+                    engine::evaluate(index, &query, replays, settings)
                 }) {
                     Ok((results, plan)) => {
                         self.explain(|| format!("engine: offprint, whose operators cover the whole query\n{plan}"));

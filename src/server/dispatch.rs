@@ -9,6 +9,7 @@ use crate::worker::{Answer, Job};
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
@@ -125,13 +126,14 @@ impl Run {
             self.conclude(&answer.notes, outcome.as_ref().err());
         });
         // Without its end mark the body fails, which breaks the transfer.
-        Body::from_stream(futures_util::stream::unfold(Some(chunks), async |chunks| {
+        let body = futures_util::stream::unfold(Some(chunks), async |chunks| {
             let mut chunks = chunks?;
             match chunks.recv().await {
                 Some(chunk) => Some((Ok(chunk?), Some(chunks))),
                 None => Some((Err(io::Error::other("the answer was cut short")), None)),
             }
-        }))
+        });
+        Body::from_stream(body.fuse())
     }
 }
 

@@ -82,7 +82,7 @@ pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
 }
 
 fn version(indexed: Json<'_>) -> Option<String> {
-    let stamp = indexed.get("date-time").str().map(str::to_owned);
+    let stamp = indexed.get("date-time").timestamp();
     let millis = || {
         let millis = indexed.get("timestamp").integer()?;
         let since = oxsdatatypes::DayTimeDuration::new(millis / 1000);
@@ -112,7 +112,7 @@ fn title(json: Json<'_>) -> Option<String> {
     }
 }
 
-fn without_heading(text: String) -> String {
+pub fn without_heading(text: String) -> String {
     let body = text.strip_prefix("Abstract ").or(text.strip_prefix("ABSTRACT "));
     // "Abstract interpretation is" starts with the word, not with the heading.
     body.filter(|body| !body.starts_with(char::is_lowercase)).map_or_else(|| text.clone(), str::to_owned)
@@ -154,7 +154,7 @@ fn organisation(json: Json<'_>) -> Option<Organisation> {
 }
 
 fn funding(json: Json<'_>) -> Option<Funding> {
-    Some(Funding { funder: organisation(json)?, awards: json.get("award").texts().collect() })
+    Some(Funding::new(organisation(json)?, json.get("award").texts()))
 }
 
 fn event(json: Json<'_>) -> Option<Event> {
@@ -186,9 +186,17 @@ fn reference(json: Json<'_>) -> Option<Reference> {
             "DOI",
         ];
         let parts: Vec<_> = keys.iter().filter_map(|key| json.get(key).text()).filter(|part| part != "0").collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
+        Some(parts.join(", ")).filter(|text| text.contains(char::is_alphabetic))
     };
-    json.get("unstructured").text().or_else(assembled).map(Reference::Text)
+    json.get("unstructured").text().map(said_once).or_else(assembled).map(Reference::Text)
+}
+
+/// ACM deposits each reference twice over, spaced in two ways; the second is the better.
+fn said_once(text: String) -> String {
+    let visible: Vec<_> = text.char_indices().filter(|(_, c)| *c != ' ').collect();
+    let (first, second) = visible.split_at(visible.len() / 2);
+    let is_doubled = first.len() > 10 && first.iter().map(|(_, c)| c).eq(second.iter().map(|(_, c)| c));
+    if is_doubled { text[second[0].0..].to_owned() } else { text }
 }
 
 fn read_container(json: Json<'_>, doi: &Id, facts: &mut Facts) {
@@ -196,9 +204,10 @@ fn read_container(json: Json<'_>, doi: &Id, facts: &mut Facts) {
     let issns = || json.get("ISSN").items().filter_map(|issn| issn.id(Id::issn));
     let is_part = matches!(facts.kind, Some(Kind::InProceedings | Kind::InCollection | Kind::ReferenceEntry));
     let is_whole = matches!(facts.kind, Some(Kind::Book | Kind::EditedBook | Kind::Proceedings));
-    // A chapter lists its series, then its book. A book's container is its series.
+    // A chapter lists its series and its book, in either order. A book's container is its series.
     if (is_part && titles.len() > 1) || (is_whole && !titles.is_empty()) {
-        facts.set(Field::Series, Some(titles.remove(0)));
+        let at = titles.iter().position(|title| series::names_book_series(title)).unwrap_or(0);
+facts.set(Field::Series, Some(titles.remove(at)));
     }
     let container = titles.into_iter().next();
     facts.venue = if facts.kind == Some(Kind::InProceedings) {

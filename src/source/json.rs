@@ -4,6 +4,7 @@ use super::warning::{WarningKind, Warnings};
 use crate::model::iri::web_address;
 use crate::model::text::plain;
 use crate::model::{Contributor, Date, Id, Source};
+use oxsdatatypes::{DateTime, TimezoneOffset};
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
@@ -113,6 +114,17 @@ impl<'a> Json<'a> {
 
     pub fn year(self) -> Option<Date> {
         Date::new(self.integer()?, None, None).or_else(|| self.bad("a year"))
+    }
+
+    /// A date, or a time in UTC, spelt so that later ones sort later.
+    pub fn timestamp(self) -> Option<String> {
+        let read = |text: &str| {
+            let Ok(time) = text.trim().replacen(' ', "T", 1).replace(" UTC", "Z").parse::<DateTime>() else {
+                return text.trim().parse::<oxsdatatypes::Date>().ok().map(|date| date.to_string());
+            };
+            Some(time.timezone().map_or(Some(time), |_| time.adjust(Some(TimezoneOffset::UTC)))?.to_string())
+        };
+        self.str().and_then(read).or_else(|| self.bad("a date and time in ISO 8601"))
     }
 
     pub fn address(self) -> Option<String> {

@@ -35,7 +35,7 @@ pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
         date: json.get("year").year(),
         cited_by: json.get("cited_by").count(),
         institutions: organisations("ca_institutions").collect(),
-        funding: organisations("funders").map(|funder| Funding { funder, awards: [].into() }).collect(),
+        funding: organisations("funders").map(|funder| Funding::new(funder, [])).collect(),
         predictions: metacan_predictions::read(json),
         ..Facts::default()
     };

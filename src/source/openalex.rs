@@ -2,7 +2,7 @@
 
 use super::json::Json;
 use super::{NotARecord, crossref, series};
-use crate::model::text::plain;
+use crate::model::text::{fold, plain};
 use crate::model::{
     Byline, Contributor, Date, Facts, Field, Flag, Format, Funding, Id, Kind, ListField, Organisation, Origin, Record,
     Reference, Scheme, Source, Venue, VenueKind,
@@ -49,7 +49,7 @@ pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
     read_place(json.get("biblio"), &mut facts);
     read_location(json.get("primary_location").or(json.get("host_venue")), &mut facts);
     let doi = json.get("doi").or(json.get("ids").get("doi")).id(Id::doi);
-    let version = json.get("updated_date").str().map(str::to_owned);
+    let version = json.get("updated_date").timestamp();
     Ok(Record { origin: Origin { format: Format::OpenAlex, id, doi, version }, facts })
 }
 
@@ -75,6 +75,12 @@ fn contributor(json: Json<'_>) -> Option<Contributor> {
     // A placeholder's display name is not the author's.
     let name = if id.is_some() { shown.or(raw) } else { raw.or(shown) };
     let mut person = json.contributor(SOURCE, name.text())?;
+    // Names as the publisher printed them may be "Family, Given".
+    let is_given = |rest: &str| !rest.contains(',') && !["jr", "sr", "ii", "iii", "iv", "inc", "ltd", "md", "phd"].contains(&fold(rest).replace(' ', "").as_str());
+    if let Some((family, given)) = person.name().to_owned().split_once(", ").filter(|(family, rest)| is_given(rest) && family.split(' ').count() + rest.split(' ').count() <= 5) {
+        person.names[0].1 = format!("{given} {family}");
+        (person.given, person.family) = (Some(given.into()), Some(family.into()));
+    }
     person.ids.extend(id.into_iter().chain(author.get("orcid").id(Id::orcid)));
     person.affiliations.extend(json.get("raw_affiliation_strings").or(json.get("raw_affiliation_string")).texts());
     person.institutions.extend(json.get("institutions").objects().filter_map(organisation));
@@ -90,9 +96,9 @@ fn funding(json: Json<'_>) -> Vec<Funding> {
     let funders = json.get("funders").objects().filter_map(organisation);
     let awards = json.get("grants").objects().chain(json.get("awards").objects()).filter_map(|award| {
         let funder = Organisation::new(SOURCE, None, award.get("funder_display_name").text())?;
-        Some(Funding { funder, awards: award.get("award_id").or(award.get("funder_award_id")).texts().collect() })
+        Some(Funding::new(funder, award.get("award_id").or(award.get("funder_award_id")).texts()))
     });
-    funders.map(|funder| Funding { funder, awards: [].into() }).chain(awards).collect()
+    funders.map(|funder| Funding::new(funder, [])).chain(awards).collect()
 }
 
 fn abstract_text(index: Json<'_>) -> Option<String> {
@@ -102,7 +108,7 @@ fn abstract_text(index: Json<'_>) -> Option<String> {
         .collect();
     words.sort_unstable();
     let words: Vec<_> = words.into_iter().map(|(_, word)| word).collect();
-    (!words.is_empty()).then(|| plain(&words.join(" ")))
+    (!words.is_empty()).then(|| crossref::without_heading(plain(&words.join(" "))))
 }
 
 fn read_place(biblio: Json<'_>, facts: &mut Facts) {

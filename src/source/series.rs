@@ -1,4 +1,4 @@
-//! The name of a conference series, from the name of one of its meetings.
+//! The name of a conference series, from the name of one of its meetings; and of a book series.
 
 use regex::Regex;
 use std::sync::LazyLock;
@@ -15,9 +15,16 @@ static EDITION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("a valid pattern")
 });
 
-/// A year of two or four digits, written against an acronym: `SC15`.
+/// A year of two or four digits, or an ordinal, after an acronym: `SC15`, `MICRO-50`.
 static ATTACHED_YEAR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(\p{L})(?:19|20)?\d\d$").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r"(\p{L})[\s-]*(?:19|20)?\d\d$").expect("a valid pattern"));
+
+pub fn names_book_series(title: &str) -> bool {
+    static SERIES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(lecture notes|ifip|springer|(communications|studies|notes|texts|topics|methods) (in|on))\b|\bseries\b").expect("a valid pattern")
+    });
+    SERIES.is_match(title)
+}
 
 /// The name without year and ordinal.
 pub fn from_name(name: &str) -> Option<String> {

@@ -131,8 +131,8 @@ impl Draft {
         }
     }
 
-    /// Flushes, closes and syncs it, and returns its number.
-    pub(super) fn finish(self) -> Result<u64> {
+    /// Flushes, closes and syncs it, and returns its number and whether it has named graphs.
+    pub(super) fn finish(self) -> Result<(u64, bool)> {
         let Self { mode, graph, path, number } = self;
         fault::point("index")?;
         match mode {
@@ -152,10 +152,11 @@ impl Draft {
         fault::point("flush")?;
         // A read-only handle's checkpoint drops, in silence, whatever was not flushed.
         graph.flush()?;
+        let has_named_graphs = graph.named_graphs().next().transpose()?.is_some();
         drop(graph);
         File::create(path.join(LEASE_FILE))?.sync_all()?;
         sync(&path.join(GRAPH_FOLDER))?;
         sync(&path)?;
-        Ok(number)
+        Ok((number, has_named_graphs))
     }
 }

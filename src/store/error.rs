@@ -1,3 +1,4 @@
+use oxigraph::store::StorageError;
 use std::io;
 use std::path::PathBuf;
 
@@ -22,19 +23,44 @@ pub enum StoreError {
     NewerMapping(u32),
     #[error("the store is damaged ({0}); try `offprint rebuild`, or restore a backup")]
     Damaged(String),
+    #[error("the store's graph is damaged ({0}); `offprint rebuild` derives it anew")]
+    GraphDamaged(String),
+    #[error("the store's records are damaged ({0}); restore a backup")]
+    RecordsDamaged(String),
+    #[error("the store's named graphs cannot be read ({0}); restore a backup, or give them up with `offprint rebuild --drop-named-graphs`")]
+    NamedGraphsLost(String),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("the store's records: {0}")]
     Records(Box<redb::Error>),
     #[error("the store's graph: {0}")]
-    Graph(#[from] oxigraph::store::StorageError),
+    Graph(StorageError),
+}
+
+impl From<StorageError> for StoreError {
+    fn from(error: StorageError) -> Self {
+        match error {
+            StorageError::Corruption(error) => Self::GraphDamaged(error.to_string()),
+            other => Self::Graph(other),
+        }
+    }
+}
+
+impl From<redb::Error> for StoreError {
+    fn from(error: redb::Error) -> Self {
+        match error {
+            redb::Error::Corrupted(cause) => Self::RecordsDamaged(cause),
+            redb::Error::Io(error) if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof) => Self::RecordsDamaged(error.to_string()),
+            other => Self::Records(Box::new(other)),
+        }
+    }
 }
 
 macro_rules! from_redb {
     ($($error:ident),*) => {$(
         impl From<redb::$error> for StoreError {
             fn from(error: redb::$error) -> Self {
-                Self::Records(Box::new(error.into()))
+                redb::Error::from(error).into()
             }
         }
     )*};

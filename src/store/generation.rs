@@ -1,9 +1,9 @@
 //! One immutable state of the graph, kept on disk for as long as someone reads it.
 
-use super::{Folder, Result};
+use super::{Folder, Result, StoreError};
 use crate::index::{BASE_FILE, Builder, Index, PATCH_FILE};
 use oxigraph::model::{GraphNameRef, Triple};
-use oxigraph::store::Store;
+use oxigraph::store::{StorageError, Store};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -42,7 +42,10 @@ impl Generation {
         if let Some(graph) = self.graph.get() {
             return Ok(graph);
         }
-        let graph = Store::open_read_only(self.path.join(GRAPH_FOLDER))?;
+        let graph = Store::open_read_only(self.path.join(GRAPH_FOLDER)).map_err(|error| match error {
+            StorageError::Io(error) if error.to_string().contains("No such file") => StoreError::GraphDamaged(error.to_string()),
+            other => other.into(),
+        })?;
         Ok(self.graph.get_or_init(|| graph))
     }
 

@@ -22,6 +22,8 @@ pub struct Manifest {
     pub settings: Settings,
     pub works: u64,
     pub triples: u64,
+    #[serde(default)]
+    pub has_named_graphs: bool,
     pub next_serial: u64,
 }
 
@@ -33,7 +35,7 @@ impl Default for Manifest {
             settings: Settings::default(),
             works: 0,
             triples: 0,
-            next_serial: 0,
+            has_named_graphs: false, next_serial: 0,
         }
     }
 }

@@ -41,7 +41,7 @@ impl Writer {
         let mut turn = Turn { folder: folder.clone(), current: None, _lock: folder.lock(on_wait)? };
         if !folder.records().exists() {
             if fs::read_dir(folder.generations()).is_ok_and(|mut entries| entries.next().is_some()) {
-                return Err(StoreError::Damaged("records.redb is missing".into()));
+                return Err(StoreError::RecordsDamaged("records.redb is missing".into()));
             }
             // A file that a crash left half made must not have the real name.
             let unfinished = folder.path().join(".records");
@@ -101,16 +101,22 @@ impl Writer {
 
     /// Finishes a draft on disk without making it the current one.
     pub fn seal(&self, draft: Draft) -> Result<Generation> {
-        let number = draft.finish()?;
+        Ok(self.sealed(draft)?.0)
+    }
+
+    fn sealed(&self, draft: Draft) -> Result<(Generation, bool)> {
+        let (number, has_named_graphs) = draft.finish()?;
         fault::point("sync")?;
         sync(&self.folder().generations())?;
-        Generation::lease(self.folder(), number)?.ok_or_else(|| StoreError::Damaged("a new generation vanished".into()))
+        let lease = Generation::lease(self.folder(), number)?;
+Ok((lease.ok_or_else(|| StoreError::Damaged("a new generation vanished".into()))?, has_named_graphs))
     }
 
     /// Without a draft, the graph stays as it is.
     pub fn commit(mut self, draft: Option<Draft>) -> Result<Manifest> {
         if let Some(draft) = draft {
-            let next = self.seal(draft)?;
+            let (next, has_named_graphs) = self.sealed(draft)?;
+            self.manifest.has_named_graphs = has_named_graphs;
             self.manifest.generation = next.number;
             self.manifest.triples = next.index().map_or(0, |index| index.len() as u64);
         }

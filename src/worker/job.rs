@@ -17,7 +17,6 @@ pub struct Setup {
     pub queries: Option<PathBuf>,
     pub options: Options,
     pub timeout: Option<Duration>,
-    pub max_megabytes: Option<u64>,
     pub explain: bool,
 }
 

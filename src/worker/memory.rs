@@ -3,7 +3,7 @@
 
 use mimalloc::MiMalloc;
 use rustix::process::{Signal, getpid, kill_process};
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
@@ -37,10 +37,15 @@ fn count(change: isize) {
     }
 }
 
+#[allow(unsafe_code)]
+unsafe extern "C" {
+    fn mi_is_in_heap_region(pointer: *const u8) -> bool;
+}
+
 /// mimalloc, counted.
 pub struct Allocator;
 
-// SAFETY: every call goes to mimalloc unchanged, and counting allocates nothing.
+// SAFETY: memory goes back to the allocator that it came from, and counting allocates nothing.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
@@ -57,6 +62,10 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // Oxigraph drops RocksDB's error messages, which C allocated, as if they were Rust's strings.
+        if layout.align() == 1 && !unsafe { mi_is_in_heap_region(pointer) } {
+            return unsafe { System.dealloc(pointer, layout) };
+        }
         count(-layout.size().cast_signed());
         unsafe { MiMalloc.dealloc(pointer, layout) }
     }

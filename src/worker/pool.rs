@@ -182,7 +182,7 @@ impl Worker {
         let status = tokio::time::timeout(Duration::from_secs(2), self.process.wait()).await.ok().and_then(Result::ok);
         match status.and_then(|status| Signal::from_named_raw(status.signal()?)) {
             Some(memory::AT_CEILING) => {
-                let megabytes = setup.max_megabytes.unwrap_or_default();
+                let megabytes = setup.options.max_megabytes.unwrap_or_default();
                 Cause::TooHeavy.because(format!(
                     "stopped at the memory limit of {megabytes} MB; narrow the query, or raise --max-memory"
                 ))

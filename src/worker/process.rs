@@ -23,7 +23,7 @@ pub fn serve_jobs() -> io::Result<()> {
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         let mut reply = Reply::on_standard_streams()?;
         let setup: Setup = reply.receive()?;
-        let (ceiling, mut session) = (setup.max_megabytes, Session::new(setup));
+        let (ceiling, mut session) = (setup.options.max_megabytes, Session::new(setup));
         while let Ok(job) = reply.receive() {
             memory::set_ceiling(ceiling);
             let (outcome, notes) = session.perform(job, &mut reply);

@@ -7,6 +7,7 @@ use spargebra::algebra::{Expression, GraphPattern};
 /// spargebra prints the algebra without the braces and parentheses that some nestings need, so
 /// those are first given a form that it prints rightly.
 pub fn select(mut pattern: GraphPattern, variables: &[Variable]) -> String {
+    algebra::rewrite(&mut pattern, &mut lean_left);
     algebra::rewrite(&mut pattern, &mut |node| {
         algebra::expressions_mut(node)
             .into_iter()
@@ -28,6 +29,17 @@ pub fn select(mut pattern: GraphPattern, variables: &[Variable]) -> String {
         && matches!(pattern, GraphPattern::Project { .. } | GraphPattern::Distinct { .. } | GraphPattern::Slice { .. });
     algebra::select(if is_whole_query { pattern } else { algebra::project(pattern, variables.iter().cloned()) })
         .to_string()
+}
+
+/// Only the last operand of a join gets braces, so every operand but the first is made a last one.
+fn lean_left(node: &mut GraphPattern) {
+    if let GraphPattern::Join { left, right } = node
+        && let GraphPattern::Join { left: middle, right: last } = &mut **right
+    {
+        **left = GraphPattern::Join { left: std::mem::take(left), right: std::mem::take(middle) };
+        lean_left(left);
+        *right = std::mem::take(last);
+    }
 }
 
 /// `COALESCE(x)` is `x`, with brackets.

@@ -1,0 +1,158 @@
+//! The value of a tree for one row. `None` is SPARQL's error.
+
+use super::compile::placeholder;
+use super::{Native, Number, Tree, Value};
+use crate::engine::terms::{Found, Terms};
+use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of};
+use crate::term;
+use oxigraph::model::Variable;
+use oxsdatatypes::Boolean;
+use spareval::{ExpressionTerm, QueryEvaluator};
+use std::sync::LazyLock;
+
+static REFERENCE: LazyLock<QueryEvaluator> = LazyLock::new(QueryEvaluator::new);
+static PLACEHOLDERS: LazyLock<Vec<Variable>> = LazyLock::new(|| (0..4).map(placeholder).collect());
+
+pub struct Context<'a> {
+    terms: &'a Terms,
+    columns: &'a [&'a [TermId]],
+    pub(super) row: usize,
+    cursor: Cursor,
+    /// Ids from this one on are not known to be IRIs or strings in order.
+    text_end: TermId,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(terms: &'a Terms, columns: &'a [&'a [TermId]]) -> Self {
+        Self { terms, columns, row: 0, cursor: Cursor::default(), text_end: terms.index.kind_start(term::TAGGED) }
+    }
+
+    #[inline]
+    fn id(&self, tree: &Tree) -> Option<TermId> {
+        match tree {
+            Tree::Input(at) => Some(self.columns[*at][self.row]).filter(|&id| id != UNBOUND),
+            Tree::Constant(id, _) => Some(*id),
+            _ => None,
+        }
+    }
+
+    pub(super) fn evaluate<'e>(&mut self, tree: &'e Tree) -> Option<Value<'e>> {
+        Some(match tree {
+            Tree::Input(_) => self.id(tree).map(|id| integer_of(id).map_or(Value::Id(id), |integer| Value::Number(Number::Integer(integer))))?,
+            Tree::Constant(_, value) => value.borrowed(),
+            Tree::Bound(at) => Value::Boolean(self.columns[*at][self.row] != UNBOUND),
+            Tree::Error => return None,
+            Tree::All(trees) => Value::Boolean(self.connective(trees, false)?),
+            Tree::Any(trees) => Value::Boolean(self.connective(trees, true)?),
+            Tree::Not(inner) => Value::Boolean(!self.test(inner)?),
+            Tree::If(trees) => self.test(&trees[0]).and_then(|holds| self.evaluate(&trees[if holds { 1 } else { 2 }]))?,
+            Tree::Coalesce(trees) => trees.iter().find_map(|tree| self.evaluate(tree))?,
+            Tree::SameTerm(trees) => Value::Boolean(match (self.id(&trees[0]), self.id(&trees[1])) {
+                (Some(a), Some(b)) => a == b,
+                _ => self.decoded(&trees[0])?.into_term() == self.decoded(&trees[1])?.into_term(),
+            }),
+            Tree::Among(at, ids) => Value::Boolean(self.among(self.id(&Tree::Input(*at))?, ids)?),
+            Tree::Apply { native, operands, reference } => match self.by_ids(native, operands) {
+                Some(verdict) => Value::Boolean(verdict),
+                None => self.apply(native, operands, reference)?,
+            },
+        })
+    }
+
+    fn test(&mut self, tree: &Tree) -> Option<bool> {
+        self.evaluate(tree).and_then(|value| self.truth(value))
+    }
+
+    /// One operand with the `deciding` value outweighs any error.
+    fn connective(&mut self, trees: &[Tree], deciding: bool) -> Option<bool> {
+        let mut failed = false;
+        for tree in trees {
+            match self.test(tree) {
+                Some(value) if value == deciding => return Some(deciding),
+                value => failed |= value.is_none(),
+            }
+        }
+        (!failed).then_some(!deciding)
+    }
+
+    fn among(&mut self, id: TermId, ids: &[TermId]) -> Option<bool> {
+        let is_found = ids.binary_search(&id).is_ok();
+        // Whether a literal of an unknown type equals a string is an error, not false.
+        let is_doubtful = !is_found
+            && integer_of(id).is_none()
+            && self.terms.kind(id) == term::TYPED
+            && ids.iter().any(|&id| self.terms.kind(id) == term::STRING)
+            && matches!(self.terms.term(id, &mut self.cursor)?.into(), ExpressionTerm::OtherTypedLiteral { .. });
+        (!is_doubtful).then_some(is_found)
+    }
+
+    /// The answers that need no decoding.
+    #[inline]
+    fn by_ids(&self, native: &Native, operands: &[Tree]) -> Option<bool> {
+        use spargebra::algebra::Function::{IsBlank, IsIri, IsLiteral};
+        let kind = |id| self.terms.kind(id);
+        match (native, operands) {
+            (Native::Equal | Native::Compare(_), [a, b]) => {
+                let (a, b) = (self.id(a)?, self.id(b)?);
+                let are_integers = integer_of(a).and(integer_of(b)).is_some();
+                match native {
+                    Native::Compare(holds) => (are_integers || (a.max(b) < self.text_end && kind(a.min(b)) == term::STRING)).then(|| holds(a.cmp(&b))),
+                    _ => (are_integers || a.max(b) < self.text_end || kind(a).min(kind(b)) <= term::IRI).then_some(a == b),
+                }
+            }
+            (Native::Function(IsIri), [a]) => Some(kind(self.id(a)?) == term::IRI),
+            (Native::Function(IsBlank), [a]) => Some(kind(self.id(a)?) == term::BLANK),
+            (Native::Function(IsLiteral), [a]) => Some((term::STRING..term::TRIPLE).contains(&kind(self.id(a)?))),
+            _ => None,
+        }
+    }
+
+    fn apply<'e>(&mut self, native: &'e Native, operands: &'e [Tree], reference: &sparopt::algebra::Expression) -> Option<Value<'e>> {
+        let by_reference = |values: &[Value<'_>]| {
+            let names: Vec<_> = (PLACEHOLDERS.len()..values.len()).map(placeholder).collect();
+            let terms = values.iter().filter_map(|value| value.clone().into_term());
+            REFERENCE.evaluate_expression(reference, PLACEHOLDERS.iter().chain(&names).zip(terms)).map(Value::from)
+        };
+        let apply = |values: &[Value<'e>]| native.apply(values).unwrap_or_else(|| by_reference(values));
+        match operands {
+            [a] => apply(&[self.decoded(a)?]),
+            [a, b] => apply(&[self.decoded(a)?, self.decoded(b)?]),
+            _ => apply(&operands.iter().map(|operand| self.decoded(operand)).collect::<Option<Vec<_>>>()?),
+        }
+    }
+
+    fn decoded<'e>(&mut self, tree: &'e Tree) -> Option<Value<'e>> {
+        self.evaluate(tree).and_then(|value| self.decode(value))
+    }
+
+    fn decode<'e>(&mut self, value: Value<'e>) -> Option<Value<'e>> {
+        let Value::Id(id) = value else { return Some(value) };
+        match self.terms.bytes(id, &mut self.cursor) {
+            [term::STRING, text @ ..] => Some(Value::Text(str::from_utf8(text).ok()?.to_owned().into())),
+            bytes => term::decode(bytes).map(Value::from),
+        }
+    }
+
+    /// The effective boolean value.
+    pub fn truth(&mut self, value: Value<'_>) -> Option<bool> {
+        match self.decode(value)? {
+            Value::Boolean(value) => Some(value),
+            Value::Text(text) => Some(!text.is_empty()),
+            Value::Number(Number::Integer(number)) => Some(number != 0),
+            Value::Number(Number::Decimal(number)) => Some(Boolean::from(number).into()),
+            Value::Number(Number::Float(number)) => Some(Boolean::from(number).into()),
+            Value::Number(Number::Double(number)) => Some(Boolean::from(number).into()),
+            Value::Id(_) | Value::Other(_) => None,
+        }
+    }
+
+    /// `booleans` are the ids of false and true.
+    pub fn find(&self, value: Value<'_>, booleans: [TermId; 2]) -> Found {
+        match value {
+            Value::Id(id) => Found::Id(id),
+            Value::Boolean(value) => Found::Id(booleans[usize::from(value)]),
+            Value::Number(Number::Integer(integer)) if let Some(id) = inline_integer(integer) => Found::Id(id),
+            other => other.into_term().map_or(Found::Id(UNBOUND), |term| self.terms.find(&term)),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The operations that are done here, for their usual types of operand.
+
+use super::{Arithmetic, Number, Value};
+use crate::functions::{self, has_words};
+use oxigraph::model::{NamedNode, Term};
+use oxiri::Iri;
+use regex::{NoExpand, Regex};
+use spargebra::algebra::Function;
+use std::cmp::Ordering;
+
+pub enum Native {
+    /// Always left to oxigraph.
+    None,
+    Equal,
+    Compare(fn(Ordering) -> bool),
+    Arithmetic(Arithmetic),
+    Function(Function),
+    Regex(Regex),
+    Replace(Regex),
+    /// With the query's base.
+    Iri(Option<Iri<String>>),
+    Fold,
+    HasWords,
+    /// `op:hasWords` with a constant text, folded.
+    Words(String),
+}
+
+fn text<'e>(text: impl Into<String>) -> Value<'e> {
+    Value::Text(text.into().into())
+}
+
+impl Native {
+    /// The outer `None` leaves these operands to oxigraph; the inner one is an error.
+    #[expect(clippy::option_option, reason = "see above")]
+    pub fn apply<'e>(&self, operands: &[Value<'e>]) -> Option<Option<Value<'e>>> {
+        use Value::{Boolean, Other, Text};
+        let own = |function: functions::Function| function(&operands.iter().filter_map(|value| value.clone().into_term()).collect::<Vec<_>>()).map(Value::from);
+        Some(Some(match (self, operands) {
+            (Self::Equal, [Value::Number(a), Value::Number(b)]) => Boolean(a.compare(*b)?.is_eq()),
+            (Self::Equal, [Text(a), Text(b)]) => Boolean(a == b),
+            (Self::Equal, [Boolean(a), Boolean(b)]) => Boolean(a == b),
+            (Self::Compare(holds), [Value::Number(a), Value::Number(b)]) => Boolean(holds(a.compare(*b)?)),
+            (Self::Compare(holds), [Text(a), Text(b)]) => Boolean(holds(a.cmp(b))),
+            (Self::Arithmetic(operation), [Value::Number(a), Value::Number(b)]) => return Some(a.apply(*operation, *b).map(Value::Number)),
+            (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject)),
+            (Self::Replace(pattern), [Text(subject), _, Text(replacement), ..]) => text(pattern.replace_all(subject, NoExpand(replacement))),
+            (Self::Function(function), _) => function_of(function, operands)?,
+            (Self::Iri(_), [Other(iri)]) if iri.is_named_node() => Other(iri.clone()),
+            (Self::Iri(base), [Text(iri)]) => {
+                let absolute = base.as_ref().map_or_else(|| Iri::parse(iri.to_string()), |base| base.resolve(iri));
+                return Some(absolute.ok().map(|iri| Other(Box::new(NamedNode::new_unchecked(iri.into_inner()).into()))));
+            }
+            (Self::Iri(_), _) => return Some(None),
+            (Self::Words(words), [Text(key)]) => Boolean(has_words(key, words)),
+            (Self::Words(words), [other]) => {
+                let Some(Term::Literal(key)) = other.clone().into_term() else { return Some(None) };
+                Boolean(has_words(key.value(), words))
+            }
+            (Self::Fold, _) => return Some(own(functions::fold)),
+            (Self::HasWords, _) => return Some(own(functions::has_words_of)),
+            _ => return None,
+        }))
+    }
+}
+
+fn function_of<'e>(function: &Function, operands: &[Value<'e>]) -> Option<Value<'e>> {
+    use Value::{Boolean, Other, Text};
+    Some(match (function, operands) {
+        (Function::Str, [own @ Text(_)]) => own.clone(),
+        (Function::Str, [Value::Number(Number::Integer(integer))]) => text(integer.to_string()),
+        (Function::Str, [Other(term)]) if term.is_named_node() || term.is_literal() => text(crate::term::text(term)),
+        (Function::Lang, [Text(_) | Value::Number(_) | Boolean(_)]) => text(""),
+        (Function::LCase, [Text(a)]) => text(a.to_lowercase()),
+        (Function::UCase, [Text(a)]) => text(a.to_uppercase()),
+        (Function::StrLen, [Text(a)]) => Value::Number(Number::Integer(a.chars().count() as i64)),
+        (Function::Contains, [Text(a), Text(b)]) => Boolean(a.contains(&**b)),
+        (Function::StrStarts, [Text(a), Text(b)]) => Boolean(a.starts_with(&**b)),
+        (Function::StrEnds, [Text(a), Text(b)]) => Boolean(a.ends_with(&**b)),
+        (Function::StrBefore, [Text(a), Text(b)]) => text(a.split_once(&**b).map_or("", |(before, _)| before)),
+        (Function::StrAfter, [Text(a), Text(b)]) => text(a.split_once(&**b).map_or("", |(_, after)| after)),
+        (Function::Concat, parts) => text(parts.iter().map(|part| if let Text(part) = part { Some(&**part) } else { None }).collect::<Option<String>>()?),
+        _ => return None,
+    })
+}

@@ -1,0 +1,106 @@
+//! The inner join of two tables: a hash table of the right, probed by each row of the left.
+
+use crate::engine::Declined;
+use crate::engine::execution::{Execution, Outcome};
+use crate::engine::table::{PARALLEL_ROWS, Table, gather, in_stretches, joined};
+use crate::engine::variables::Vars;
+use crate::index::{TermId, UNBOUND};
+
+const END: u32 = u32::MAX;
+
+type Pair<'t> = (&'t [TermId], &'t [TermId]);
+
+/// Finds the rows of the right table that are compatible with a row of the left.
+pub struct Matcher<'t> {
+    pub shared: Vec<Pair<'t>>,
+    /// Those of the shared columns that are hashed.
+    keys: Vec<Pair<'t>>,
+    heads: Vec<u32>,
+    next: Vec<u32>,
+    /// Rows of the right table with an unbound key.
+    loose: Vec<u32>,
+}
+
+/// `None` if a key is unbound.
+#[inline]
+fn hash(mut ids: impl Iterator<Item = TermId>) -> Option<u64> {
+    ids.try_fold(0_u64, |hash, id| (id != UNBOUND).then(|| (hash.rotate_left(26) ^ u64::from(id)).wrapping_mul(0x9E37_79B9_7F4A_7C15)))
+}
+
+impl<'t> Matcher<'t> {
+    pub fn new(left: &'t Table, right: &'t Table) -> Self {
+        let shared: Vec<Pair<'_>> = left.columns().filter_map(|(var, column)| Some((column, right.get(var)?))).collect();
+        let mut keys: Vec<_> = shared.iter().copied().filter(|(a, b)| !a.contains(&UNBOUND) && !b.contains(&UNBOUND)).collect();
+        if keys.is_empty() {
+            keys.extend(shared.first());
+        }
+        let heads = vec![END; (right.len() * 2).next_power_of_two().max(2)];
+        let mut matcher = Self { shared, keys, heads, next: vec![END; right.len()], loose: Vec::new() };
+        for row in (0..right.len()).rev() {
+            match hash(matcher.keys.iter().map(|(_, column)| column[row])).map(|hash| matcher.bucket(hash)) {
+                Some(bucket) => matcher.next[row] = std::mem::replace(&mut matcher.heads[bucket], row as u32),
+                None => matcher.loose.push(row as u32),
+            }
+        }
+        matcher
+    }
+
+    fn bucket(&self, hash: u64) -> usize {
+        (hash >> (64 - self.heads.len().trailing_zeros())) as usize
+    }
+
+    /// Visits each compatible row, while `visit` returns true.
+    #[inline]
+    pub fn all(&self, row: usize, mut visit: impl FnMut(u32) -> bool) -> bool {
+        let mut visit = |other: u32| {
+            let agrees = |(a, b): &Pair<'_>| a[row] == b[other as usize] || a[row] == UNBOUND || b[other as usize] == UNBOUND;
+            !self.shared.iter().all(agrees) || visit(other)
+        };
+        let Some(hash) = hash(self.keys.iter().map(|(column, _)| column[row])) else { return (0..self.next.len() as u32).all(visit) };
+        let mut other = self.heads[self.bucket(hash)];
+        while other != END {
+            if !visit(other) {
+                return false;
+            }
+            other = self.next[other as usize];
+        }
+        self.loose.iter().copied().all(visit)
+    }
+}
+
+pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, keep: Vars) -> Outcome {
+    if left.len() == 1 && left.vars().is_empty() {
+        return Ok(right.clone());
+    }
+    let columns = (left.vars() | right.vars()) & keep;
+    let (room, cap) = (execution.room(columns.with(0).with(1)), execution.cap);
+    if (left.vars() & right.vars()).is_empty() {
+        match left.len().checked_mul(right.len()) {
+            Some(product) if columns.is_empty() => return Ok(Table::with_len(product)),
+            product if product.unwrap_or(usize::MAX).min(cap) > room => return Err(Declined::TooLarge),
+            _ => {}
+        }
+    }
+    let matcher = Matcher::new(left, right);
+    let parts = in_stretches(left.len(), if cap == usize::MAX { PARALLEL_ROWS / 2 } else { usize::MAX }, |mut rows| {
+        let most = (if rows.len() == left.len() { room } else { room / 2 }).min(cap);
+        let (mut lefts, mut rights) = (Vec::new(), Vec::new());
+        let is_whole = rows.all(|row| {
+            matcher.all(row, |other| {
+                lefts.push(row as u32);
+                rights.push(other);
+                lefts.len() <= most
+            })
+        });
+        (is_whole || most == cap).then_some((lefts, rights))
+    });
+    let (lefts, rights): (Vec<_>, Vec<_>) = parts.into_iter().collect::<Option<Vec<_>>>().ok_or(Declined::TooLarge)?.into_iter().unzip();
+    let (lefts, rights) = (joined(lefts), joined(rights));
+    let mut found = left.only(keep).gather(&lefts);
+    for (var, column) in right.only(keep).columns() {
+        let mut column = gather(column, &rights);
+        column.iter_mut().zip(found.get(var).unwrap_or_default()).for_each(|(id, &other)| *id = other.max(*id));
+        found = found.with(var, column);
+    }
+    Ok(found)
+}

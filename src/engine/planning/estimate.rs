@@ -1,0 +1,136 @@
+//! How many rows to expect, from the index's counts and the usual assumption that they are independent.
+
+use super::node::{PathPattern, Place, Route};
+use crate::engine::table::Table;
+use crate::engine::variables::{Var, Vars};
+use crate::index::{Direction, Index, Statistics};
+
+const FILTER_SELECTIVITY: f64 = 0.3;
+/// How many times as many pairs a repeated path is taken to have as one step of it.
+const CLOSURE_GROWTH: f64 = 20.0;
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub rows: f64,
+    /// How many rows are made on the way, if nothing narrows it.
+    pub work: f64,
+    /// How many different values each variable has.
+    values: Vec<(Var, f64)>,
+}
+
+impl Profile {
+    pub fn unit() -> Self {
+        Self { rows: 1.0, work: 0.0, values: Vec::new() }
+    }
+
+    fn new(rows: f64, values: impl IntoIterator<Item = (Option<Var>, f64)>) -> Self {
+        Self { rows, work: rows, values: values.into_iter().filter_map(|(var, count)| Some((var?, count.min(rows).max(1.0)))).collect() }
+    }
+
+    pub fn of_table(table: &Table) -> Self {
+        Self::new(table.len() as f64, table.vars().iter().map(|var| (Some(var), f64::MAX)))
+    }
+
+    pub fn of_scan(index: &Index, [subject, predicate, object]: [Place; 3]) -> Self {
+        let predicates = if let Place::Term(id) = predicate { vec![id] } else { index.predicates() };
+        let (mut rows, mut subjects, mut objects) = (0, 0, 0);
+        for &id in &predicates {
+            let all = index.statistics(id);
+            (subjects, objects) = (subjects.max(all.subjects), objects + all.objects);
+            // The count for a constant is exact, but opening every predicate's columns for it would cost more than it tells.
+            rows += match (subject, object, predicate) {
+                (Place::Term(_), Place::Term(_), _) => all.triples.min(1),
+                (Place::Term(key), _, Place::Term(_)) => index.relation(id, Direction::Forward).values(key).len(),
+                (_, Place::Term(key), Place::Term(_)) => index.relation(id, Direction::Backward).values(key).len(),
+                (Place::Term(_), ..) | (_, Place::Term(_), _) => all.triples.min(1),
+                _ => all.triples,
+            };
+        }
+        Self::new(rows as f64, [(subject.var(), subjects as f64), (predicate.var(), predicates.len() as f64), (object.var(), objects as f64)])
+    }
+
+    pub fn of_path(index: &Index, path: &PathPattern) -> Self {
+        let [pairs, starts, ends] = route_counts(index, &path.route);
+        let share = |place: Place, values: f64| if place.var().is_some() { 1.0 } else { 1.0 / values.max(1.0) };
+        Self::new(pairs * share(path.subject, starts) * share(path.object, ends), [(path.subject.var(), starts), (path.object.var(), ends)])
+    }
+
+    fn values_of(&self, var: Var) -> Option<f64> {
+        self.values.iter().find(|(known, _)| *known == var).map(|(_, count)| *count)
+    }
+
+    pub fn rows_of_join(&self, other: &Self) -> f64 {
+        let shared = other.values.iter().filter_map(|&(var, count)| Some(count.max(self.values_of(var)?)));
+        shared.fold((self.rows * other.rows).min(1e100), |rows, count| rows / count)
+    }
+
+    pub fn join(&self, other: &Self) -> Self {
+        let mut values = self.values.clone();
+        for &(var, count) in &other.values {
+            match values.iter_mut().find(|(known, _)| *known == var) {
+                Some((_, known)) => *known = known.min(count),
+                None => values.push((var, count)),
+            }
+        }
+        let rows = self.rows_of_join(other);
+        // The smaller side leads, and the larger is probed.
+        let work = if self.values.is_empty() { other.work } else { self.work.min(other.work) + rows };
+        Self { rows, work, values }
+    }
+
+    pub fn left_join(&self, other: &Self) -> Self {
+        let mut values = self.values.clone();
+        values.extend(other.values.iter().filter(|(var, _)| self.values_of(*var).is_none()));
+        let rows = self.rows.max(self.rows_of_join(other));
+        Self { rows, work: self.work + rows, values }
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        let mut sum = self.left_join(other);
+        sum.values.iter_mut().for_each(|(var, count)| *count = count.max(other.values_of(*var).unwrap_or(0.0)));
+        Self { rows: self.rows + other.rows, work: self.work + other.work, ..sum }
+    }
+
+    pub fn filtered(self) -> Self {
+        Self { rows: self.rows * FILTER_SELECTIVITY, ..self }
+    }
+
+    pub fn at_most(self, rows: f64) -> Self {
+        Self { rows: self.rows.min(rows), ..self }
+    }
+
+    pub fn extended(mut self, var: Var) -> Self {
+        self.values.push((var, self.rows.max(1.0)));
+        self
+    }
+
+    /// One row for each combination of these variables.
+    pub fn grouped(&self, keys: Vars) -> Self {
+        let values: Vec<_> = self.values.iter().copied().filter(|(var, _)| keys.contains(*var)).collect();
+        Self { rows: values.iter().map(|(_, count)| count).product::<f64>().min(self.rows.max(1.0)), work: self.work + self.rows, values }
+    }
+}
+
+/// Pairs, starts and ends.
+fn route_counts(index: &Index, route: &Route) -> [f64; 3] {
+    match route {
+        Route::Link(predicate, direction) => {
+            let Statistics { triples, subjects, objects } = index.statistics(*predicate);
+            (if *direction == Direction::Forward { [triples, subjects, objects] } else { [triples, objects, subjects] }).map(|count| count as f64)
+        }
+        Route::Except(..) => [index.len(), index.end() as usize, index.end() as usize].map(|count| count as f64),
+        Route::Sequence(a, b) => {
+            let (a, b) = (route_counts(index, a), route_counts(index, b));
+            [a[0] * b[0] / a[2].max(b[1]).max(1.0), a[1], b[2]]
+        }
+        Route::Either(a, b) => {
+            let (a, b) = (route_counts(index, a), route_counts(index, b));
+            [0, 1, 2].map(|at| a[at] + b[at])
+        }
+        Route::Repeat { route, may_stay, may_go_on } => {
+            let [pairs, starts, ends] = route_counts(index, route);
+            let nodes = if *may_stay { f64::from(index.end()) } else { 0.0 };
+            [pairs * if *may_go_on { CLOSURE_GROWTH } else { 1.0 } + nodes, starts + nodes, ends + nodes]
+        }
+    }
+}
