@@ -11,7 +11,7 @@ from support.browser import chromium, watched_page
 from support.invented import author, crossref
 from support.program import DBLP, SAMPLES
 from support.serving import loopback
-from support.small_library import ALPHA, ANN, ISSN, NORTH, RECORDS
+from support.small_library import ALPHA, ANN, AT_NORTH, ISSN, NORTH, RECORDS, person, work
 
 MARKUP = '<img src=x onerror="alert(1)"> & <script>alert(2)</script>'
 SCRIPT_IRI = "javascript:alert(3)"
@@ -150,7 +150,11 @@ def test_the_colours_follow_the_system(visit):
         ("/doi/10.5555/a", "#sources tr:has-text('title') td", ["Graph queries", "Title W1"]),
         ("/doi/10.5555/a", "#bibtex pre", [re.compile(r"@article\{[\s\S]*10\.5555/a")]),
         ("/doi/10.5555/a", "#retraction", []),
-        ("/doi/10.5555/r", "#retraction p", ["This work has been retracted.", "Notice: A notice"]),
+        (
+            "/doi/10.5555/r",
+            "#retraction :is(strong, a)",
+            ["This work is marked as retracted.", "what each said", "A notice"],
+        ),
         ("/doi/10.5555/s", "#retraction strong", ["This work may have been retracted."]),
         ("/doi/10.5555/y", "#citations li > a", ["Graph queries at scale", "Graph queries"]),
         (resource("W1964212654"), "#predictions summary:has-text('codex')", ["codex classifier unvalidated"]),
@@ -181,13 +185,23 @@ def test_a_long_list_is_paged(visit):
         expect(page.locator("#works .pager a")).to_have_text(["Previous"])
 
 
+def test_an_organisation_that_also_funds_has_a_page_for_each_role(browser, offprint):
+    offprint.load(
+        work("written", "Written there", 2020, [person("Ann", AT_NORTH)]), crossref("paid", funder=[AT_NORTH])
+    )
+    with offprint.serve() as server, watched_page(browser, server.url + resource(NORTH)) as page:
+        expect(page.locator("#works li > a")).to_have_text(["Written there"])
+        page.get_by_role("link", name="works that it funded").click()
+        expect(page.locator("#works li > a")).to_have_text(["Title paid"])
+
+
 def test_a_chart_says_which_early_years_it_leaves_out(offprint):
     recent = [crossref(f"new{number}") for number in range(60)]
     offprint.load(*recent, crossref("old", issued={"date-parts": [[1850]]}))
     with offprint.serve() as server:
         html = server.get("/").text
     assert re.findall(r"<title>(\d+: \d+)", html) == ["2020: 60"]
-    assert "Not drawn: 1 from 1850 to 2010" in html
+    assert "Not drawn: 1 before 2011" in html
 
 
 @pytest.mark.parametrize("path", ["/no/such/page", "/doi/10.5555/unknown", resource("no identifier"), "/queries/nope"])
