@@ -272,8 +272,9 @@ def test_the_rows_of_the_corpus_put_nobody_twice_on_a_work(corpus, corpus_files)
         ?signature a dblp:AuthorSignature ; dblp:signaturePublication ?work ; dblp:signatureCreator ?person ;
                    dblp:signatureOrdinal ?position }"""
     seats, moved = Counter(), set()
-    for work, position, signer in csv.reader(corpus.run("query", query).stdout.splitlines()[1:]):
-        person = moves.get(f"{work}#{position}", signer)
+    for row in corpus.rows(query):
+        work, signer = row["work"], row["person"]
+        person = moves.get(f"{work}#{row['position']}", signer)
         while person in moves:
             person = moves[person]
         seats[work, person] += 1
