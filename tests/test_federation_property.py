@@ -1,6 +1,7 @@
 """A query over data split between the store and two endpoints gives what plain evaluation over all of it gives.
 
-OFFPRINT_TEST_SEEDS=FROM:TO runs other seeds.
+OFFPRINT_TEST_SEEDS=FROM:TO runs other seeds. For a few (4196, 5100) the reference is wrong: oxigraph lets outer
+variables leak into what is nested in an OPTIONAL.
 """
 
 import json
