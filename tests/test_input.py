@@ -111,6 +111,10 @@ def test_links_are_followed_and_a_broken_one_is_named(offprint, tmp_path):
     assert f"rejected: {tmp_path}/broken" in done.stderr
 
 
+def test_a_folder_with_nothing_to_read_gets_a_warning(convert):
+    assert "holds no file" in convert({".hidden": LINES}).stderr
+
+
 def test_a_missing_path_fails_before_anything_is_written(offprint):
     assert "nowhere.json" in offprint.run("load", SAMPLES, "nowhere.json", status=1).stderr
     assert not offprint.store.exists()
@@ -166,6 +170,8 @@ NOT_RECORDS = {
     "picture.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
     "list.xlsx": (zipped({"[Content_Types].xml": b"<Types/>"}), "save it as CSV"),
     "works.bz2": (b"BZh91AY&SY\0", "bzip2"),
+    "table.csv": ("doi,year\n10.5555/a,2020\n", "id, doi and title"),
+    "relative.ttl": ("@prefix ex: <http://example.org/> . ex:a ex:b <c> .", "@base"),
     "bare16.json": (LINES.encode("utf-16le"), "--encoding utf-16le"),
 }
 
@@ -218,6 +224,12 @@ def test_a_cut_array_gives_the_records_before_the_cut(convert):
     done = convert({"works": text[: text.index("Title c")]}, status=3)
     assert done.titles == TITLES[:2]
     assert "cut short" in done.rejects[0]["message"]
+
+
+def test_a_fault_that_costs_the_rest_of_a_list_says_so(convert):
+    done = convert({"works": as_json(RECORDS).replace('“b”"]', '“b”"}')}, status=3)
+    assert done.titles == ["Title a"]
+    assert "not read beyond" in done.rejects[0]["message"]
 
 
 def test_a_fault_in_an_indented_document_is_named_by_its_own_line(convert):
@@ -419,6 +431,10 @@ def test_a_graph_that_the_file_names_wins(offprint, extension):
     content = ox.serialize(in_graph(GRAPH), format=RDF_FORMATS[extension])
     offprint.run("load", "-", "--graph", "http://example.org/other", stdin=content)
     assert held(offprint) == canonical(in_graph(GRAPH))
+
+
+def test_rdf_saved_again_with_other_line_ends_brings_no_new_blank_nodes(convert):
+    assert convert({"a.ttl": TURTLE, "b.ttl": TURTLE.replace("\n", "\r\n")}).triples == convert({"a": TURTLE}).triples
 
 
 def test_blank_nodes_of_two_files_stay_apart(convert):

@@ -221,6 +221,13 @@ def test_loaded_rdf_and_named_graphs_outlive_a_rebuild(store):
     assert stats(store)["named_graphs"] == 2
 
 
+def test_show_names_edited_properties_and_a_rebuild_can_drop_all_edits(store, heap):
+    store.run("update", "CLEAR DEFAULT")
+    assert "dc:title" in json.loads(store.run("show", B, "--json").stdout)["edited"]
+    store.run("rebuild", "--drop-edits")
+    assert quads(store) == quads(heap)
+
+
 def test_an_update_that_fails_halfway_changes_nothing(store, heap):
     store.run("update", f'INSERT DATA {{ <{B}> {NOTE} "mine" }} ; DROP GRAPH {GRAPH}', status=1)
     assert quads(store) == quads(heap)

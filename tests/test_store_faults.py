@@ -297,7 +297,9 @@ def test_a_lost_graph_is_rebuilt_from_the_records_and_edits(store, lose):
 def test_named_graphs_are_not_lost_in_silence_with_their_generation(store):
     store.run("update", f'INSERT DATA {{ GRAPH {GRAPH} {{ <{DOI}a> {NOTE} "named" }} }}')
     shutil.rmtree(generation(store))
-    assert "named graph" in store.run("rebuild", status=None).stderr
+    assert "--drop-named-graphs" in store.run("rebuild", status=1).stderr
+    store.run("rebuild", "--drop-named-graphs")
+    assert titles(store) == ["Title a", "Title b"]
 
 
 @pytest.mark.parametrize("damage", ["deleted", "emptied", "cut"])
