@@ -144,9 +144,9 @@ def test_a_pattern_means_the_same_at_the_endpoint(small, dblp, pattern, expected
 
 def test_values_do_not_split_the_uses_of_a_blank_node(small, dblp):
     """SPARQL forbids one label in two basic graph patterns, though the mock's parser lets it pass."""
-    dblp.add(":a :p :b . :b :n 1 ; :q :c .")
-    remote = f"{SERVICE} {{ :a :p+ [ :n ?x ; :q ?c ] }}"
-    assert small.values(f"{PREFIXES} SELECT ?x {{ VALUES ?c {{ :c }} {remote} }}") == [1]
+    dblp.add(":a :p :b . :b :q :c .")
+    remote = f"{SERVICE} {{ ?x :p+/:q ?c }}"
+    assert small.values(f"{PREFIXES} SELECT ?x {{ VALUES ?c {{ :c }} {remote} }}") == ["http://example.org/a"]
     before, after = (set(re.findall(r"_:\w+", part)) for part in dblp.log[0].query.split("VALUES"))
     assert not before & after
 
