@@ -113,7 +113,12 @@ impl Observer for Rejects {
 
 impl Rejects {
     fn report(self, summary: &Summary) -> Report {
-        Report { records: summary.records, works: summary.manifest.works, triples: summary.manifest.triples, rejects: self.0.into_inner() }
+        Report {
+            records: summary.records,
+            works: summary.manifest.works,
+            triples: summary.manifest.triples,
+            rejects: self.0.into_inner(),
+        }
     }
 }
 
@@ -145,15 +150,21 @@ impl Store {
     pub fn select(&self, query: &Query) -> Result<Table, Error> {
         let (Form::Rows, results, _) = self.evaluate(query)? else { return Err(error("only a SELECT query has rows")) };
         let found = query::collect(results).map_err(error)?;
-        let row = |row: &Vec<Option<_>>| row.iter().map(|cell| cell.as_ref().map(|value| term::text(value).into_owned())).collect();
-        Ok(Table { columns: found.variables.iter().map(|variable| variable.as_str().into()).collect(), rows: found.rows.iter().map(row).collect() })
+        let row = |row: &Vec<Option<_>>| {
+            row.iter().map(|cell| cell.as_ref().map(|value| term::text(value).into_owned())).collect()
+        };
+        Ok(Table {
+            columns: found.variables.iter().map(|variable| variable.as_str().into()).collect(),
+            rows: found.rows.iter().map(row).collect(),
+        })
     }
 
     /// Writes the answer to any query, in a format that `offprint query --format` takes.
     pub fn query(&self, query: &Query, format: &str, out: impl Write) -> Result<(), Error> {
         let (form, results, evaluator) = self.evaluate(query)?;
         let mut out = BufWriter::new(out);
-        export::write(results, Wish::named(format).choose(form).map_err(error)?, &evaluator, &mut out).map_err(error)?;
+        export::write(results, Wish::named(format).choose(form).map_err(error)?, &evaluator, &mut out)
+            .map_err(error)?;
         out.flush().map_err(error)
     }
 
@@ -163,7 +174,11 @@ impl Store {
             None => Catalogue::default().get(&query.name).map_err(error)?,
         };
         let mut options = Options::default();
-        options.remote.services = query.services.iter().map(|service| service.parse().map_err(|cause: String| error(cause))).collect::<Result<_, _>>()?;
+        options.remote.services = query
+            .services
+            .iter()
+            .map(|service| service.parse().map_err(|cause: String| error(cause)))
+            .collect::<Result<_, _>>()?;
         let snapshot = self.reader.lock().unwrap_or_else(PoisonError::into_inner).snapshot().map_err(error)?;
         let evaluator = Evaluator::new(Data::Generation(snapshot.generation), options, None);
         let bound = saved.bound(&evaluator, &snapshot.manifest.settings.base, &query.arguments).map_err(error)?;
@@ -175,9 +190,17 @@ impl Store {
 /// Writes the graph of these files, folders and archives without keeping a store, as `offprint convert` does.
 ///
 /// `format` is `nt`, `ttl`, `nq`, `trig`, `rdf`, `jsonld` or `n3`.
-pub fn convert(paths: impl IntoIterator<Item = impl AsRef<Path>>, format: &str, out: impl Write) -> Result<Report, Error> {
-    let Some(Format::Rdf(format)) = Format::named(format, Form::Graph) else { return Err(error(format!("{format:?} is no RDF format"))) };
+pub fn convert(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    format: &str,
+    out: impl Write,
+) -> Result<Report, Error> {
+    let Some(Format::Rdf(format)) = Format::named(format, Form::Graph) else {
+        return Err(error(format!("{format:?} is no RDF format")));
+    };
     let rejects = Rejects::default();
-    let summary = ingest::convert(&owned(paths), &LoadOptions::default(), None, &rejects, |_, generation| write_graph(generation, format, BufWriter::new(out)));
+    let summary = ingest::convert(&owned(paths), &LoadOptions::default(), None, &rejects, |_, generation| {
+        write_graph(generation, format, BufWriter::new(out))
+    });
     Ok(rejects.report(&summary.map_err(error)?))
 }

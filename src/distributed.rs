@@ -103,7 +103,9 @@ impl Gathered {
         let mut all = Self::default();
         for message in messages {
             match message {
-                Message::Member(format, text) => all.records.push(source::read(format.into(), &text).map_err(io::Error::other)?.0),
+                Message::Member(format, text) => {
+                    all.records.push(source::read(format.into(), &text).map_err(io::Error::other)?.0)
+                }
                 Message::Link(link, other) => all.links.push((link, other)),
                 Message::Known(id, alias) => all.aliases.extend([(id, alias)]),
                 _ => return Err(io::Error::other("a message that is not about a work")),
@@ -135,7 +137,11 @@ impl<W: Write> Filter<W> {
             Step::Describe => self.describe(input, settled)?,
             Step::Reduce => for_each_group(input, |entity, messages| {
                 let mut tally = Tally::default();
-                messages.into_iter().for_each(|message| if let Message::Tally(part) = message { tally.absorb(part) });
+                messages.into_iter().for_each(|message| {
+                    if let Message::Tally(part) = message {
+                        tally.absorb(part)
+                    }
+                });
                 self.triples(mapping::describe_entity(&entity, &tally, &self.settings))
             })?,
         }
@@ -152,7 +158,10 @@ impl<W: Write> Filter<W> {
 
     fn triples(&mut self, triples: Vec<Triple>) -> io::Result<()> {
         let mut seen = FxHashSet::default();
-        triples.iter().filter(|triple| seen.insert(*triple)).try_for_each(|triple| self.line("triple", format_args!("{triple} .")))
+        triples
+            .iter()
+            .filter(|triple| seen.insert(*triple))
+            .try_for_each(|triple| self.line("triple", format_args!("{triple} .")))
     }
 
     fn read(&mut self, path: String) -> io::Result<()> {
@@ -161,7 +170,9 @@ impl<W: Write> Filter<W> {
             Item::Document(position, syntax, text) => match read_document(&position, syntax, &text) {
                 Ok((record, warnings)) => {
                     records += 1;
-                    warnings.iter().try_for_each(|warning| self.line("report", warning_entry(&position, Some(record.origin.id.as_str()), warning)))?;
+                    warnings.iter().try_for_each(|warning| {
+                        self.line("report", warning_entry(&position, Some(record.origin.id.as_str()), warning))
+                    })?;
                     let fullness = Prepared::fullness(&record).map_err(io::Error::other)?;
                     self.send("version", &record.origin.id.clone(), &Message::Version(record.origin, fullness, text))
                 }
@@ -182,13 +193,23 @@ impl<W: Write> Filter<W> {
     fn newest(&mut self, input: impl BufRead) -> io::Result<()> {
         let mut distinct = 0;
         for_each_group(input, |id, messages| {
-            let mut versions: Vec<_> = messages.into_iter().filter_map(|m| if let Message::Version(origin, fullness, text) = m { Some((origin, fullness, text)) } else { None }).collect();
+            let mut versions: Vec<_> = messages
+                .into_iter()
+                .filter_map(|m| {
+                    if let Message::Version(origin, fullness, text) = m { Some((origin, fullness, text)) } else { None }
+                })
+                .collect();
             versions.sort_by(|a, b| (&a.0.version, a.1).cmp(&(&b.0.version, b.1)));
-            let newest: BTreeMap<_, _> = versions.into_iter().map(|(origin, _, text)| (origin.format, (origin, text))).collect();
+            let newest: BTreeMap<_, _> =
+                versions.into_iter().map(|(origin, _, text)| (origin.format, (origin, text))).collect();
             let alias = identity::work_alias(newest.values().map(|(origin, _)| origin));
             distinct += newest.len();
             for (origin, text) in newest.into_values() {
-                self.send("member", &identity::work_of(&origin, alias.as_ref()), &Message::Member(origin.format, text))?;
+                self.send(
+                    "member",
+                    &identity::work_of(&origin, alias.as_ref()),
+                    &Message::Member(origin.format, text),
+                )?;
             }
             alias.into_iter().try_for_each(|doi| self.send("alias", &id, &Message::Alias(doi)))
         })?;
@@ -198,16 +219,28 @@ impl<W: Write> Filter<W> {
     fn evidence(&mut self, work: Id, messages: Vec<Message>) -> io::Result<()> {
         let Gathered { records, aliases: none, .. } = Gathered::from(messages)?;
         identity::wanted(&records).iter().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
-        let evidence = Evidence::of(&merge(work.clone(), records, Resolver { rules: &none, corrections: &self.corrections, settled: &none }).facts);
+        let evidence = Evidence::of(
+            &merge(work.clone(), records, Resolver { rules: &none, corrections: &self.corrections, settled: &none })
+                .facts,
+        );
         for (lesser, better) in &evidence.pairs {
-            Cluster::of_pair(lesser, better, &self.corrections).into_iter().try_for_each(|cluster| self.send("cluster", lesser, &Message::Cluster(cluster)))?;
+            Cluster::of_pair(lesser, better, &self.corrections)
+                .into_iter()
+                .try_for_each(|cluster| self.send("cluster", lesser, &Message::Cluster(cluster)))?;
         }
-        evidence.links.into_iter().try_for_each(|(target, link)| self.send("link", &target, &Message::Link(link, work.clone())))
+        evidence
+            .links
+            .into_iter()
+            .try_for_each(|(target, link)| self.send("link", &target, &Message::Link(link, work.clone())))
     }
 
     fn elect(&mut self, head: Id, messages: Vec<Message>, round: usize) -> io::Result<()> {
         let mut cluster = Cluster::default();
-        messages.into_iter().for_each(|message| if let Message::Cluster(part) = message { cluster.absorb(part) });
+        messages.into_iter().for_each(|message| {
+            if let Message::Cluster(part) = message {
+                cluster.absorb(part)
+            }
+        });
         let head = cluster.elect(head, round);
         if round + 1 < ROUNDS.len() {
             return self.send("cluster", &head, &Message::Cluster(cluster));
@@ -222,7 +255,10 @@ impl<W: Write> Filter<W> {
                 ((key, Message::Alias(target)), _) => alias = Some((key.into(), target)),
                 ((key, Message::Want(asker)), Some((known, target))) if key == known => {
                     let answer = serde_json::to_string(&Message::Known(id(key)?, target.clone()))?;
-                    self.line(if asker == CORRECTIONS { "settled" } else { "known" }, format_args!("{asker}\t{answer}"))?;
+                    self.line(
+                        if asker == CORRECTIONS { "settled" } else { "known" },
+                        format_args!("{asker}\t{answer}"),
+                    )?;
                 }
                 _ => {}
             }
@@ -234,7 +270,9 @@ impl<W: Write> Filter<W> {
         let answers = settled.lines().map(|line| Ok(message(line)?.1)).collect::<io::Result<Vec<_>>>()?;
         let settled = self.corrections.settle(&Gathered::from(answers)?.aliases);
         let (mut tallies, mut works) = (FxHashMap::<Id, Tally>::default(), 0_u64);
-        let send_tallies = |filter: &mut Self, tallies: &mut FxHashMap<Id, Tally>| tallies.drain().try_for_each(|(entity, tally)| filter.send("tally", &entity, &Message::Tally(tally)));
+        let send_tallies = |filter: &mut Self, tallies: &mut FxHashMap<Id, Tally>| {
+            tallies.drain().try_for_each(|(entity, tally)| filter.send("tally", &entity, &Message::Tally(tally)))
+        };
         for_each_group(input, |id, messages| {
             let Gathered { records, links, aliases } = Gathered::from(messages)?;
             works += u64::from(!records.is_empty());
@@ -242,7 +280,10 @@ impl<W: Write> Filter<W> {
             let mut work = merge(id, records, resolver);
             work.facts.links.extend(links);
             let description = mapping::describe_work(&work, resolver, &self.settings);
-            description.mentions.into_iter().for_each(|(entity, facet)| tallies.entry(entity).or_default().add(facet, 1));
+            description
+                .mentions
+                .into_iter()
+                .for_each(|(entity, facet)| tallies.entry(entity).or_default().add(facet, 1));
             self.triples(description.triples)?;
             if tallies.len() < MOST_TALLIES { Ok(()) } else { send_tallies(self, &mut tallies) }
         })?;

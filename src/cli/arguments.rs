@@ -309,7 +309,11 @@ pub struct EngineArguments {
 
 impl From<&EngineArguments> for Options {
     fn from(arguments: &EngineArguments) -> Self {
-        Self { reference_only: arguments.engine == Engine::Oxigraph, remote: arguments.remote.clone().into(), max_megabytes: None }
+        Self {
+            reference_only: arguments.engine == Engine::Oxigraph,
+            remote: arguments.remote.clone().into(),
+            max_megabytes: None,
+        }
     }
 }
 

@@ -25,12 +25,18 @@ pub fn read(path: &Path, encoding: Option<&'static Encoding>, base: &str) -> any
 
 fn refusal(path: &Path, error: &CorrectionsError) -> anyhow::Error {
     match error {
-        CorrectionsError::Rows(_) => anyhow!("{} has rows that cannot be applied, so nothing changed:\n{error}", path.display()),
+        CorrectionsError::Rows(_) => {
+            anyhow!("{} has rows that cannot be applied, so nothing changed:\n{error}", path.display())
+        }
         other => anyhow!("{}: {other}", path.display()),
     }
 }
 
-pub fn warn_of_unmatched(view: &View<'_>, generation: &Generation, rows: &[(u64, Correction)]) -> Result<(), StoreError> {
+pub fn warn_of_unmatched(
+    view: &View<'_>,
+    generation: &Generation,
+    rows: &[(u64, Correction)],
+) -> Result<(), StoreError> {
     for (line, absence) in ingest::unmatched(view, &*generation.sound_index()?, rows)? {
         say(format_args!("warning: line {line}: {absence}; the row is kept, and applies once that changes"));
     }

@@ -54,7 +54,11 @@ pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
         return done(writeln!(io::stdout(), "{:#}", json!(shown)));
     }
     let Shown { iri, records, fields, edited } = shown;
-let edits = if edited.is_empty() { String::new() } else { format!("\nIn the graph, your edits change: {}.", edited.join(", ")) };
+    let edits = if edited.is_empty() {
+        String::new()
+    } else {
+        format!("\nIn the graph, your edits change: {}.", edited.join(", "))
+    };
     let sources = records.iter().map(|record| {
         [Some(record.format), Some(&record.id), record.version.as_deref()]
             .into_iter()
@@ -133,7 +137,10 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
     let mut out = io::stdout().lock();
     if as_json {
         let object = |counts: &[(&str, u64)]| {
-            counts.iter().map(|(name, count)| (name.to_lowercase().replace(' ', "_"), json!(count))).collect::<serde_json::Map<_, _>>()
+            counts
+                .iter()
+                .map(|(name, count)| (name.to_lowercase().replace(' ', "_"), json!(count)))
+                .collect::<serde_json::Map<_, _>>()
         };
         let mut all = json!({
             "works": manifest.works, "records": records, "triples": manifest.triples, "named_graphs": named_graphs, "base_iri": manifest.settings.base,

@@ -42,13 +42,16 @@ pub fn convert(arguments: &ConvertArguments) -> Outcome {
     let corrections =
         arguments.corrections.as_deref().map(|file| correct::read(file, input.encoding, base)).transpose()?;
     let rows = corrections.unwrap_or_default();
-let corrections = Some(rows.iter().map(|(_, row)| row.clone()).collect());
+    let corrections = Some(rows.iter().map(|(_, row)| row.clone()).collect());
     let summary = ingest::convert(
         &arguments.load.paths,
         &options,
         corrections,
         &Progress::with_report(input.report.as_deref())?,
-        |view, generation| { correct::warn_of_unmatched(view, generation, &rows)?; write_graph(generation, arguments.format, BufWriter::with_capacity(1 << 16, io::stdout().lock())) },
+        |view, generation| {
+            correct::warn_of_unmatched(view, generation, &rows)?;
+            write_graph(generation, arguments.format, BufWriter::with_capacity(1 << 16, io::stdout().lock()))
+        },
     )?;
     note_default_base(&summary.manifest.settings, "--base-iri chooses another");
     Ok(report(&summary, "", "Wrote", input, started))

@@ -67,7 +67,9 @@ fn run(cli: Cli) -> Outcome {
         Command::Enrich { remote, again, report } => maintain::enrich(store, remote, again, report.as_deref()),
         Command::Correct { file, encoding, .. } => correct::correct(store, file.as_deref(), encoding),
         Command::Verify => maintain::verify(store),
-        Command::Rebuild { shape, drop_edits, drop_named_graphs } => maintain::rebuild(store, shape.into(), Discard { edits: drop_edits, named_graphs: drop_named_graphs }),
+        Command::Rebuild { shape, drop_edits, drop_named_graphs } => {
+            maintain::rebuild(store, shape.into(), Discard { edits: drop_edits, named_graphs: drop_named_graphs })
+        }
         Command::Backup { folder } => maintain::backup(store, &folder),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -28,7 +28,9 @@ impl Progress {
 
     pub fn with_report(path: Option<&Path>) -> anyhow::Result<Self> {
         let file = path
-            .map(|path| create_report(path).map_err(|error| anyhow!("cannot write the report {}: {error}", path.display())))
+            .map(|path| {
+                create_report(path).map_err(|error| anyhow!("cannot write the report {}: {error}", path.display()))
+            })
             .transpose()?;
         let progress = Self::new();
         *progress.report.borrow_mut() = Ok(file.map(BufWriter::new));

@@ -20,12 +20,12 @@ use std::time::Duration;
 
 /// The limits that apply where the flags name none.
 pub fn setup(store: &Path, engine: &EngineArguments, timeout: Duration, megabytes: u64) -> Setup {
- let max_megabytes = Some(engine.max_memory.unwrap_or(megabytes)).filter(|&megabytes| megabytes > 0);
+    let max_megabytes = Some(engine.max_memory.unwrap_or(megabytes)).filter(|&megabytes| megabytes > 0);
     Setup {
         store: store.into(),
         options: Options { max_megabytes, ..engine.into() },
         timeout: Some(engine.timeout.unwrap_or(timeout)).filter(|timeout| !timeout.is_zero()),
-        
+
         ..Setup::default()
     }
 }

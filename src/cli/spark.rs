@@ -29,9 +29,15 @@ pub struct StepArguments {
 
 pub fn step(arguments: StepArguments) -> Outcome {
     let settings = Shape::from(arguments.shape).applied_to(&Settings::default());
-    let rows = arguments.corrections.map(|file| correct::read(&file, arguments.encoding, &settings.base)).transpose()?;
+    let rows =
+        arguments.corrections.map(|file| correct::read(&file, arguments.encoding, &settings.base)).transpose()?;
     let corrections = rows.into_iter().flatten().map(|(_, row)| row).collect();
     let settled = arguments.settled.map(std::fs::read_to_string).transpose()?.unwrap_or_default();
-    let filter = Filter { settings, encoding: arguments.encoding, corrections, out: BufWriter::with_capacity(1 << 16, io::stdout().lock()) };
+    let filter = Filter {
+        settings,
+        encoding: arguments.encoding,
+        corrections,
+        out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
+    };
     done(filter.run(arguments.step, arguments.round.into(), &settled, io::stdin().lock()))
 }

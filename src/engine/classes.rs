@@ -30,7 +30,8 @@ impl Classes {
             }
             *slot
         };
-        let (least, greatest) = column.iter().fold((TermId::MAX, 0), |(least, greatest), &id| (least.min(id), greatest.max(id)));
+        let (least, greatest) =
+            column.iter().fold((TermId::MAX, 0), |(least, greatest), &id| (least.min(id), greatest.max(id)));
         let extent = greatest.saturating_sub(least) as usize;
         // Things of one kind have neighbouring ids, so a plain array usually serves as the table.
         let of_row = if extent <= column.len() * 16 {
@@ -59,6 +60,17 @@ impl Classes {
             }
         }
         self
+    }
+
+    /// The same classes, numbered in the order of their ids in `column`.
+    pub fn sorted_by(mut self, column: &[TermId]) -> Self {
+        let mut order: Vec<u64> =
+            (0..).zip(&self.firsts).map(|(class, &row)| u64::from(column[row as usize]) << 32 | class).collect();
+        order.sort_unstable();
+        let mut renumbered = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(new, &old)| renumbered[old as u32 as usize] = new);
+        self.of_row.iter_mut().for_each(|class| *class = renumbered[*class as usize]);
+        Self { firsts: order.iter().map(|&old| self.firsts[old as u32 as usize]).collect(), ..self }
     }
 
     /// The first row of each class, in the order of the rows.

@@ -1,7 +1,9 @@
 //! Running a pipeline: each step turns one table into the next.
 
 use super::Declined;
-use super::operators::{distinct, extend, filter, group, join, minus, optional, order, path, scan, semi_join, slice, subquery, union};
+use super::operators::{
+    distinct, extend, filter, group, join, minus, optional, order, path, scan, semi_join, slice, subquery, union,
+};
 use super::planning::{Branch, Operator, Step};
 use super::table::Table;
 use super::terms::Terms;
@@ -26,7 +28,11 @@ impl<'a> Execution<'a> {
 
     /// The most rows that a table with these columns may have, beside the row numbers that it is made from.
     pub fn room(&self, columns: Vars) -> usize {
-        if columns.is_empty() { usize::MAX - 1 } else { (self.most_cells / (columns.iter().count() + 1)).min(u32::MAX as usize - 1) }
+        if columns.is_empty() {
+            usize::MAX - 1
+        } else {
+            (self.most_cells / (columns.iter().count() + 1)).min(u32::MAX as usize - 1)
+        }
     }
 
     /// For what has to be complete whatever the cap, such as the right side of an OPTIONAL.

@@ -42,7 +42,12 @@ pub struct Settings {
 }
 
 /// The results and, if asked for, the plan with what each step did.
-pub fn evaluate(index: Arc<Index>, query: &Query, replays: &Replays, settings: Settings) -> Result<(QueryResults<'static>, String), Declined> {
+pub fn evaluate(
+    index: Arc<Index>,
+    query: &Query,
+    replays: &Replays,
+    settings: Settings,
+) -> Result<(QueryResults<'static>, String), Declined> {
     if query.dataset().is_some() {
         return Err(Declined::NotCovered("FROM"));
     }
@@ -50,12 +55,16 @@ pub fn evaluate(index: Arc<Index>, query: &Query, replays: &Replays, settings: S
     let mut lowering = Lowering::new(&mut terms, replays, query.base_iri());
     let first_row;
     let (node, shape) = match query {
-        Query::Select { pattern, .. } => (lowering.pattern(pattern)?, output::Shape::rows(&mut lowering, algebra::columns(pattern))?),
+        Query::Select { pattern, .. } => {
+            (lowering.pattern(pattern)?, output::Shape::rows(&mut lowering, algebra::columns(pattern))?)
+        }
         Query::Ask { pattern, .. } => {
             first_row = algebra::slice(pattern.clone(), 0, 1);
             (lowering.pattern(&first_row)?, output::Shape::Boolean)
         }
-        Query::Construct { pattern, template, .. } => (lowering.pattern(pattern)?, output::Shape::graph(&mut lowering, template)?),
+        Query::Construct { pattern, template, .. } => {
+            (lowering.pattern(pattern)?, output::Shape::graph(&mut lowering, template)?)
+        }
         Query::Describe { .. } => return Err(Declined::NotCovered("DESCRIBE")),
     };
     let names = lowering.into_names();

@@ -35,7 +35,9 @@ impl Shape {
             TermPattern::BlankNode(node) => Ok(Slot::Blank(node.clone())),
             other => lowering.place(other).map(Slot::Place),
         };
-        let triples = template.iter().map(|triple| Ok([slot(&triple.subject)?, slot(&triple.predicate.clone().into())?, slot(&triple.object)?]));
+        let triples = template
+            .iter()
+            .map(|triple| Ok([slot(&triple.subject)?, slot(&triple.predicate.clone().into())?, slot(&triple.object)?]));
         triples.collect::<Result<_, _>>().map(Self::Graph)
     }
 
@@ -43,7 +45,11 @@ impl Shape {
         match self {
             Self::Boolean => Vars::default(),
             Self::Rows(_, vars) => vars.iter().copied().collect(),
-            Self::Graph(template) => template.iter().flatten().filter_map(|slot| if let Slot::Place(place) = slot { place.var() } else { None }).collect(),
+            Self::Graph(template) => template
+                .iter()
+                .flatten()
+                .filter_map(|slot| if let Slot::Place(place) = slot { place.var() } else { None })
+                .collect(),
         }
     }
 
@@ -54,7 +60,9 @@ impl Shape {
             Self::Boolean => (!rows.is_empty()).into(),
             Self::Rows(names, vars) => {
                 let mut cursors: Vec<Cursor> = vars.iter().map(|_| Cursor::default()).collect();
-                let decode = move |row| Ok(vars.iter().zip(&mut cursors).map(|(&var, cursor)| terms.term(cell(var, row), cursor)).collect());
+                let decode = move |row| {
+                    Ok(vars.iter().zip(&mut cursors).map(|(&var, cursor)| terms.term(cell(var, row), cursor)).collect())
+                };
                 QuerySolutionIter::from_tuples(names.into(), rows.map(decode)).into()
             }
             Self::Graph(template) => {
@@ -66,7 +74,9 @@ impl Shape {
                         Slot::Blank(_) => UNBOUND,
                     };
                     let mut blanks = FxHashMap::<&BlankNode, BlankNode>::default();
-                    let new = template.iter().filter(|slots| slots.iter().any(|slot| matches!(slot, Slot::Blank(_))) || seen.insert(slots.each_ref().map(id)));
+                    let new = template.iter().filter(|slots| {
+                        slots.iter().any(|slot| matches!(slot, Slot::Blank(_))) || seen.insert(slots.each_ref().map(id))
+                    });
                     let triples = new.filter_map(|slots| {
                         let [subject, predicate, object] = slots.each_ref().map(|slot| match slot {
                             Slot::Blank(label) => Some(Term::from(blanks.entry(label).or_default().clone())),

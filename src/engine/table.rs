@@ -71,7 +71,10 @@ impl Table {
         if rows.len() == self.len && rows.iter().zip(0..).all(|(&row, at)| row == at) {
             return self.clone();
         }
-        Self { len: rows.len(), columns: self.columns().map(|(var, column)| (var, gather(column, rows).into())).collect() }
+        Self {
+            len: rows.len(),
+            columns: self.columns().map(|(var, column)| (var, gather(column, rows).into())).collect(),
+        }
     }
 
     pub fn slice(self, start: usize, length: usize) -> Self {
@@ -79,13 +82,18 @@ impl Table {
         if range.len() == self.len {
             return self;
         }
-        Self { len: range.len(), columns: self.columns().map(|(var, column)| (var, column[range.clone()].to_vec().into())).collect() }
+        Self {
+            len: range.len(),
+            columns: self.columns().map(|(var, column)| (var, column[range.clone()].to_vec().into())).collect(),
+        }
     }
 
     pub fn concat(tables: &[Self]) -> Self {
         let len = tables.iter().map(Self::len).sum();
         let vars = tables.iter().fold(Vars::default(), |vars, table| vars | table.vars());
-        vars.iter().fold(Self::with_len(len), |all, var| all.with(var, tables.iter().map(|table| table.column(var)).collect::<Vec<_>>().concat()))
+        vars.iter().fold(Self::with_len(len), |all, var| {
+            all.with(var, tables.iter().map(|table| table.column(var)).collect::<Vec<_>>().concat())
+        })
     }
 }
 

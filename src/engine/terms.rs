@@ -25,7 +25,11 @@ impl Terms {
     }
 
     pub fn find_bytes(&self, bytes: Vec<u8>) -> Found {
-        self.ids.get(&bytes[..]).copied().or_else(|| self.index.id_of_bytes(&bytes)).map_or(Found::New(bytes), Found::Id)
+        self.ids
+            .get(&bytes[..])
+            .copied()
+            .or_else(|| self.index.id_of_bytes(&bytes))
+            .map_or(Found::New(bytes), Found::Id)
     }
 
     /// `term` is canonical.

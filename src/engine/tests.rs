@@ -1,0 +1,286 @@
+//! Generated queries on generated graphs give the same answers here as in oxigraph.
+
+use super::{Declined, Settings, evaluate};
+use crate::ingest::{self, Editing, LoadOptions, Silent};
+use crate::query::{self, Data, Dataset, Evaluator, Options, collect, parse_query};
+use crate::replay::{Replays, Rows};
+use crate::store::{Folder, Generation, Reader};
+use fastrand::Rng;
+use oxigraph::sparql::SparqlEvaluator;
+use std::sync::Arc;
+
+const PREFIX: &str = "PREFIX : <urn:test:> ";
+const VARIABLES: [&str; 4] = ["?a", "?b", "?c", "?d"];
+const NODES: [&str; 6] = [":n0", ":n1", ":n2", ":n3", ":n4", ":n5"];
+const PREDICATES: [&str; 3] = [":p", ":q", ":r"];
+/// No two are equal in value, so that sorting by every column leaves no tie.
+const LITERALS: [&str; 14] = [
+    "0",
+    "1",
+    "2",
+    "-7",
+    "4000000000",
+    "2.5",
+    "1.5e0",
+    "''",
+    "'ab'",
+    "'b'",
+    "'ab'@en",
+    "true",
+    "'2020'^^xsd:gYear",
+    "'x'^^:odd",
+];
+
+struct Generator {
+    random: Rng,
+    fresh: usize,
+}
+
+impl Generator {
+    fn pick(&mut self, among: &[&str]) -> String {
+        among[self.random.usize(..among.len())].into()
+    }
+
+    fn constant(&mut self) -> String {
+        let among = if self.random.bool() { &NODES[..] } else { &LITERALS };
+        self.pick(among)
+    }
+
+    fn triples(&mut self, count: usize) -> String {
+        (0..count).map(|_| format!("{} {} {} . ", self.pick(&NODES), self.pick(&PREDICATES), self.constant())).collect()
+    }
+
+    fn fresh(&mut self) -> String {
+        self.fresh += 1;
+        format!("?v{}", self.fresh)
+    }
+
+    fn place(&mut self, constants: &[&str]) -> String {
+        let among = if self.random.u8(..6) == 0 { constants } else { &VARIABLES };
+        self.pick(among)
+    }
+
+    fn path(&mut self, depth: u8) -> String {
+        match self.random.u8(..if depth == 0 { 1 } else { 6 }) {
+            0 => self.pick(&PREDICATES),
+            1 => format!("^({})", self.path(depth - 1)),
+            2 => format!("({}|{})", self.path(depth - 1), self.path(depth - 1)),
+            3 => format!("({}/{})+", self.path(depth - 1), self.path(depth - 1)),
+            _ => format!("({}){}", self.path(depth - 1), self.pick(&["+", "*", "?"])),
+        }
+    }
+
+    fn expression(&mut self, depth: u8) -> String {
+        if depth == 0 {
+            return if self.random.u8(..3) == 0 { self.constant() } else { self.pick(&VARIABLES) };
+        }
+        let [a, b] = [(); 2].map(|()| {
+            let depth = self.random.u8(..depth);
+            self.expression(depth)
+        });
+        match self.random.u8(..12) {
+            0..=2 => format!("({a} {} {b})", self.pick(&["=", "!=", "<", ">=", ">"])),
+            3 => format!("({a} {} {b})", self.pick(&["+", "-", "*", "/"])),
+            4 => format!("({a} {} {b})", self.pick(&["&&", "||"])),
+            5 => format!(
+                "{}({a})",
+                self.pick(&[
+                    "!",
+                    "STR",
+                    "LCASE",
+                    "STRLEN",
+                    "isIRI",
+                    "isLiteral",
+                    "LANG",
+                    "ABS",
+                    "xsd:integer",
+                    "op:fold"
+                ])
+            ),
+            6 => format!(
+                "{}({a}, {b})",
+                self.pick(&["COALESCE", "sameTerm", "CONTAINS", "CONCAT", "STRAFTER", "op:hasWords"])
+            ),
+            7 => format!("{}BOUND({})", self.pick(&["", "!"]), self.pick(&VARIABLES)),
+            8 => format!("IF({a}, {b}, {})", self.constant()),
+            9 => format!("({a} {}IN ({}, {}))", self.pick(&["", "NOT "]), self.constant(), self.constant()),
+            10 => {
+                if self.random.bool() {
+                    format!("REGEX({a}, '^A', 'i')")
+                } else {
+                    format!("(STR({a}) < STR({b}))")
+                }
+            }
+            _ => format!("{}EXISTS {{ {} }}", self.pick(&["", "NOT "]), self.group(0)),
+        }
+    }
+
+    fn triple(&mut self) -> String {
+        let predicate = match self.random.u8(..12) {
+            0 => self.pick(&VARIABLES),
+            1 => self.path(2),
+            _ => self.pick(&PREDICATES),
+        };
+        let constant = self.constant();
+        format!("{} {predicate} {} .", self.place(&NODES), self.place(&[&constant]))
+    }
+
+    fn group(&mut self, depth: u8) -> String {
+        let mut parts = vec![self.triple()];
+        for _ in 0..self.random.u8(..3) {
+            parts.push(match self.random.u8(..if depth == 0 { 3 } else { 11 }) {
+                0 | 1 => self.triple(),
+                2 => format!("FILTER({})", self.expression(depth + 1)),
+                3 | 4 => format!("OPTIONAL {{ {} }}", self.group(depth - 1)),
+                5 => format!("MINUS {{ {} }}", self.group(depth - 1)),
+                6 => format!("{{ {} }} UNION {{ {} }}", self.group(depth - 1), self.group(depth - 1)),
+                7 => format!("BIND({} AS {})", self.expression(2), self.fresh()),
+                8 => format!(
+                    "VALUES (?a ?c) {{ ({} UNDEF) ({} {}) }}",
+                    self.pick(&NODES),
+                    self.pick(&NODES),
+                    self.constant()
+                ),
+                9 => format!("{{ {} }}", self.group(depth - 1)),
+                _ => format!("{{ {} }}", self.select(depth - 1).0),
+            });
+        }
+        parts.join(" ")
+    }
+
+    /// A query, and whether its order is fixed.
+    fn select(&mut self, depth: u8) -> (String, bool) {
+        let (body, key, other) = (self.group(depth), self.pick(&VARIABLES[..2]), self.pick(&VARIABLES[2..]));
+        let distinct = self.pick(&["", "DISTINCT"]);
+        let aggregate = match self.random.u8(..6) {
+            0 => "COUNT(*)".into(),
+            1 => format!("{}(STR({other}))", self.pick(&["MIN", "MAX"])),
+            2 => format!("STRLEN(GROUP_CONCAT({distinct} STR({other})))"),
+            _ => format!("{}({distinct} {other})", self.pick(&["COUNT", "SUM", "AVG"])),
+        };
+        let (direction, result) = (self.pick(&["ASC", "DESC"]), self.fresh());
+        match self.random.u8(..7) {
+            0 => (format!("SELECT ({aggregate} AS {result}) {{ {body} }}"), false),
+            1 | 2 => (format!("SELECT {key} ({aggregate} AS {result}) {{ {body} }} GROUP BY {key}"), false),
+            3 => (
+                format!(
+                    "SELECT {distinct} {key} {other} {{ {body} }} ORDER BY {direction}({key}) {other} OFFSET {} LIMIT 4",
+                    self.random.u8(..2)
+                ),
+                true,
+            ),
+            4 => (format!("SELECT {distinct} {key} {other} {{ {body} }}"), false),
+            _ => (format!("SELECT * {{ {body} }}"), false),
+        }
+    }
+}
+
+fn lines(rows: Rows, is_ordered: bool) -> Vec<String> {
+    let line = |row: &Vec<Option<_>>| {
+        row.iter().map(|cell| cell.as_ref().map_or("-".into(), ToString::to_string)).collect::<Vec<_>>().join(" ")
+    };
+    let mut lines: Vec<_> = rows.rows.iter().map(line).collect();
+    if !is_ordered {
+        lines.sort();
+    }
+    lines
+}
+
+fn ours(generation: &Generation, text: &str, most_cells: usize) -> Result<Rows, Declined> {
+    let query = parse_query(&format!("{PREFIX}{text}"), None).unwrap_or_else(|error| panic!("{error}: {text}"));
+    let (results, _) =
+        evaluate(generation.index().unwrap(), &query, &Replays::default(), Settings { most_cells, explain: true })?;
+    Ok(collect(results).unwrap())
+}
+
+/// The reference's answer, and the same without its optimiser, which has faults of its own.
+fn references(generation: &Arc<Generation>, text: &str) -> (Rows, impl FnOnce() -> Rows) {
+    let mut query = parse_query(&format!("{PREFIX}{text}"), None).unwrap();
+    let options = Options { reference_only: true, ..Options::default() };
+    let optimised = Evaluator::new(Data::Generation(generation.clone()), options, None).rows(query.clone()).unwrap();
+    (optimised, move || {
+        let evaluator: SparqlEvaluator = query::reference_evaluator(&mut query).without_optimizations();
+        collect(evaluator.for_query(query).on_store(generation.graph().unwrap()).execute().unwrap()).unwrap()
+    })
+}
+
+fn store(turtle: &str) -> (tempfile::TempDir, Folder) {
+    let scratch = tempfile::tempdir().unwrap();
+    let (file, folder) =
+        (scratch.path().join("graph.ttl"), Folder::open_or_create(&scratch.path().join("store")).unwrap());
+    std::fs::write(&file, format!("{PREFIX} PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> {turtle}")).unwrap();
+    assert_eq!(ingest::load(&folder, &[file], &LoadOptions::default(), &Silent).unwrap().rejects, 0);
+    (scratch, folder)
+}
+
+#[test]
+fn both_engines_agree_before_and_after_writes() {
+    let seeds = std::env::var("OFFPRINT_TEST_SEEDS").map_or(8, |count| count.parse().unwrap());
+    let (mut asked, mut answered, mut with_rows, mut differences) = (0, 0, 0, Vec::new());
+    for seed in 0..seeds {
+        let mut generator = Generator { random: Rng::with_seed(seed), fresh: 0 };
+        let (_scratch, folder) = store(&generator.triples(12 + seed as usize % 4 * 8));
+        for round in 0..3 {
+            let generation = Reader::new(folder.clone()).snapshot().unwrap().generation;
+            for _ in 0..200 {
+                let (text, is_ordered) = generator.select(2);
+                asked += 1;
+                let Ok(found) = ours(&generation, &text, 1 << 20).map(|rows| lines(rows, is_ordered)) else { continue };
+                (answered, with_rows) = (answered + 1, with_rows + usize::from(!found.is_empty()));
+                let (optimised, plain) = references(&generation, &text);
+                let expected = lines(optimised, is_ordered);
+                if found != expected && found != lines(plain(), is_ordered) {
+                    differences.push(format!(
+                        "seed {seed}, round {round}: {text}\n  ours {found:.300?}\n  oxigraph's {expected:.300?}"
+                    ));
+                }
+            }
+            let mut editing = Editing::begin(&folder, &Silent).unwrap();
+            let update = format!(
+                "{PREFIX} DELETE WHERE {{ {} {} ?o }} ; INSERT DATA {{ {} }}",
+                generator.pick(&NODES),
+                generator.pick(&PREDICATES),
+                generator.triples(6)
+            );
+            query::update(&mut editing, &update, None, &Dataset::default(), &Options::default(), None).unwrap();
+            editing.commit().unwrap();
+        }
+    }
+    differences.sort_by_key(String::len);
+    assert!(
+        differences.is_empty(),
+        "{} of {answered} differ:\n{}",
+        differences.len(),
+        differences[..differences.len().min(8)].join("\n")
+    );
+    assert!(
+        answered * 10 > asked * 9 && with_rows * 2 > asked,
+        "of {asked}, ours answered {answered}, {with_rows} with rows"
+    );
+}
+
+/// Enough rows for the operators to split their work among threads, and for a LIMIT to stop them early.
+#[test]
+fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
+    let (_scratch, folder) =
+        store(&(0..20_000).map(|n| format!(":s{n} :p :s{} ; :q {} . ", n * 7 % 9_000, n % 50)).collect::<String>());
+    let generation = Reader::new(folder).snapshot().unwrap().generation;
+    for text in [
+        "SELECT ?n (COUNT(DISTINCT ?c) AS ?k) { ?a :p ?b . ?b :p ?c ; :q ?n FILTER(CONTAINS(STR(?a), '1') && ?a != ?c) } GROUP BY ?n",
+        "SELECT ?a ?k { ?a :q ?n OPTIONAL { SELECT ?a (COUNT(*) AS ?k) { ?b :p ?a } GROUP BY ?a } } ORDER BY DESC(?k) ?a LIMIT 30",
+    ] {
+        assert_eq!(
+            lines(ours(&generation, text, 1 << 24).unwrap(), false),
+            lines(references(&generation, text).0, false),
+            "{text}"
+        );
+    }
+    let text = "SELECT * { ?a :q ?n FILTER(?n < 2) { ?a :p ?b } UNION { ?b :p ?a } OPTIONAL { ?c :p ?b } }";
+    let whole = lines(ours(&generation, text, 1 << 24).unwrap(), true);
+    let page = |start| lines(ours(&generation, &format!("{text} OFFSET {start} LIMIT 70"), 1 << 24).unwrap(), true);
+    assert_eq!((0..whole.len()).step_by(70).flat_map(page).collect::<Vec<_>>(), whole);
+
+    let product = "SELECT * { ?a :p ?b . ?c :p ?d }";
+    assert_eq!(ours(&generation, product, 1 << 20).err(), Some(Declined::TooLarge));
+    assert_eq!(ours(&generation, &format!("{product} LIMIT 5"), 1 << 20).unwrap().rows.len(), 5);
+}

@@ -16,7 +16,9 @@ fn xml(term: &Term) -> String {
         term::text(term)
             .replace(|c: char| (c < ' ' && !"\t\n\r".contains(c)) || c == '\u{FFFE}' || c == '\u{FFFF}', " "),
     )
-    .replace('\t', "&#9;").replace('\n', "&#10;").replace('\r', "&#13;")
+    .replace('\t', "&#9;")
+    .replace('\n', "&#10;")
+    .replace('\r', "&#13;")
 }
 
 /// The ends are the columns `source` and `target`, else the first two that hold IRIs, else the

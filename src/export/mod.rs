@@ -17,7 +17,8 @@ use crate::failure::{Cause, Failure};
 use crate::query::Evaluator;
 use crate::replay::Rows;
 use crate::store::serializer;
-use oxigraph::sparql::results::QueryResultsSerializer;
+use oxigraph::model::{LiteralRef, Term};
+use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 use spareval::QueryResults;
 use std::io::Write;
 
@@ -33,12 +34,20 @@ pub fn write(
             let mut out = QueryResultsSerializer::from_format(format)
                 .serialize_solutions_to_writer(out, solutions.variables().to_vec())?;
             for solution in solutions {
-                out.serialize(&solution?)?;
+                let solution = solution?;
+                // The serializer quotes a comma only in a literal, and CSV does not tell an IRI from one.
+                let cells = solution.iter().map(|(variable, value)| match value {
+                    Term::NamedNode(iri) if format == QueryResultsFormat::Csv => {
+                        (variable, LiteralRef::new_simple_literal(iri.as_str()).into())
+                    }
+                    other => (variable, other.as_ref()),
+                });
+                out.serialize(cells)?;
             }
             out.finish()?;
         }
         (QueryResults::Boolean(answer), Format::Results(format)) => {
-            drop(QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(out, answer)?)
+            QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(out, answer).map(|_| ())?
         }
         (QueryResults::Boolean(answer), Format::Table { .. } | Format::Spreadsheet { .. }) => {
             writeln!(out, "{answer}")?

@@ -70,7 +70,10 @@ fn clusters<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Cor
 
 /// The aliases of people and venues that these pairs give.
 pub fn aliases<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Corrections) -> Aliases {
-    clusters(pairs, corrections).into_iter().flat_map(|(head, cluster)| cluster.aliases(&head).collect::<Vec<_>>()).collect()
+    clusters(pairs, corrections)
+        .into_iter()
+        .flat_map(|(head, cluster)| cluster.aliases(&head).collect::<Vec<_>>())
+        .collect()
 }
 
 /// The identifiers that stay themselves because they were seen with several better ones.

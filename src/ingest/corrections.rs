@@ -104,7 +104,10 @@ fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
 }
 
 /// The same check, once the store has said which identifiers name one work.
-pub fn check_against(ledger: Ledger<'_>, rows: &[(u64, Correction)]) -> Result<Result<(), CorrectionsError>, StoreError> {
+pub fn check_against(
+    ledger: Ledger<'_>,
+    rows: &[(u64, Correction)],
+) -> Result<Result<(), CorrectionsError>, StoreError> {
     let mut resolved = rows.to_vec();
     for (_, row) in &mut resolved {
         if let Correction::Author { work, .. } = row
@@ -113,7 +116,9 @@ pub fn check_against(ledger: Ledger<'_>, rows: &[(u64, Correction)]) -> Result<R
             *work = doi;
         }
     }
-    Ok(Some(contradictions(&resolved)).filter(|faults| !faults.is_empty()).map_or(Ok(()), |faults| Err(CorrectionsError::Rows(faults))))
+    Ok(Some(contradictions(&resolved))
+        .filter(|faults| !faults.is_empty())
+        .map_or(Ok(()), |faults| Err(CorrectionsError::Rows(faults))))
 }
 
 fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {

@@ -132,7 +132,8 @@ fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &
     }
     ledger.read().for_each_edits(|subject, edits| draft.apply(Delta::of_triples([], edits.inserted(&subject))))?;
     if writer.manifest.has_named_graphs && change.extent != Extent::IndexOnly {
-        let current = writer.current().ok_or_else(|| StoreError::NamedGraphsLost("their generation is missing".into()))?;
+        let current =
+            writer.current().ok_or_else(|| StoreError::NamedGraphsLost("their generation is missing".into()))?;
         current.graph().and_then(|graph| copy_named_graphs(graph, &mut draft)).map_err(|error| match error {
             StoreError::GraphDamaged(cause) => StoreError::NamedGraphsLost(cause),
             other => other,

@@ -101,7 +101,9 @@ impl Editing {
 /// The edit that turns a property's `derived` values into those now `held`.
 fn explain(derived: &BTreeSet<Vec<u8>>, held: BTreeSet<Vec<u8>>, earlier: &Edit, touch: &Touch) -> Edit {
     let is_users = |object: &&Vec<u8>| {
-        !derived.contains(*object) || earlier.inserted.contains(*object) || (touch.inserted.contains(*object) && !earlier.deleted.contains(*object))
+        !derived.contains(*object)
+            || earlier.inserted.contains(*object)
+            || (touch.inserted.contains(*object) && !earlier.deleted.contains(*object))
     };
     let inserted: BTreeSet<_> = held.iter().filter(is_users).cloned().collect();
     let deleted: BTreeSet<_> =

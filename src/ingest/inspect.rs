@@ -115,7 +115,13 @@ pub fn show(view: &View<'_>, id: &Id) -> Result<Shown> {
         version: origin.version,
     });
     let iri = NamedNode::new_unchecked(id.iri(&view.settings.base));
-    let edited = view.ledger.edits(iri.as_ref().into())?.0.into_keys().map(|property| vocab::abbreviate(&property).unwrap_or(property)).collect();
+    let edited = view
+        .ledger
+        .edits(iri.as_ref().into())?
+        .0
+        .into_keys()
+        .map(|property| vocab::abbreviate(&property).unwrap_or(property))
+        .collect();
     Ok(Shown { iri: iri.into_string(), records: records.collect(), fields, edited })
 }
 

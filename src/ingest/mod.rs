@@ -17,8 +17,8 @@ pub use corrections::{CorrectionsError, check_against, read_corrections, write_c
 pub use edits::Editing;
 pub use inspect::{Census, Shown, census, find_work, show};
 pub use intake::{Fullness, Prepared, read_document};
-pub use report::{reject_entry, warning_entry};
 pub use observer::{Observer, Phase, Silent};
+pub use report::{reject_entry, warning_entry};
 pub use unmatched::unmatched;
 pub use verify::verify;
 pub use view::View;
@@ -66,7 +66,10 @@ pub struct Shape {
 
 impl Shape {
     pub fn applied_to(&self, held: &Settings) -> Settings {
-        Settings { base: self.base.as_ref().unwrap_or(&held.base).clone(), omit: self.omit.as_ref().unwrap_or(&held.omit).clone() }
+        Settings {
+            base: self.base.as_ref().unwrap_or(&held.base).clone(),
+            omit: self.omit.as_ref().unwrap_or(&held.omit).clone(),
+        }
     }
 }
 
@@ -206,7 +209,12 @@ pub struct Discard {
     pub named_graphs: bool,
 }
 
-pub fn rebuild(folder: &Folder, shape: Shape, discard: Discard, observer: &dyn Observer) -> Result<Manifest, StoreError> {
+pub fn rebuild(
+    folder: &Folder,
+    shape: Shape,
+    discard: Discard,
+    observer: &dyn Observer,
+) -> Result<Manifest, StoreError> {
     let mut writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
     writer.clear(if discard.edits { &[Table::Edits] } else { &[] })?;
     writer.manifest.has_named_graphs &= !discard.named_graphs;

@@ -11,4 +11,3 @@ pub fn reject_entry(position: &Position, cause: &str) -> Value {
 pub fn warning_entry(position: &Position, record: Option<&str>, warning: &Warning) -> Value {
     json!({ "level": "warning", "file": position.file, "line": position.line, "kind": warning.kind.name(), "record": record, "message": warning.detail })
 }
-

@@ -91,7 +91,12 @@ fn read_rows<E: From<io::Error>>(
                 .then(|| format!("{} cells under {} columns; is a quotation mark missing?", cells.len(), header.len()))
         };
         // Of two columns of one name, the first counts.
-        each(Row { line, is_short: cells.len() < header.len(), cells: header.iter().cloned().zip(cells).rev().collect(), fault })?;
+        each(Row {
+            line,
+            is_short: cells.len() < header.len(),
+            cells: header.iter().cloned().zip(cells).rev().collect(),
+            fault,
+        })?;
     }
     Ok(true)
 }

@@ -204,7 +204,13 @@ impl Framer {
         let document = self.document.take();
         let line = document.as_ref().map_or(self.outer_line, |document| document.first_line);
         let in_indented_list = self.open.contains(&Open::List) && self.line > self.outer_line;
-        let loss = if self.open.contains(&Open::List) && (in_indented_list || !cause.contains("cut short") || cause.contains("comma")) { "; the list is not read beyond it" } else { "" };
+        let loss = if self.open.contains(&Open::List)
+            && (in_indented_list || !cause.contains("cut short") || cause.contains("comma"))
+        {
+            "; the list is not read beyond it"
+        } else {
+            ""
+        };
         out.reject(if document.is_none() && in_indented_list { self.line } else { line }, format!("{cause}{loss}"))?;
         (self.in_string, self.escaped, self.skipping) = (false, false, true);
         self.open.clear();

@@ -3,7 +3,7 @@
 use super::{Halt, Item, Output, text};
 use crate::term::{canonical_quad, encode, map_blank_nodes};
 use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
-use oxigraph::model::{BlankNode, GraphName, Quad, Triple};
+use oxigraph::model::{BlankNode, GraphName, Quad, TermRef, Triple};
 use rustc_hash::FxHashMap;
 use std::io::Read;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -14,9 +14,7 @@ const MAX_FAULTS: usize = 100;
 pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut Output<'_, '_>) -> Result<(), Halt> {
     let mut labels = Labels { known: FxHashMap::default(), content: Xxh3::new() };
     // Its first statements tell one file from another, however they are laid out.
-    for quad in RdfParser::from_format(format).for_slice(head).take(100).map_while(Result::ok) {
-        labels.content.update(map_blank_nodes(quad.into(), &mut |_| BlankNode::new_from_unique_id(0)).to_string().as_bytes());
-    }
+    RdfParser::from_format(format).for_slice(head).take(100).map_while(Result::ok).for_each(|quad| labels.hear(&quad));
     let mut faults = 0;
     for quad in RdfParser::from_format(format).for_reader(text) {
         match quad {
@@ -27,8 +25,12 @@ pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut Output<'
                 let cause = error.to_string();
                 let cause = match () {
                     () if cause.contains("UTF-8") => text::NOT_UTF8.to_owned(),
-                    () if cause.contains("LoadDocumentCallback") => "a remote @context is not fetched; put it in the file".to_owned(),
-                    () if cause.contains("No scheme found") => format!("invalid {format}: a relative IRI, which needs a base such as `@base <...> .`"),
+                    () if cause.contains("LoadDocumentCallback") => {
+                        "a remote @context is not fetched; put it in the file".to_owned()
+                    }
+                    () if cause.contains("No scheme found") => {
+                        format!("invalid {format}: a relative IRI, which needs a base such as `@base <...> .`")
+                    }
                     () => format!("invalid {format}: {cause}"),
                 };
                 faults += 1;
@@ -63,13 +65,21 @@ struct Labels {
 }
 
 impl Labels {
+    fn hear(&mut self, quad: &Quad) {
+        let named = [quad.subject.as_ref().into(), quad.predicate.as_ref().into(), quad.object.as_ref()];
+        named
+            .into_iter()
+            .filter(|term: &TermRef<'_>| term.is_named_node() || term.is_literal())
+            .for_each(|term| self.content.update(&encode(term)));
+    }
+
     fn quad(&mut self, quad: Quad) -> Quad {
+        self.hear(&quad);
         let graph_name = match &quad.graph_name {
             GraphName::BlankNode(node) => self.node(node).into(),
             other => other.clone(),
         };
         let triple = map_blank_nodes(quad.into(), &mut |node| self.node(node));
-        self.content.update(&encode(&triple.object));
         triple.in_graph(graph_name)
     }
 

@@ -101,7 +101,10 @@ fn unknown(head: &[u8], text: &str) -> String {
         [b'B', b'Z', b'h', ..] | [0xFD, b'7', b'z', ..] | [b'7', b'z', 0xBC, ..] => {
             "compressed with bzip2, xz or 7-Zip; unpack it first, or pipe it to `offprint load -`".into()
         }
-        _ if text.lines().next().is_some_and(|header| header.to_lowercase().split([',', ';', '\t']).any(|name| ["doi", "title"].contains(&name.trim_matches('"')))) => {
+        _ if text.lines().next().is_some_and(|header| {
+            header.to_lowercase().split([',', ';', '\t']).any(|name| ["doi", "title"].contains(&name.trim_matches('"')))
+        }) =>
+        {
             "a table, but not MetaCan's export, which has the columns id, doi and title".into()
         }
         _ if head.contains(&0) => "a binary file, not a record".into(),

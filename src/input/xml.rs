@@ -27,7 +27,9 @@ pub fn frame(text: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Ha
     let mut open_roots = 0;
     loop {
         buffer.clear();
-        let event = reader.read_event_into(&mut buffer).map_err(|error| Halt::at(line, format!("invalid XML: {error}; the rest of the file is not read")));
+        let event = reader
+            .read_event_into(&mut buffer)
+            .map_err(|error| Halt::at(line, format!("invalid XML: {error}; the rest of the file is not read")));
         if reader.get_ref().limit() == 0 {
             return Err(Halt::at(record.map_or(line, |(first, ..)| first), too_large()));
         }

@@ -211,7 +211,8 @@ pub struct Funding {
 impl Funding {
     /// Leaves out what depositors write for "no award", which would join unrelated works.
     pub fn new(funder: Organisation, awards: impl IntoIterator<Item = String>) -> Self {
-        let is_award = |award: &String| !["", "n a", "na", "none", "not applicable"].contains(&super::text::fold(award).as_str());
+        let is_award =
+            |award: &String| !["", "n a", "na", "none", "not applicable"].contains(&super::text::fold(award).as_str());
         Self { funder, awards: awards.into_iter().filter(is_award).collect() }
     }
 }

@@ -9,13 +9,13 @@ pub fn escape_path(text: &str) -> String {
     escape(text, |c| c == '/' || is_path_character(c))
 }
 
-/// One path segment, with `_` for a space. [`unescape_name`] reverses it.
+/// One path segment, with `_` for a space. `%5F` would be the same URI as that, so an underscore is `~u`.
 pub fn escape_name(name: &str) -> String {
-    escape(name, |c| c == ' ' || (c != '_' && is_path_character(c))).replace(' ', "_")
+    escape(&name.replace('~', "~t").replace('_', "~u").replace(' ', "_"), is_path_character)
 }
 
 pub fn unescape_name(segment: &str) -> Option<String> {
-    unescape(&segment.replace('_', " "))
+    Some(unescape(segment)?.replace('_', " ").replace("~u", "_").replace("~t", "~"))
 }
 
 pub fn unescape(text: &str) -> Option<String> {

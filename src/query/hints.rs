@@ -8,7 +8,7 @@ use crate::term;
 use crate::vocab::{abbreviate, dblp, dcterms, xsd};
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
-use spargebra::term::NamedNodePattern;
+use spargebra::term::{NamedNodePattern, TriplePattern};
 use std::collections::BTreeSet;
 
 pub fn hints(evaluator: &Evaluator, query: &Query) -> Vec<String> {
@@ -52,11 +52,21 @@ fn year_comparisons(pattern: &GraphPattern) -> BTreeSet<String> {
     hints
 }
 
+/// The triple patterns without which there is no solution.
+fn required(pattern: &GraphPattern) -> Vec<&TriplePattern> {
+    match pattern {
+        GraphPattern::Bgp { patterns } => patterns.iter().collect(),
+        GraphPattern::LeftJoin { left, .. } | GraphPattern::Minus { left, .. } => required(left),
+        GraphPattern::Union { .. } => Vec::new(),
+        other => algebra::children(other).into_iter().flat_map(required).collect(),
+    }
+}
+
 fn absent_predicates(evaluator: &Evaluator, pattern: &GraphPattern) -> Vec<String> {
     let Data::Generation(generation) = &evaluator.data else { return Vec::new() };
     let Some(index) = generation.index() else { return Vec::new() };
     let spell = |iri: &str| abbreviate(iri).unwrap_or_else(|| format!("<{iri}>"));
-    let used = algebra::triple_patterns(pattern).into_iter().filter_map(|triple| match &triple.predicate {
+    let used = required(pattern).into_iter().filter_map(|triple| match &triple.predicate {
         NamedNodePattern::NamedNode(predicate) => Some(predicate),
         NamedNodePattern::Variable(_) => None,
     });

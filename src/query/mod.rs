@@ -75,7 +75,9 @@ impl Evaluator {
     }
 
     fn explain(&self, line: impl FnOnce() -> String) {
-        self.notes().explanation.iter_mut().zip([line]).for_each(|(lines, line)| lines.push(line()));
+        if let Some(lines) = &mut self.notes().explanation {
+            lines.push(line());
+        }
     }
 
     fn graph(&self) -> Result<&Store, Failure> {
@@ -110,11 +112,15 @@ impl Evaluator {
             Data::Draft(_) => "an update has to see its own changes".to_owned(),
             Data::Generation(generation) => {
                 // A table shares the memory with its successor and with the row numbers between them.
-let most_cells = self.options.max_megabytes.map_or(usize::MAX / 2, |megabytes| (megabytes as usize).saturating_mul(1 << 20) / 16);
-let settings = engine::Settings { most_cells, explain: self.notes().explanation.is_some() };
-                match generation.index().map_or(Err(engine::Declined::Damaged), |index| {
-                    engine::evaluate(index, &query, replays, settings)
-                }) {
+                let most_cells = self
+                    .options
+                    .max_megabytes
+                    .map_or(usize::MAX / 2, |megabytes| (megabytes as usize).saturating_mul(1 << 20) / 16);
+                let settings = engine::Settings { most_cells, explain: self.notes().explanation.is_some() };
+                match generation
+                    .index()
+                    .map_or(Err(engine::Declined::Damaged), |index| engine::evaluate(index, &query, replays, settings))
+                {
                     Ok((results, plan)) => {
                         self.explain(|| format!("engine: offprint, whose operators cover the whole query\n{plan}"));
                         return Ok(results);
@@ -128,17 +134,22 @@ let settings = engine::Settings { most_cells, explain: self.notes().explanation.
         };
         self.notes().used_reference = true;
         self.explain(|| format!("engine: oxigraph, since {why_not}"));
-        ordering::make_total(algebra::root_mut(&mut query));
-        let added = functions::ALL.into_iter().chain([ordering::KIND_FUNCTION]);
-        let evaluator = added.fold(SparqlEvaluator::new(), |evaluator, (name, function)| {
-            evaluator.with_custom_function(name.into(), function)
-        });
+        let evaluator = reference_evaluator(&mut query);
         Ok(evaluator
             .with_default_service_handler(replays.clone())
             .for_query(query)
             .on_store(self.graph()?)
             .execute()?)
     }
+}
+
+/// Oxigraph's evaluator with our functions, for a query that is rewritten to suit it.
+pub fn reference_evaluator(query: &mut Query) -> SparqlEvaluator {
+    ordering::make_total(algebra::root_mut(query));
+    let added = functions::ALL.into_iter().chain([ordering::KIND_FUNCTION]);
+    added.fold(SparqlEvaluator::new(), |evaluator, (name, function)| {
+        evaluator.with_custom_function(name.into(), function)
+    })
 }
 
 /// The rows of a SELECT; nothing for another form.

@@ -32,6 +32,10 @@ pub struct Dataset {
 impl Dataset {
     /// `None` when no graph is named.
     pub fn to_algebra(&self) -> Result<Option<QueryDataset>, Failure> {
+        // rdflib's name for the default graph, which its Dataset sends with every query.
+        if self.named.is_empty() && self.default == ["urn:x-rdflib:default"] {
+            return Ok(None);
+        }
         let iris = |iris: &[String]| iris.iter().map(|iri| named_node(iri)).collect::<Result<Vec<_>, _>>();
         let dataset = QueryDataset { default: iris(&self.default)?, named: Some(iris(&self.named)?) };
         Ok((self.default.len() + self.named.len() > 0).then_some(dataset))
@@ -66,35 +70,53 @@ pub fn parse_update(text: &str, base: Option<&str>) -> Result<Update, Failure> {
 
 /// The parser's own message lists every character that could have come next.
 fn explain(error: &SparqlSyntaxError, text: &str) -> Failure {
-    if let Some((offset, prefix)) = undeclared_prefix(text) {
+    let at = |offset: usize, cause: String| {
         let before = &text[..offset];
         let (line, column) =
             (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-        let nearest = suggestion(prefix, PREFIXES.map(|(known, _)| known));
-        return Cause::Invalid
-            .because(format!("line {line}, column {column}: the prefix {prefix}: is not declared{nearest}"));
+        Cause::Invalid.because(format!("line {line}, column {column}: {cause}"))
+    };
+    if let Some((offset, prefix)) = undeclared_prefix(text) {
+        return at(
+            offset,
+            format!("the prefix {prefix}: is not declared{}", suggestion(prefix, PREFIXES.map(|(known, _)| known))),
+        );
     }
     let message = error.to_string();
     let located = || {
         let (place, expected) = message.strip_prefix("error at ")?.split_once(": expected ")?;
         let (line, column) = place.split_once(':')?;
-        Some((line.parse::<usize>().ok()?, column.parse::<usize>().ok()?, expected))
+        let line_start: usize =
+            text.split_inclusive('\n').take(line.parse::<usize>().ok()?.checked_sub(1)?).map(str::len).sum();
+        let within: usize =
+            text[line_start..].chars().take(column.parse::<usize>().ok()?.checked_sub(1)?).map(char::len_utf8).sum();
+        Some((line_start + within, expected.trim_start_matches("one of ").split(", ").collect::<Vec<_>>()))
     };
-    let Some((line, column, expected)) = located() else { return Cause::Invalid.because(message) };
-    let near: String =
-        text.lines().nth(line - 1).unwrap_or_default().chars().skip(column.saturating_sub(30)).take(50).collect();
+    let Some((mut offset, expected)) = located() else { return Cause::Invalid.because(message) };
     // What it says in words is a rule that was broken; the rest are tokens.
-    let expectations = expected.trim_start_matches("one of ").split(", ");
-    let (rules, tokens): (Vec<_>, Vec<_>) = expectations
-        .filter(|item| !item.contains(['[', ']']) && *item != "Prefix not found")
-        .partition(|item| item.contains(' ') && !item.contains(['"', '\'']));
-    let cause = match (&rules[..], tokens.len()) {
-        ([], 1..=6) => format!("expected {}", tokens.join(" or ")),
-        ([], _) => "this is not valid SPARQL".to_owned(),
-        _ => rules.join("; "),
-    };
-    let place = if near.trim().is_empty() { "at the end".to_owned() } else { format!("near `{}`", near.trim()) };
-    Cause::Invalid.because(format!("line {line}, column {column}: {cause}, {place}"))
+    let rules: Vec<_> = expected
+        .iter()
+        .copied()
+        .filter(|item| item.contains(' ') && !item.contains(['[', ']', '"', '\'']) && *item != "Prefix not found")
+        .collect();
+    if !rules.is_empty() {
+        return at(offset, rules.join("; "));
+    }
+    // It takes as many characters as a keyword has before it finds that they are another word.
+    let is_keyword =
+        |item: &&str| item.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    if let Some(keyword) = expected.first().filter(|_| expected.iter().all(is_keyword)) {
+        offset -= text[..offset].chars().rev().take(keyword.len()).map(char::len_utf8).sum::<usize>();
+    }
+    let word: String = text[offset..].split_whitespace().next().unwrap_or_default().chars().take(40).collect();
+    at(
+        offset,
+        if word.is_empty() {
+            "unexpected end; is a brace, a bracket or a quotation mark still open?".into()
+        } else {
+            format!("unexpected `{word}`")
+        },
+    )
 }
 
 fn undeclared_prefix(text: &str) -> Option<(usize, &str)> {

@@ -16,6 +16,8 @@ use std::sync::{Arc, PoisonError};
 use std::time::Instant;
 use tokio::sync::mpsc;
 
+const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'%');
+
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
         let status = match failure.cause {
@@ -87,7 +89,7 @@ impl Run {
         let mut response = (status, [(header::CONTENT_TYPE, head.content_type), (header::VARY, "accept".into())], body)
             .into_response();
         for hint in head.hints {
-            let ascii = percent_encoding::utf8_percent_encode(&hint, percent_encoding::CONTROLS).to_string();
+            let ascii = percent_encoding::utf8_percent_encode(&hint, ESCAPED).to_string();
             if let Ok(value) = HeaderValue::from_str(&ascii) {
                 response.headers_mut().append(HINT, value);
             }

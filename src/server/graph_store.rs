@@ -17,7 +17,10 @@ pub async fn endpoint(server: State, request: Incoming) -> Result<Response, Refu
         Method::POST => Some(WriteMethod::Merge),
         Method::DELETE => Some(WriteMethod::Delete),
         _ => {
-            return Err(Refusal(StatusCode::METHOD_NOT_ALLOWED, "a graph takes GET, HEAD, PUT, POST and DELETE".into()));
+            return Err(Refusal(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "a graph takes GET, HEAD, PUT, POST and DELETE".into(),
+            ));
         }
     };
     if method.is_some() {

@@ -41,7 +41,7 @@ fn minted_iri(base: &str, path: &str) -> String {
     static ESCAPES: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("(?i)(%[89a-f][0-9a-f])+|%[0-7][0-9a-f]").expect("a valid pattern"));
     let respell = |escapes: &Captures<'_>| match &*percent_decode_str(&escapes[0]).decode_utf8_lossy() {
-        "/" | "_" => escapes[0].to_ascii_uppercase(),
+        "/" => "%2F".to_owned(),
         text => escape_path(text),
     };
     format!("{base}{}", ESCAPES.replace_all(path, respell))

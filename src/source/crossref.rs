@@ -207,7 +207,7 @@ fn read_container(json: Json<'_>, doi: &Id, facts: &mut Facts) {
     // A chapter lists its series and its book, in either order. A book's container is its series.
     if (is_part && titles.len() > 1) || (is_whole && !titles.is_empty()) {
         let at = titles.iter().position(|title| series::names_book_series(title)).unwrap_or(0);
-facts.set(Field::Series, Some(titles.remove(at)));
+        facts.set(Field::Series, Some(titles.remove(at)));
     }
     let container = titles.into_iter().next();
     facts.venue = if facts.kind == Some(Kind::InProceedings) {

@@ -2,7 +2,7 @@
 
 use super::warning::{WarningKind, Warnings};
 use super::{NotARecord, dblp};
-use crate::model::iri::{unescape_name, web_address};
+use crate::model::iri::{unescape, web_address};
 use crate::model::text::{plain, tidy};
 use crate::model::{Byline, Contributor, Date, Field, Format, Id, Link, ListField, Record, Reference, Source};
 use crate::vocab;
@@ -67,10 +67,8 @@ fn statement(line: &str) -> Option<(&str, &str)> {
 fn byline(iris: BTreeSet<&str>) -> Byline {
     let read = |iri: &str| {
         let id = Id::l3s_author(iri)?;
-        let mut person = Contributor::named(
-            Source::Dblp,
-            tidy(&unescape_name(id.as_str()).unwrap_or_else(|| id.as_str().replace('_', " "))),
-        )?;
+        let spaced = id.as_str().replace('_', " ");
+        let mut person = Contributor::named(Source::Dblp, tidy(&unescape(&spaced).unwrap_or(spaced)))?;
         person.ids.insert(id);
         Some(person)
     };

@@ -73,7 +73,8 @@ fn parse_json(text: &str) -> Result<Value, NotARecord> {
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
         let faulty = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let near: String = faulty[faulty.floor_char_boundary(error.column().saturating_sub(20))..].chars().take(40).collect();
+        let near: String =
+            faulty[faulty.floor_char_boundary(error.column().saturating_sub(20))..].chars().take(40).collect();
         let cause = format!("{}, near `{}`", message.split(" at line ").next().unwrap_or(&message), near.trim());
         NotARecord::Json { cause, line: error.line().saturating_sub(1) as u64 }
     })

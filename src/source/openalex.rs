@@ -13,6 +13,9 @@ const SOURCE: Source = Source::OpenAlex;
 /// What OpenAlex gives for an unknown author and for a deleted one.
 const PLACEHOLDER_AUTHORS: [&str; 2] = ["A9999999999", "A5317838346"];
 
+/// What it cites in place of any work that it has deleted.
+const DELETED_WORK: &str = "W4285719527";
+
 pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
     let id = json.get("id").str().and_then(work_id);
     let id = id.ok_or(NotARecord::Unidentified { format: "OpenAlex", field: "work id (W and digits)" })?;
@@ -21,7 +24,13 @@ pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
     let mut facts = Facts {
         date: exact.filter(|date| year.is_none_or(|year| year.year() == date.year())).or(year),
         authors: byline(json),
-        references: json.get("referenced_works").items().filter_map(|r| r.id(work_id)).map(Reference::Work).collect(),
+        references: json
+            .get("referenced_works")
+            .items()
+            .filter_map(|r| r.id(work_id))
+            .filter(|id| id.as_str() != DELETED_WORK)
+            .map(Reference::Work)
+            .collect(),
         cited_by: json.get("cited_by_count").count(),
         funding: funding(json),
         ..Facts::default()
@@ -76,8 +85,17 @@ fn contributor(json: Json<'_>) -> Option<Contributor> {
     let name = if id.is_some() { shown.or(raw) } else { raw.or(shown) };
     let mut person = json.contributor(SOURCE, name.text())?;
     // Names as the publisher printed them may be "Family, Given".
-    let is_given = |rest: &str| !rest.contains(',') && !["jr", "sr", "ii", "iii", "iv", "inc", "ltd", "md", "phd"].contains(&fold(rest).replace(' ', "").as_str());
-    if let Some((family, given)) = person.name().to_owned().split_once(", ").filter(|(family, rest)| is_given(rest) && family.split(' ').count() + rest.split(' ').count() <= 5) {
+    let is_given = |rest: &str| {
+        !rest.contains(',')
+            && !["jr", "sr", "ii", "iii", "iv", "inc", "ltd", "md", "phd"]
+                .contains(&fold(rest).replace(' ', "").as_str())
+    };
+    if let Some((family, given)) = person
+        .name()
+        .to_owned()
+        .split_once(", ")
+        .filter(|(family, rest)| is_given(rest) && family.split(' ').count() + rest.split(' ').count() <= 5)
+    {
         person.names[0].1 = format!("{given} {family}");
         (person.given, person.family) = (Some(given.into()), Some(family.into()));
     }

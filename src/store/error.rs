@@ -27,7 +27,9 @@ pub enum StoreError {
     GraphDamaged(String),
     #[error("the store's records are damaged ({0}); restore a backup")]
     RecordsDamaged(String),
-    #[error("the store's named graphs cannot be read ({0}); restore a backup, or give them up with `offprint rebuild --drop-named-graphs`")]
+    #[error(
+        "the store's named graphs cannot be read ({0}); restore a backup, or give them up with `offprint rebuild --drop-named-graphs`"
+    )]
     NamedGraphsLost(String),
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -50,7 +52,11 @@ impl From<redb::Error> for StoreError {
     fn from(error: redb::Error) -> Self {
         match error {
             redb::Error::Corrupted(cause) => Self::RecordsDamaged(cause),
-            redb::Error::Io(error) if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof) => Self::RecordsDamaged(error.to_string()),
+            redb::Error::Io(error)
+                if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof) =>
+            {
+                Self::RecordsDamaged(error.to_string())
+            }
             other => Self::Records(Box::new(other)),
         }
     }

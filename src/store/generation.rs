@@ -43,7 +43,9 @@ impl Generation {
             return Ok(graph);
         }
         let graph = Store::open_read_only(self.path.join(GRAPH_FOLDER)).map_err(|error| match error {
-            StorageError::Io(error) if error.to_string().contains("No such file") => StoreError::GraphDamaged(error.to_string()),
+            StorageError::Io(error) if error.to_string().contains("No such file") => {
+                StoreError::GraphDamaged(error.to_string())
+            }
             other => other.into(),
         })?;
         Ok(self.graph.get_or_init(|| graph))

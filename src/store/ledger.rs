@@ -35,7 +35,8 @@ impl Default for Manifest {
             settings: Settings::default(),
             works: 0,
             triples: 0,
-            has_named_graphs: false, next_serial: 0,
+            has_named_graphs: false,
+            next_serial: 0,
         }
     }
 }

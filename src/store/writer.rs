@@ -109,7 +109,7 @@ impl Writer {
         fault::point("sync")?;
         sync(&self.folder().generations())?;
         let lease = Generation::lease(self.folder(), number)?;
-Ok((lease.ok_or_else(|| StoreError::Damaged("a new generation vanished".into()))?, has_named_graphs))
+        Ok((lease.ok_or_else(|| StoreError::Damaged("a new generation vanished".into()))?, has_named_graphs))
     }
 
     /// Without a draft, the graph stays as it is.

@@ -19,8 +19,23 @@ const DEEPEST: usize = 200;
 const REGEX_SIZE_LIMIT: usize = 1_000_000;
 
 const CASTS: [&str; 17] = [
-    "string", "boolean", "double", "float", "integer", "decimal", "dateTime", "date", "time", "duration", "yearMonthDuration",
-    "dayTimeDuration", "gYear", "gYearMonth", "gMonth", "gMonthDay", "gDay",
+    "string",
+    "boolean",
+    "double",
+    "float",
+    "integer",
+    "decimal",
+    "dateTime",
+    "date",
+    "time",
+    "duration",
+    "yearMonthDuration",
+    "dayTimeDuration",
+    "gYear",
+    "gYearMonth",
+    "gMonth",
+    "gMonthDay",
+    "gDay",
 ];
 
 /// What compiling needs from the query around an expression.
@@ -55,7 +70,9 @@ pub fn placeholder(position: usize) -> Variable {
 
 /// sparopt converts only whole patterns.
 fn for_oxigraph(expression: Source) -> Result<sparopt::algebra::Expression, Declined> {
-    match (&GraphPattern::Extend { inner: Box::default(), variable: Variable::new_unchecked("value"), expression }).into() {
+    match (&GraphPattern::Extend { inner: Box::default(), variable: Variable::new_unchecked("value"), expression })
+        .into()
+    {
         sparopt::algebra::GraphPattern::Extend { expression, .. } => Ok(expression),
         _ => Err(Declined::NotCovered("this expression")),
     }
@@ -90,7 +107,9 @@ impl<S: Scope> Compiler<'_, S> {
         let tree = match source {
             Source::NamedNode(iri) => self.constant(iri.clone()),
             Source::Literal(literal) => self.constant(literal.clone()),
-            Source::Variable(variable) => self.scope.variable(variable)?.map_or(Tree::Error, |var| Tree::Input(self.input(var))),
+            Source::Variable(variable) => {
+                self.scope.variable(variable)?.map_or(Tree::Error, |var| Tree::Input(self.input(var)))
+            }
             Source::Bound(variable) => match self.scope.variable(variable)? {
                 Some(var) => Tree::Bound(self.input(var)),
                 None => self.constant(Literal::from(false)),
@@ -107,7 +126,8 @@ impl<S: Scope> Compiler<'_, S> {
             Source::SameTerm(a, b) => Tree::SameTerm([self.tree(a)?, self.tree(b)?].into()),
             Source::In(_, list) if list.is_empty() => return Err(Declined::NotCovered("IN with an empty list")),
             Source::In(value, list) => {
-                let equalities: Vec<_> = list.iter().map(|item| Source::Equal(value.clone(), item.clone().into())).collect();
+                let equalities: Vec<_> =
+                    list.iter().map(|item| Source::Equal(value.clone(), item.clone().into())).collect();
                 any(self.trees(&equalities)?)
             }
             Source::FunctionCall(Function::Now, _) => {
@@ -121,7 +141,12 @@ impl<S: Scope> Compiler<'_, S> {
     }
 
     /// `!BOUND(?x) || ...` is how an optional parameter is written, and is often settled before any row is read.
-    fn connective(&mut self, sources: Vec<&Source>, deciding: bool, combine: fn(Vec<Tree>) -> Tree) -> Result<Tree, Declined> {
+    fn connective(
+        &mut self,
+        sources: Vec<&Source>,
+        deciding: bool,
+        combine: fn(Vec<Tree>) -> Tree,
+    ) -> Result<Tree, Declined> {
         let mut open = Vec::new();
         for source in sources {
             match self.tree(source)? {
@@ -131,7 +156,11 @@ impl<S: Scope> Compiler<'_, S> {
             }
         }
         // Alone, only what is a boolean already can stand for the whole.
-        Ok(if let [(true, _)] = open[..] { open.remove(0).1 } else { combine(open.into_iter().map(|(_, tree)| tree).collect()) })
+        Ok(if let [(true, _)] = open[..] {
+            open.remove(0).1
+        } else {
+            combine(open.into_iter().map(|(_, tree)| tree).collect())
+        })
     }
 
     fn apply(&mut self, source: &Source) -> Result<Tree, Declined> {
@@ -150,10 +179,14 @@ impl<S: Scope> Compiler<'_, S> {
             _ => Native::None,
         };
         match (&native, &operands[..]) {
-            (Native::Equal, [Tree::Input(at), Tree::Constant(id, _)] | [Tree::Constant(id, _), Tree::Input(at)]) if [term::IRI, term::STRING].contains(&self.scope.terms().kind(*id)) => {
+            (Native::Equal, [Tree::Input(at), Tree::Constant(id, _)] | [Tree::Constant(id, _), Tree::Input(at)])
+                if [term::IRI, term::STRING].contains(&self.scope.terms().kind(*id)) =>
+            {
                 return Ok(Tree::Among(*at, vec![*id]));
             }
-            (Native::Fold, [Tree::Constant(_, Value::Text(text))]) => return Ok(self.constant(Literal::from(name_key(text)))),
+            (Native::Fold, [Tree::Constant(_, Value::Text(text))]) => {
+                return Ok(self.constant(Literal::from(name_key(text))));
+            }
             (Native::HasWords, [_, Tree::Constant(_, Value::Text(text))]) => {
                 let words = Native::Words(name_key(text));
                 operands.truncate(1);
@@ -162,27 +195,46 @@ impl<S: Scope> Compiler<'_, S> {
             _ => {}
         }
         let mut reference = source.clone();
-        algebra::operands_mut(&mut reference).into_iter().enumerate().for_each(|(position, operand)| *operand = placeholder(position).into());
+        algebra::operands_mut(&mut reference)
+            .into_iter()
+            .enumerate()
+            .for_each(|(position, operand)| *operand = placeholder(position).into());
         Ok(Tree::Apply { native, operands, reference: for_oxigraph(reference)? })
     }
 
     fn function(&mut self, function: &Function, operands: &[Tree]) -> Result<Native, Declined> {
-        self.is_cheap = false;
-        let text = |at: usize| if let Some(Tree::Constant(_, Value::Text(text))) = operands.get(at) { Some(text.as_ref()) } else { None };
+        self.is_cheap &= *function == Function::Str;
+        let text = |at: usize| {
+            if let Some(Tree::Constant(_, Value::Text(text))) = operands.get(at) { Some(text.as_ref()) } else { None }
+        };
         Ok(match function {
-            Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode => return Err(Declined::NotCovered("RAND, UUID, STRUUID and BNODE")),
+            Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode => {
+                return Err(Declined::NotCovered("RAND, UUID, STRUUID and BNODE"));
+            }
             Function::Iri => Native::Iri(self.scope.base().cloned()),
             Function::Custom(name) if *name == functions::FOLD && operands.len() == 1 => Native::Fold,
             Function::Custom(name) if *name == functions::HAS_WORDS && operands.len() == 2 => Native::HasWords,
             Function::Custom(name) => {
-                let is_cast = name.as_str().strip_prefix(xsd::STRING.as_str().trim_end_matches("string")).is_some_and(|name| CASTS.contains(&name));
-                return if is_cast && operands.len() == 1 { Ok(Native::None) } else { Err(Declined::NotCovered("an unknown function")) };
+                let is_cast = name
+                    .as_str()
+                    .strip_prefix(xsd::STRING.as_str().trim_end_matches("string"))
+                    .is_some_and(|name| CASTS.contains(&name));
+                return if is_cast && operands.len() == 1 {
+                    Ok(Native::None)
+                } else {
+                    Err(Declined::NotCovered("an unknown function"))
+                };
             }
-            Function::Regex => text(1).zip(text(2).or((operands.len() == 2).then_some(""))).and_then(regex).map_or(Native::None, Native::Regex),
+            Function::Regex => text(1)
+                .zip(text(2).or((operands.len() == 2).then_some("")))
+                .and_then(regex)
+                .map_or(Native::None, Native::Regex),
             Function::Replace => {
                 let plain_replacement = text(2).is_some_and(|replacement| !replacement.contains(['$', '\\']));
                 let pattern = text(1).zip(text(3).or((operands.len() == 3).then_some(""))).and_then(regex);
-                pattern.filter(|pattern| plain_replacement && !pattern.is_match("")).map_or(Native::None, Native::Replace)
+                pattern
+                    .filter(|pattern| plain_replacement && !pattern.is_match(""))
+                    .map_or(Native::None, Native::Replace)
             }
             other => Native::Function(other.clone()),
         })
@@ -195,7 +247,8 @@ fn any(mut trees: Vec<Tree>) -> Tree {
     if !trees.iter().all(|tree| matches!(tree, Tree::Among(at, _) if *at == input)) {
         return Tree::Any(trees);
     }
-    let mut ids: Vec<_> = trees.drain(..).flat_map(|tree| if let Tree::Among(_, ids) = tree { ids } else { Vec::new() }).collect();
+    let mut ids: Vec<_> =
+        trees.drain(..).flat_map(|tree| if let Tree::Among(_, ids) = tree { ids } else { Vec::new() }).collect();
     ids.sort_unstable();
     ids.dedup();
     Tree::Among(input, ids)
@@ -204,6 +257,10 @@ fn any(mut trees: Vec<Tree>) -> Tree {
 /// `None` for flags and patterns that are left to oxigraph.
 fn regex((pattern, flags): (&str, &str)) -> Option<regex::Regex> {
     let mut builder = RegexBuilder::new(pattern);
-    builder.size_limit(REGEX_SIZE_LIMIT).case_insensitive(flags.contains('i')).dot_matches_new_line(flags.contains('s')).multi_line(flags.contains('m'));
+    builder
+        .size_limit(REGEX_SIZE_LIMIT)
+        .case_insensitive(flags.contains('i'))
+        .dot_matches_new_line(flags.contains('s'))
+        .multi_line(flags.contains('m'));
     builder.build().ok().filter(|_| flags.chars().all(|flag| "ism".contains(flag)))
 }

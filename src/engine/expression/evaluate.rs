@@ -8,6 +8,7 @@ use crate::term;
 use oxigraph::model::Variable;
 use oxsdatatypes::Boolean;
 use spareval::{ExpressionTerm, QueryEvaluator};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 static REFERENCE: LazyLock<QueryEvaluator> = LazyLock::new(QueryEvaluator::new);
@@ -20,11 +21,15 @@ pub struct Context<'a> {
     cursor: Cursor,
     /// Ids from this one on are not known to be IRIs or strings in order.
     text_end: TermId,
+    /// The ids of the IRIs that are in order.
+    iris: Range<TermId>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(terms: &'a Terms, columns: &'a [&'a [TermId]]) -> Self {
-        Self { terms, columns, row: 0, cursor: Cursor::default(), text_end: terms.index.kind_start(term::TAGGED) }
+        let [first_iri, first_string, text_end] =
+            [term::IRI, term::STRING, term::TAGGED].map(|kind| terms.index.kind_start(kind));
+        Self { terms, columns, row: 0, cursor: Cursor::default(), text_end, iris: first_iri..first_string }
     }
 
     #[inline]
@@ -38,14 +43,18 @@ impl<'a> Context<'a> {
 
     pub(super) fn evaluate<'e>(&mut self, tree: &'e Tree) -> Option<Value<'e>> {
         Some(match tree {
-            Tree::Input(_) => self.id(tree).map(|id| integer_of(id).map_or(Value::Id(id), |integer| Value::Number(Number::Integer(integer))))?,
+            Tree::Input(_) => self
+                .id(tree)
+                .map(|id| integer_of(id).map_or(Value::Id(id), |integer| Value::Number(Number::Integer(integer))))?,
             Tree::Constant(_, value) => value.borrowed(),
             Tree::Bound(at) => Value::Boolean(self.columns[*at][self.row] != UNBOUND),
             Tree::Error => return None,
             Tree::All(trees) => Value::Boolean(self.connective(trees, false)?),
             Tree::Any(trees) => Value::Boolean(self.connective(trees, true)?),
             Tree::Not(inner) => Value::Boolean(!self.test(inner)?),
-            Tree::If(trees) => self.test(&trees[0]).and_then(|holds| self.evaluate(&trees[if holds { 1 } else { 2 }]))?,
+            Tree::If(trees) => {
+                self.test(&trees[0]).and_then(|holds| self.evaluate(&trees[if holds { 1 } else { 2 }]))?
+            }
             Tree::Coalesce(trees) => trees.iter().find_map(|tree| self.evaluate(tree))?,
             Tree::SameTerm(trees) => Value::Boolean(match (self.id(&trees[0]), self.id(&trees[1])) {
                 (Some(a), Some(b)) => a == b,
@@ -89,15 +98,27 @@ impl<'a> Context<'a> {
     /// The answers that need no decoding.
     #[inline]
     fn by_ids(&self, native: &Native, operands: &[Tree]) -> Option<bool> {
-        use spargebra::algebra::Function::{IsBlank, IsIri, IsLiteral};
+        use spargebra::algebra::Function::{IsBlank, IsIri, IsLiteral, Str};
         let kind = |id| self.terms.kind(id);
         match (native, operands) {
+            (
+                Native::Compare(holds),
+                [
+                    Tree::Apply { native: Native::Function(Str), operands: a, .. },
+                    Tree::Apply { native: Native::Function(Str), operands: b, .. },
+                ],
+            ) => {
+                let (a, b) = (self.id(a.first()?)?, self.id(b.first()?)?);
+                (self.iris.contains(&a) && self.iris.contains(&b)).then(|| holds(a.cmp(&b)))
+            }
             (Native::Equal | Native::Compare(_), [a, b]) => {
                 let (a, b) = (self.id(a)?, self.id(b)?);
                 let are_integers = integer_of(a).and(integer_of(b)).is_some();
                 match native {
-                    Native::Compare(holds) => (are_integers || (a.max(b) < self.text_end && kind(a.min(b)) == term::STRING)).then(|| holds(a.cmp(&b))),
-                    _ => (are_integers || a.max(b) < self.text_end || kind(a).min(kind(b)) <= term::IRI).then_some(a == b),
+                    Native::Compare(holds) => (are_integers || (a.max(b) < self.text_end && a.min(b) >= self.iris.end))
+                        .then(|| holds(a.cmp(&b))),
+                    _ => (are_integers || a.max(b) < self.text_end || kind(a).min(kind(b)) <= term::IRI)
+                        .then_some(a == b),
                 }
             }
             (Native::Function(IsIri), [a]) => Some(kind(self.id(a)?) == term::IRI),
@@ -107,7 +128,12 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn apply<'e>(&mut self, native: &'e Native, operands: &'e [Tree], reference: &sparopt::algebra::Expression) -> Option<Value<'e>> {
+    fn apply<'e>(
+        &mut self,
+        native: &'e Native,
+        operands: &'e [Tree],
+        reference: &sparopt::algebra::Expression,
+    ) -> Option<Value<'e>> {
         let by_reference = |values: &[Value<'_>]| {
             let names: Vec<_> = (PLACEHOLDERS.len()..values.len()).map(placeholder).collect();
             let terms = values.iter().filter_map(|value| value.clone().into_term());

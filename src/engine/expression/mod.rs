@@ -23,7 +23,7 @@ pub struct Expression {
     root: Tree,
     /// What [`Tree::Input`] counts in.
     inputs: Vec<Var>,
-    /// Whether it calls no function.
+    /// Whether it calls no function but STR.
     is_cheap: bool,
 }
 
@@ -42,7 +42,11 @@ enum Tree {
     /// Whether an input is one of these IRIs, or one of these strings.
     Among(usize, Vec<TermId>),
     /// An operation that fails if an operand does. `reference` is the same over variables, for oxigraph.
-    Apply { native: Native, operands: Vec<Tree>, reference: sparopt::algebra::Expression },
+    Apply {
+        native: Native,
+        operands: Vec<Tree>,
+        reference: sparopt::algebra::Expression,
+    },
 }
 
 impl Expression {
@@ -86,22 +90,36 @@ impl Expression {
 
     /// What `finish` makes of its value for each different input and, for each row, which of those
     /// it has. Where telling rows apart would cost more than the expression, it runs for every row.
-    pub fn evaluate<T: Send>(&self, terms: &Terms, table: &Table, finish: impl Fn(Option<Value<'_>>, &mut Context<'_>) -> T + Sync) -> (Vec<T>, Option<Vec<u32>>) {
+    pub fn evaluate<T: Send>(
+        &self,
+        terms: &Terms,
+        table: &Table,
+        finish: impl Fn(Option<Value<'_>>, &mut Context<'_>) -> T + Sync,
+    ) -> (Vec<T>, Option<Vec<u32>>) {
         let columns: Vec<_> = self.inputs.iter().map(|&var| table.column(var)).collect();
         let columns: Vec<&[TermId]> = columns.iter().map(AsRef::as_ref).collect();
         let text_end = terms.index.kind_start(crate::term::TAGGED);
-        let needs_no_decoding = |column: &&[TermId]| column.iter().step_by(column.len() / 16 + 1).all(|&id| is_inline(id) || id < text_end);
+        let needs_no_decoding =
+            |column: &&[TermId]| column.iter().step_by(column.len() / 16 + 1).all(|&id| is_inline(id) || id < text_end);
         let by_row = self.is_cheap && columns.len() > 1 && columns.iter().all(needs_no_decoding);
-        let classes = (!by_row).then(|| Classes::of(&columns, table.len()));
-        let rows = classes.as_ref().map(|classes| &classes.firsts[..]);
-        let values = in_stretches(rows.map_or(table.len(), <[u32]>::len), if by_row { PARALLEL_ROWS / 4 } else { 1024 }, |stretch| {
-            let mut context = Context::new(terms, &columns);
-            let value = |at: usize| {
-                context.row = rows.map_or(at, |rows| rows[at] as usize);
-                finish(context.evaluate(&self.root), &mut context)
-            };
-            stretch.map(value).collect()
+        let classes = (!by_row).then(|| match columns[..] {
+            // In the order of their ids, terms are read from the dictionary in one sweep.
+            [column] if !self.is_cheap => Classes::of(&columns, table.len()).sorted_by(column),
+            _ => Classes::of(&columns, table.len()),
         });
+        let rows = classes.as_ref().map(|classes| &classes.firsts[..]);
+        let values = in_stretches(
+            rows.map_or(table.len(), <[u32]>::len),
+            if by_row { PARALLEL_ROWS / 4 } else { 1024 },
+            |stretch| {
+                let mut context = Context::new(terms, &columns);
+                let value = |at: usize| {
+                    context.row = rows.map_or(at, |rows| rows[at] as usize);
+                    finish(context.evaluate(&self.root), &mut context)
+                };
+                stretch.map(value).collect()
+            },
+        );
         (joined(values), classes.map(|classes| classes.of_row))
     }
 }

@@ -34,21 +34,30 @@ impl Native {
     #[expect(clippy::option_option, reason = "see above")]
     pub fn apply<'e>(&self, operands: &[Value<'e>]) -> Option<Option<Value<'e>>> {
         use Value::{Boolean, Other, Text};
-        let own = |function: functions::Function| function(&operands.iter().filter_map(|value| value.clone().into_term()).collect::<Vec<_>>()).map(Value::from);
+        let own = |function: functions::Function| {
+            function(&operands.iter().filter_map(|value| value.clone().into_term()).collect::<Vec<_>>())
+                .map(Value::from)
+        };
         Some(Some(match (self, operands) {
             (Self::Equal, [Value::Number(a), Value::Number(b)]) => Boolean(a.compare(*b)?.is_eq()),
             (Self::Equal, [Text(a), Text(b)]) => Boolean(a == b),
             (Self::Equal, [Boolean(a), Boolean(b)]) => Boolean(a == b),
             (Self::Compare(holds), [Value::Number(a), Value::Number(b)]) => Boolean(holds(a.compare(*b)?)),
             (Self::Compare(holds), [Text(a), Text(b)]) => Boolean(holds(a.cmp(b))),
-            (Self::Arithmetic(operation), [Value::Number(a), Value::Number(b)]) => return Some(a.apply(*operation, *b).map(Value::Number)),
+            (Self::Arithmetic(operation), [Value::Number(a), Value::Number(b)]) => {
+                return Some(a.apply(*operation, *b).map(Value::Number));
+            }
             (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject)),
-            (Self::Replace(pattern), [Text(subject), _, Text(replacement), ..]) => text(pattern.replace_all(subject, NoExpand(replacement))),
+            (Self::Replace(pattern), [Text(subject), _, Text(replacement), ..]) => {
+                text(pattern.replace_all(subject, NoExpand(replacement)))
+            }
             (Self::Function(function), _) => function_of(function, operands)?,
             (Self::Iri(_), [Other(iri)]) if iri.is_named_node() => Other(iri.clone()),
             (Self::Iri(base), [Text(iri)]) => {
                 let absolute = base.as_ref().map_or_else(|| Iri::parse(iri.to_string()), |base| base.resolve(iri));
-                return Some(absolute.ok().map(|iri| Other(Box::new(NamedNode::new_unchecked(iri.into_inner()).into()))));
+                return Some(
+                    absolute.ok().map(|iri| Other(Box::new(NamedNode::new_unchecked(iri.into_inner()).into()))),
+                );
             }
             (Self::Iri(_), _) => return Some(None),
             (Self::Words(words), [Text(key)]) => Boolean(has_words(key, words)),
@@ -78,7 +87,12 @@ fn function_of<'e>(function: &Function, operands: &[Value<'e>]) -> Option<Value<
         (Function::StrEnds, [Text(a), Text(b)]) => Boolean(a.ends_with(&**b)),
         (Function::StrBefore, [Text(a), Text(b)]) => text(a.split_once(&**b).map_or("", |(before, _)| before)),
         (Function::StrAfter, [Text(a), Text(b)]) => text(a.split_once(&**b).map_or("", |(_, after)| after)),
-        (Function::Concat, parts) => text(parts.iter().map(|part| if let Text(part) = part { Some(&**part) } else { None }).collect::<Option<String>>()?),
+        (Function::Concat, parts) => text(
+            parts
+                .iter()
+                .map(|part| if let Text(part) = part { Some(&**part) } else { None })
+                .collect::<Option<String>>()?,
+        ),
         _ => return None,
     })
 }

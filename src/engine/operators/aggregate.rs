@@ -35,14 +35,22 @@ impl Members<'_> {
 }
 
 pub fn aggregate(terms: &mut Terms, function: &AggregateFunction, members: Members<'_>) -> Column {
-    let mut count = |count: usize| inline_integer(count as i64).unwrap_or_else(|| terms.intern(Literal::from(count as i64)));
+    let mut count =
+        |count: usize| inline_integer(count as i64).unwrap_or_else(|| terms.intern(Literal::from(count as i64)));
     let Some(values) = members.values else {
-        let counts = if members.of_row.is_some() { members.fold(0, |count, _| *count += 1) } else { vec![members.rows] };
+        let counts =
+            if members.of_row.is_some() { members.fold(0, |count, _| *count += 1) } else { vec![members.rows] };
         return counts.into_iter().map(count).collect();
     };
     match function {
-        AggregateFunction::Count => members.fold(0, |count, row| *count += usize::from(values[row] != UNBOUND)).into_iter().map(&mut count).collect(),
-        AggregateFunction::Sample | AggregateFunction::Custom(_) => members.fold(UNBOUND, |sample, row| *sample = if *sample == UNBOUND { values[row] } else { *sample }),
+        AggregateFunction::Count => members
+            .fold(0, |count, row| *count += usize::from(values[row] != UNBOUND))
+            .into_iter()
+            .map(&mut count)
+            .collect(),
+        AggregateFunction::Sample | AggregateFunction::Custom(_) => {
+            members.fold(UNBOUND, |sample, row| *sample = if *sample == UNBOUND { values[row] } else { *sample })
+        }
         AggregateFunction::Min => extreme(terms, members, values, Ordering::Less),
         AggregateFunction::Max => extreme(terms, members, values, Ordering::Greater),
         AggregateFunction::Sum => numbered(terms, sums(terms, members, values), |(sum, _)| sum.map(Into::into)),
@@ -50,7 +58,9 @@ pub fn aggregate(terms: &mut Terms, function: &AggregateFunction, members: Membe
             0 => Some(Number::Integer(0).into()),
             _ => Some((*sum)?.apply(Arithmetic::Divide, Number::Integer(*count))?.into()),
         }),
-        AggregateFunction::GroupConcat { separator } => concatenations(terms, members, values, separator.as_deref().unwrap_or(" ")),
+        AggregateFunction::GroupConcat { separator } => {
+            concatenations(terms, members, values, separator.as_deref().unwrap_or(" "))
+        }
     }
 }
 
@@ -62,7 +72,11 @@ fn numbered<T: Sync>(terms: &mut Terms, states: Vec<T>, result: impl Fn(&T) -> O
 }
 
 /// Each different value decoded once, and for each row which it has.
-fn decoded<T: Send>(terms: &Terms, values: &[TermId], read: impl Fn(Term) -> Option<T> + Sync) -> (Vec<Option<T>>, Vec<u32>) {
+fn decoded<T: Send>(
+    terms: &Terms,
+    values: &[TermId],
+    read: impl Fn(Term) -> Option<T> + Sync,
+) -> (Vec<Option<T>>, Vec<u32>) {
     let Classes { of_row, firsts } = Classes::of(&[values], values.len());
     let decode = |stretch: std::ops::Range<usize>| {
         let mut cursor = Cursor::default();
@@ -74,7 +88,9 @@ fn decoded<T: Send>(terms: &Terms, values: &[TermId], read: impl Fn(Term) -> Opt
 /// Each group's sum and size.
 fn sums(terms: &Terms, members: Members<'_>, values: &[TermId]) -> Vec<(Option<Number>, i64)> {
     if values.iter().all(|&id| integer_of(id).is_some()) {
-        let sums = members.fold((0, 0), |(sum, count), row| (*sum, *count) = (*sum + integer_of(values[row]).unwrap_or(0), *count + 1));
+        let sums = members.fold((0, 0), |(sum, count), row| {
+            (*sum, *count) = (*sum + integer_of(values[row]).unwrap_or(0), *count + 1)
+        });
         return sums.into_iter().map(|(sum, count)| (Some(Number::Integer(sum)), count)).collect();
     }
     let (numbers, of_row) = decoded(terms, values, |term| Number::of(&term.into()));
@@ -110,14 +126,17 @@ fn concatenations(terms: &mut Terms, members: Members<'_>, values: &[TermId], se
     let states = members.fold(Some((String::new(), None::<Option<&Literal>>)), |state, row| {
         *state = state.take().zip(texts[of_row[row] as usize].as_ref()).map(|((mut text, model), literal)| {
             text.extend([model.map_or("", |_| separator), literal.value()]);
-            let agrees = |model: &&Literal| (model.language(), model.direction()) == (literal.language(), literal.direction());
+            let agrees =
+                |model: &&Literal| (model.language(), model.direction()) == (literal.language(), literal.direction());
             (text, Some(model.unwrap_or(Some(literal)).filter(agrees)))
         });
     });
     numbered(terms, states, |state| {
         let (text, model) = state.as_ref()?;
         // A literal's encoding ends with its value.
-        let head = model.flatten().map_or(vec![term::STRING], |model| term::encode(model).split_at(term::encode(model).len() - model.value().len()).0.to_vec());
+        let head = model.flatten().map_or(vec![term::STRING], |model| {
+            term::encode(model).split_at(term::encode(model).len() - model.value().len()).0.to_vec()
+        });
         term::decode(&[&head, text.as_bytes()].concat())
     })
 }

@@ -11,7 +11,9 @@ pub fn extend(terms: &mut Terms, table: Table, var: Var, expression: &Expression
         return table.with_copy(var, source);
     }
     let booleans = terms.booleans();
-    let (values, classes) = expression.evaluate(terms, &table, |value, context| value.map_or(Found::Id(UNBOUND), |value| context.find(value, booleans)));
+    let (values, classes) = expression.evaluate(terms, &table, |value, context| {
+        value.map_or(Found::Id(UNBOUND), |value| context.find(value, booleans))
+    });
     let ids: Vec<_> = values.into_iter().map(|found| terms.number(found)).collect();
     table.with(var, classes.map_or_else(|| ids.clone(), |classes| gather(&ids, &classes)))
 }

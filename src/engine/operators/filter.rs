@@ -6,7 +6,8 @@ use crate::engine::terms::Terms;
 use crate::engine::variables::Vars;
 
 pub fn filter(terms: &Terms, table: &Table, condition: &Expression, keep: Vars) -> Table {
-    let (verdicts, classes) = condition.evaluate(terms, table, |value, context| value.and_then(|value| context.truth(value)) == Some(true));
+    let (verdicts, classes) =
+        condition.evaluate(terms, table, |value, context| value.and_then(|value| context.truth(value)) == Some(true));
     let rows = match classes {
         Some(classes) => positions(table.len(), |row| verdicts[classes[row] as usize]),
         None => positions(table.len(), |row| verdicts[row]),

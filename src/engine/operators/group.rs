@@ -19,8 +19,13 @@ pub fn group(terms: &mut Terms, table: &Table, grouping: &Grouping) -> Table {
         let column = if let Some(vars) = wanted.distinct {
             let telling: Vec<_> = vars.iter().filter_map(|var| table.get(var)).chain(of_row).collect();
             let rows = Classes::of(&telling, table.len()).first_rows();
-            let (of_row, values) = (of_row.map(|groups| gather(groups, &rows)), all.values.map(|values| gather(values, &rows)));
-            aggregate(terms, &wanted.function, Members { rows: rows.len(), of_row: of_row.as_deref(), values: values.as_deref(), ..all })
+            let (of_row, values) =
+                (of_row.map(|groups| gather(groups, &rows)), all.values.map(|values| gather(values, &rows)));
+            aggregate(
+                terms,
+                &wanted.function,
+                Members { rows: rows.len(), of_row: of_row.as_deref(), values: values.as_deref(), ..all },
+            )
         } else {
             aggregate(terms, &wanted.function, all)
         };

@@ -24,13 +24,17 @@ pub struct Matcher<'t> {
 /// `None` if a key is unbound.
 #[inline]
 fn hash(mut ids: impl Iterator<Item = TermId>) -> Option<u64> {
-    ids.try_fold(0_u64, |hash, id| (id != UNBOUND).then(|| (hash.rotate_left(26) ^ u64::from(id)).wrapping_mul(0x9E37_79B9_7F4A_7C15)))
+    ids.try_fold(0_u64, |hash, id| {
+        (id != UNBOUND).then(|| (hash.rotate_left(26) ^ u64::from(id)).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    })
 }
 
 impl<'t> Matcher<'t> {
     pub fn new(left: &'t Table, right: &'t Table) -> Self {
-        let shared: Vec<Pair<'_>> = left.columns().filter_map(|(var, column)| Some((column, right.get(var)?))).collect();
-        let mut keys: Vec<_> = shared.iter().copied().filter(|(a, b)| !a.contains(&UNBOUND) && !b.contains(&UNBOUND)).collect();
+        let shared: Vec<Pair<'_>> =
+            left.columns().filter_map(|(var, column)| Some((column, right.get(var)?))).collect();
+        let mut keys: Vec<_> =
+            shared.iter().copied().filter(|(a, b)| !a.contains(&UNBOUND) && !b.contains(&UNBOUND)).collect();
         if keys.is_empty() {
             keys.extend(shared.first());
         }
@@ -53,10 +57,13 @@ impl<'t> Matcher<'t> {
     #[inline]
     pub fn all(&self, row: usize, mut visit: impl FnMut(u32) -> bool) -> bool {
         let mut visit = |other: u32| {
-            let agrees = |(a, b): &Pair<'_>| a[row] == b[other as usize] || a[row] == UNBOUND || b[other as usize] == UNBOUND;
+            let agrees =
+                |(a, b): &Pair<'_>| a[row] == b[other as usize] || a[row] == UNBOUND || b[other as usize] == UNBOUND;
             !self.shared.iter().all(agrees) || visit(other)
         };
-        let Some(hash) = hash(self.keys.iter().map(|(column, _)| column[row])) else { return (0..self.next.len() as u32).all(visit) };
+        let Some(hash) = hash(self.keys.iter().map(|(column, _)| column[row])) else {
+            return (0..self.next.len() as u32).all(visit);
+        };
         let mut other = self.heads[self.bucket(hash)];
         while other != END {
             if !visit(other) {
@@ -94,7 +101,8 @@ pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, keep: Vars) 
         });
         (is_whole || most == cap).then_some((lefts, rights))
     });
-    let (lefts, rights): (Vec<_>, Vec<_>) = parts.into_iter().collect::<Option<Vec<_>>>().ok_or(Declined::TooLarge)?.into_iter().unzip();
+    let (lefts, rights): (Vec<_>, Vec<_>) =
+        parts.into_iter().collect::<Option<Vec<_>>>().ok_or(Declined::TooLarge)?.into_iter().unzip();
     let (lefts, rights) = (joined(lefts), joined(rights));
     let mut found = left.only(keep).gather(&lefts);
     for (var, column) in right.only(keep).columns() {

@@ -11,7 +11,8 @@ pub fn minus(execution: &mut Execution<'_>, table: &Table, shared: Vars, steps: 
     let (left, right) = (table.only(shared), execution.run_whole(steps, Table::unit())?.only(shared));
     let matcher = Matcher::new(&left, &right);
     let stays = |row: usize| {
-        let overlaps = |other: u32| matcher.shared.iter().any(|(a, b)| a[row] != UNBOUND && b[other as usize] != UNBOUND);
+        let overlaps =
+            |other: u32| matcher.shared.iter().any(|(a, b)| a[row] != UNBOUND && b[other as usize] != UNBOUND);
         matcher.shared.iter().all(|(own, _)| own[row] == UNBOUND) || matcher.all(row, |other| !overlaps(other))
     };
     Ok(table.gather(&positions(table.len(), stays)))

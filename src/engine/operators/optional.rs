@@ -38,7 +38,9 @@ pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_
         // A match agrees with its row wherever that is bound.
         let own = found.get(var);
         if own.is_none_or(|own| own.contains(&UNBOUND)) {
-            let id = |(row, &at): (usize, &u32)| column.get(at as usize).copied().unwrap_or_else(|| own.map_or(UNBOUND, |own| own[row]));
+            let id = |(row, &at): (usize, &u32)| {
+                column.get(at as usize).copied().unwrap_or_else(|| own.map_or(UNBOUND, |own| own[row]))
+            };
             let column = partners.iter().enumerate().map(id).collect();
             found = found.with(var, column);
         }

@@ -12,7 +12,8 @@ pub fn order(terms: &Terms, table: &Table, keys: &[SortKey], limit: Option<usize
     let mut rows: Vec<u32> = (0..table.len() as u32).collect();
     let mut columns: Vec<Vec<u64>> = Vec::new();
     for (key, column) in keys.iter().filter_map(|key| Some((key, table.get(key.var)?))) {
-        let (mut ranks, _) = if rows.len() == table.len() { ranks(terms, column) } else { ranks(terms, &gather(column, &rows)) };
+        let (mut ranks, _) =
+            if rows.len() == table.len() { ranks(terms, column) } else { ranks(terms, &gather(column, &rows)) };
         ranks.iter_mut().filter(|_| key.descending).for_each(|rank| *rank = !*rank);
         // The first key alone rules out most rows, whose other keys are then never looked at.
         if columns.is_empty() && limit < rows.len() / 2 {
@@ -22,13 +23,19 @@ pub fn order(terms: &Terms, table: &Table, keys: &[SortKey], limit: Option<usize
         }
         columns.push(ranks);
     }
-    let compare = |&a: &usize, &b: &usize| columns.iter().map(|ranks| ranks[a].cmp(&ranks[b])).find(|order| order.is_ne()).unwrap_or(a.cmp(&b));
+    let compare = |&a: &usize, &b: &usize| {
+        columns.iter().map(|ranks| ranks[a].cmp(&ranks[b])).find(|order| order.is_ne()).unwrap_or(a.cmp(&b))
+    };
     let mut order: Vec<usize> = (0..rows.len()).collect();
     if limit < order.len() {
         order.select_nth_unstable_by(limit, compare);
         order.truncate(limit);
     }
-    if order.len() < PARALLEL_ROWS / 4 { order.sort_unstable_by(compare) } else { order.par_sort_unstable_by(compare) }
+    if order.len() < PARALLEL_ROWS / 4 {
+        order.sort_unstable_by(compare)
+    } else {
+        order.par_sort_unstable_by(compare)
+    }
     table.only(keep).gather(&order.into_iter().map(|at| rows[at]).collect::<Vec<_>>())
 }
 

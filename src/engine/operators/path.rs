@@ -17,7 +17,11 @@ enum Walk<'a> {
     Sequence(Box<Walk<'a>>, Box<Walk<'a>>),
     Either(Box<Walk<'a>>, Box<Walk<'a>>),
     /// A walk of no steps stays at a node of the graph: a key of one of `nodes`.
-    Repeat { walk: Box<Walk<'a>>, nodes: Vec<Relation<'a>>, may_go_on: bool },
+    Repeat {
+        walk: Box<Walk<'a>>,
+        nodes: Vec<Relation<'a>>,
+        may_go_on: bool,
+    },
 }
 
 impl<'a> Walk<'a> {
@@ -26,11 +30,17 @@ impl<'a> Walk<'a> {
         let all = |direction| index.predicates().into_iter().map(move |id| (id, index.relation(id, direction)));
         match route {
             Route::Link(predicate, direction) => Self::Links(vec![index.relation(*predicate, *direction)]),
-            Route::Except(excluded, direction) => Self::Links(all(*direction).filter(|(id, _)| !excluded.contains(id)).map(|(_, links)| links).collect()),
+            Route::Except(excluded, direction) => {
+                Self::Links(all(*direction).filter(|(id, _)| !excluded.contains(id)).map(|(_, links)| links).collect())
+            }
             Route::Sequence(a, b) => Self::Sequence(open(a), open(b)),
             Route::Either(a, b) => Self::Either(open(a), open(b)),
             Route::Repeat { route, may_stay, may_go_on } => {
-                let nodes = if *may_stay { all(Direction::Forward).chain(all(Direction::Backward)).map(|(_, links)| links).collect() } else { Vec::new() };
+                let nodes = if *may_stay {
+                    all(Direction::Forward).chain(all(Direction::Backward)).map(|(_, links)| links).collect()
+                } else {
+                    Vec::new()
+                };
                 Self::Repeat { walk: open(route), nodes, may_go_on: *may_go_on }
             }
         }
@@ -69,7 +79,9 @@ impl<'a> Walk<'a> {
     fn starts(&self, starts: &mut Column) {
         match self {
             Self::Repeat { walk, nodes, .. } if nodes.is_empty() => walk.starts(starts),
-            Self::Links(relations) | Self::Repeat { nodes: relations, .. } => relations.iter().for_each(|links| links.for_each(|key, _| starts.push(key))),
+            Self::Links(relations) | Self::Repeat { nodes: relations, .. } => {
+                relations.iter().for_each(|links| links.for_each(|key, _| starts.push(key)))
+            }
             Self::Sequence(first, _) => first.starts(starts),
             Self::Either(a, b) => [a, b].iter().for_each(|walk| walk.starts(starts)),
         }
@@ -81,7 +93,10 @@ pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern,
     let vars: Vars = [pattern.subject, pattern.object].iter().filter_map(|place| place.var()).collect();
     let (start, end, free, route) = match (Known::of(pattern.subject, table), Known::of(pattern.object, table)) {
         // One walk from a constant serves every row.
-        (Some(subject), Some(object)) if (subject.is_free() && !object.is_free()) || matches!((subject, object), (Known::Column(_), Known::Term(_))) => {
+        (Some(subject), Some(object))
+            if (subject.is_free() && !object.is_free())
+                || matches!((subject, object), (Known::Column(_), Known::Term(_))) =>
+        {
             (object, subject, pattern.subject, pattern.route.reversed())
         }
         (Some(subject), Some(object)) if !subject.is_free() => (subject, object, pattern.object, pattern.route.clone()),
@@ -90,7 +105,8 @@ pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern,
             Walk::open(&pattern.route, &index).starts(&mut starts);
             starts.sort_unstable();
             starts.dedup();
-            let seeds = pattern.subject.var().map_or_else(Table::unit, |var| Table::with_len(starts.len()).with(var, starts));
+            let seeds =
+                pattern.subject.var().map_or_else(Table::unit, |var| Table::with_len(starts.len()).with(var, starts));
             if table.len() == 1 && table.vars().is_empty() {
                 return path(execution, &seeds, pattern, keep);
             }

@@ -20,7 +20,8 @@ pub fn ranks(terms: &Terms, column: &[TermId]) -> (Vec<u64>, bool) {
             special.insert(id, 0);
         }
     }
-    let (texts, mut others): (Vec<TermId>, Vec<TermId>) = special.keys().partition(|&&id| terms.kind(id) <= term::STRING);
+    let (texts, mut others): (Vec<TermId>, Vec<TermId>) =
+        special.keys().partition(|&&id| terms.kind(id) <= term::STRING);
     has_strings |= texts.iter().any(|&id| terms.kind(id) == term::STRING);
     let mut cursor = Cursor::default();
 
@@ -39,13 +40,17 @@ pub fn ranks(terms: &Terms, column: &[TermId]) -> (Vec<u64>, bool) {
     }
     let decode = |id| terms.term(id, &mut cursor).map(ExpressionTerm::from).map(|term| (order::kind(&term), term, id));
     let mut others: Vec<_> = others.into_iter().filter_map(decode).collect();
-    let compare = |a: &(String, ExpressionTerm, TermId), b: &(String, ExpressionTerm, TermId)| a.0.cmp(&b.0).then_with(|| order::compare(&a.1, &b.1));
+    let compare = |a: &(String, ExpressionTerm, TermId), b: &(String, ExpressionTerm, TermId)| {
+        a.0.cmp(&b.0).then_with(|| order::compare(&a.1, &b.1))
+    };
     others.sort_unstable_by(compare);
     for (rank, equals) in (OTHER_LITERALS..).zip(others.chunk_by(|a, b| compare(a, b).is_eq())) {
         special.extend(equals.iter().map(|(.., id)| (*id, rank)));
     }
 
     let kinds = others.chunk_by(|a, b| a.0 == b.0).count().max(has_integers.into()) + usize::from(has_strings);
-    let rank = |&id: &TermId| if id < text_end || (is_inline(id) && !ranks_integers) { u64::from(id) << 32 } else { special[&id] };
+    let rank = |&id: &TermId| {
+        if id < text_end || (is_inline(id) && !ranks_integers) { u64::from(id) << 32 } else { special[&id] }
+    };
     (column.iter().map(rank).collect(), kinds > 1)
 }

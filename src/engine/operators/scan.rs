@@ -23,7 +23,9 @@ impl<'t> Known<'t> {
     pub fn of(place: Place, table: &'t Table) -> Option<Self> {
         match place {
             Place::Term(id) => Some(Self::Term(id)),
-            Place::Var(var) => table.get(var).map_or(Some(Self::Nothing), |column| (!column.contains(&UNBOUND)).then_some(Self::Column(column))),
+            Place::Var(var) => table
+                .get(var)
+                .map_or(Some(Self::Nothing), |column| (!column.contains(&UNBOUND)).then_some(Self::Column(column))),
         }
     }
 
@@ -82,14 +84,20 @@ impl Probe<'_> {
         let most_each = if self.once { 1 } else { usize::MAX };
         for row in rows {
             let relations = match self.predicate {
-                Known::Column(column) => self.relations.binary_search_by_key(&column[row], |(id, _)| *id).map_or(&[][..], |at| &self.relations[at..=at]),
+                Known::Column(column) => self
+                    .relations
+                    .binary_search_by_key(&column[row], |(id, _)| *id)
+                    .map_or(&[][..], |at| &self.relations[at..=at]),
                 _ => &self.relations,
             };
             for (predicate, relation) in relations {
-                let mut add = |key, values: Values<'_>| matches.add([row as u32, key, *predicate], values.take(most_each));
+                let mut add =
+                    |key, values: Values<'_>| matches.add([row as u32, key, *predicate], values.take(most_each));
                 match (self.key.at(row), self.value.at(row)) {
                     (Some(key), None) => add(key, relation.values(key)),
-                    (Some(key), Some(value)) => relation.values(key).contains(value) && add(key, Values::Listed(&[value])),
+                    (Some(key), Some(value)) => {
+                        relation.values(key).contains(value) && add(key, Values::Listed(&[value]))
+                    }
                     (None, _) => relation.all(|key, values| add(key, values) && !self.once),
                 };
                 if matches.len == matches.most {
@@ -108,8 +116,10 @@ pub fn scan(execution: &mut Execution<'_>, table: &Table, pattern: [Place; 3], k
     };
     let wanted = |at: usize, known: Known<'_>| pattern[at].var().filter(|&var| known.is_free() && keep.contains(var));
     // With both ends free, going by object gives it in runs when it alone is wanted.
-    let by_object = subject.is_free() && (!object.is_free() || (wanted(0, subject).is_none() && wanted(2, object).is_some()));
-    let (direction, key_at, key, value) = if by_object { (Direction::Backward, 2, object, subject) } else { (Direction::Forward, 0, subject, object) };
+    let by_object =
+        subject.is_free() && (!object.is_free() || (wanted(0, subject).is_none() && wanted(2, object).is_some()));
+    let (direction, key_at, key, value) =
+        if by_object { (Direction::Backward, 2, object, subject) } else { (Direction::Forward, 0, subject, object) };
     let index = execution.terms.index.clone();
     let predicates = if let Known::Term(id) = predicate { vec![id] } else { index.predicates() };
     let (carried, new) = (table.only(keep), [wanted(key_at, key), wanted(1, predicate), wanted(2 - key_at, value)]);
@@ -128,7 +138,11 @@ pub fn scan(execution: &mut Execution<'_>, table: &Table, pattern: [Place; 3], k
         let is_wanted = [!carried.vars().is_empty(), new[0].is_some(), new[1].is_some(), new[2].is_some()];
         // Stretches share the room, within a factor that allows for skew.
         let most = if rows.len() == table.len() { most } else { most / 2 };
-        let mut matches = Matches { len: 0, most, columns: is_wanted.map(|wanted| wanted.then(|| Vec::with_capacity(rows.len().min(most)))) };
+        let mut matches = Matches {
+            len: 0,
+            most,
+            columns: is_wanted.map(|wanted| wanted.then(|| Vec::with_capacity(rows.len().min(most)))),
+        };
         probe.run(rows, &mut matches);
         matches
     });
@@ -138,5 +152,8 @@ pub fn scan(execution: &mut Execution<'_>, table: &Table, pattern: [Place; 3], k
     }
     let mut column = |at: usize| joined(parts.iter_mut().filter_map(|part| part.columns[at].take()));
     let found = if carried.vars().is_empty() { Table::with_len(len) } else { carried.gather(&column(0)) };
-    Ok((1..).zip(new).filter_map(|(at, var)| Some((var?, column(at)))).fold(found, |found, (var, column)| found.with(var, column)))
+    Ok((1..)
+        .zip(new)
+        .filter_map(|(at, var)| Some((var?, column(at))))
+        .fold(found, |found, (var, column)| found.with(var, column)))
 }

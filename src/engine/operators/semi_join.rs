@@ -12,7 +12,13 @@ fn matched(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_>) ->
     Ok(matched)
 }
 
-pub fn semi_join(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_>, negated: bool, keep: Vars) -> Outcome {
+pub fn semi_join(
+    execution: &mut Execution<'_>,
+    table: &Table,
+    branch: &Branch<'_>,
+    negated: bool,
+    keep: Vars,
+) -> Outcome {
     let matched = matched(execution, table, branch)?;
     Ok(table.only(keep).gather(&positions(table.len(), |row| matched[row] != negated)))
 }

@@ -9,7 +9,8 @@ const CAP_GROWTH: usize = 8;
 
 pub fn slice(execution: &mut Execution<'_>, steps: &[Step<'_>], start: usize, length: Option<usize>) -> Outcome {
     let Some(length) = length else { return Ok(execution.run_whole(steps, Table::unit())?.slice(start, usize::MAX)) };
-    let (blocking, streaming) = steps.split_at(steps.iter().rposition(|step| step.operator.is_blocking()).map_or(0, |at| at + 1));
+    let (blocking, streaming) =
+        steps.split_at(steps.iter().rposition(|step| step.operator.is_blocking()).map_or(0, |at| at + 1));
     let (input, needed) = (execution.run_whole(blocking, Table::unit())?, start.saturating_add(length));
     execution.uncapped(|execution| {
         execution.cap = needed.max(LEAST_CAP);

@@ -24,7 +24,11 @@ impl Profile {
     }
 
     fn new(rows: f64, values: impl IntoIterator<Item = (Option<Var>, f64)>) -> Self {
-        Self { rows, work: rows, values: values.into_iter().filter_map(|(var, count)| Some((var?, count.min(rows).max(1.0)))).collect() }
+        Self {
+            rows,
+            work: rows,
+            values: values.into_iter().filter_map(|(var, count)| Some((var?, count.min(rows).max(1.0)))).collect(),
+        }
     }
 
     pub fn of_table(table: &Table) -> Self {
@@ -46,13 +50,23 @@ impl Profile {
                 _ => all.triples,
             };
         }
-        Self::new(rows as f64, [(subject.var(), subjects as f64), (predicate.var(), predicates.len() as f64), (object.var(), objects as f64)])
+        Self::new(
+            rows as f64,
+            [
+                (subject.var(), subjects as f64),
+                (predicate.var(), predicates.len() as f64),
+                (object.var(), objects as f64),
+            ],
+        )
     }
 
     pub fn of_path(index: &Index, path: &PathPattern) -> Self {
         let [pairs, starts, ends] = route_counts(index, &path.route);
         let share = |place: Place, values: f64| if place.var().is_some() { 1.0 } else { 1.0 / values.max(1.0) };
-        Self::new(pairs * share(path.subject, starts) * share(path.object, ends), [(path.subject.var(), starts), (path.object.var(), ends)])
+        Self::new(
+            pairs * share(path.subject, starts) * share(path.object, ends),
+            [(path.subject.var(), starts), (path.object.var(), ends)],
+        )
     }
 
     fn values_of(&self, var: Var) -> Option<f64> {
@@ -72,7 +86,8 @@ impl Profile {
                 None => values.push((var, count)),
             }
         }
-        let rows = self.rows_of_join(other);
+        // Guesses that multiply down to nothing would make every later choice look free.
+        let rows = self.rows_of_join(other).max(self.rows.min(other.rows).min(1.0));
         // The smaller side leads, and the larger is probed.
         let work = if self.values.is_empty() { other.work } else { self.work.min(other.work) + rows };
         Self { rows, work, values }
@@ -92,7 +107,7 @@ impl Profile {
     }
 
     pub fn filtered(self) -> Self {
-        Self { rows: self.rows * FILTER_SELECTIVITY, ..self }
+        Self { rows: (self.rows * FILTER_SELECTIVITY).max(self.rows.min(1.0)), ..self }
     }
 
     pub fn at_most(self, rows: f64) -> Self {
@@ -107,7 +122,11 @@ impl Profile {
     /// One row for each combination of these variables.
     pub fn grouped(&self, keys: Vars) -> Self {
         let values: Vec<_> = self.values.iter().copied().filter(|(var, _)| keys.contains(*var)).collect();
-        Self { rows: values.iter().map(|(_, count)| count).product::<f64>().min(self.rows.max(1.0)), work: self.work + self.rows, values }
+        Self {
+            rows: values.iter().map(|(_, count)| count).product::<f64>().min(self.rows.max(1.0)),
+            work: self.work + self.rows,
+            values,
+        }
     }
 }
 
@@ -116,7 +135,8 @@ fn route_counts(index: &Index, route: &Route) -> [f64; 3] {
     match route {
         Route::Link(predicate, direction) => {
             let Statistics { triples, subjects, objects } = index.statistics(*predicate);
-            (if *direction == Direction::Forward { [triples, subjects, objects] } else { [triples, objects, subjects] }).map(|count| count as f64)
+            (if *direction == Direction::Forward { [triples, subjects, objects] } else { [triples, objects, subjects] })
+                .map(|count| count as f64)
         }
         Route::Except(..) => [index.len(), index.end() as usize, index.end() as usize].map(|count| count as f64),
         Route::Sequence(a, b) => {

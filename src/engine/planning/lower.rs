@@ -13,7 +13,9 @@ use crate::replay::Replays;
 use oxigraph::model::{Term, Variable};
 use oxiri::Iri;
 use rustc_hash::FxHashMap;
-use spargebra::algebra::{AggregateExpression, AggregateFunction, Expression, GraphPattern, OrderExpression, PropertyPathExpression};
+use spargebra::algebra::{
+    AggregateExpression, AggregateFunction, Expression, GraphPattern, OrderExpression, PropertyPathExpression,
+};
 use spargebra::term::{NamedNodePattern, TermPattern};
 
 pub type Lowered<T = Node> = Result<T, Declined>;
@@ -77,7 +79,9 @@ impl<'a> Lowering<'a> {
         use GraphPattern as P;
         Ok(match pattern {
             P::Bgp { patterns } => {
-                let scans = patterns.iter().map(|triple| self.leaf([&triple.subject, &triple.predicate.clone().into(), &triple.object], scan));
+                let scans = patterns
+                    .iter()
+                    .map(|triple| self.leaf([&triple.subject, &triple.predicate.clone().into(), &triple.object], scan));
                 Node::join(scans.collect::<Lowered<_>>()?, Vec::new())
             }
             P::Path { subject, path, object } => {
@@ -87,7 +91,9 @@ impl<'a> Lowering<'a> {
                     (Profile::of_path(&terms.index, &path), Kind::Path(path))
                 })?
             }
-            P::Values { variables, bindings } => self.values(variables, bindings.len(), |row, at| bindings[row][at].clone().map(Into::into))?,
+            P::Values { variables, bindings } => {
+                self.values(variables, bindings.len(), |row, at| bindings[row][at].clone().map(Into::into))?
+            }
             P::Service { name: NamedNodePattern::NamedNode(name), .. } if let Some(rows) = self.replays.get(name) => {
                 self.values(&rows.variables, rows.rows.len(), |row, at| rows.rows[row][at].clone())?
             }
@@ -95,7 +101,8 @@ impl<'a> Lowering<'a> {
             P::LeftJoin { left, right, expression } => {
                 let (left, right) = (self.pattern(left)?, self.pattern(right)?);
                 let right = self.correlated(left.possible, right, expression.iter().collect())?;
-                let (certain, possible, profile) = (left.certain, left.possible | right.node.possible, left.profile.left_join(&right.node.profile));
+                let (certain, possible, profile) =
+                    (left.certain, left.possible | right.node.possible, left.profile.left_join(&right.node.profile));
                 Node { kind: Kind::Optional(left.into(), right.into()), certain, possible, profile }
             }
             P::Minus { left, right } => {
@@ -103,7 +110,9 @@ impl<'a> Lowering<'a> {
                 self.minus(left, right)?
             }
             P::Union { left, right } => union(self.pattern(left)?, self.pattern(right)?),
-            P::Filter { expr, inner } => algebra::conjuncts(expr).into_iter().try_fold(self.pattern(inner)?, |node, condition| self.filter(node, condition))?,
+            P::Filter { expr, inner } => algebra::conjuncts(expr)
+                .into_iter()
+                .try_fold(self.pattern(inner)?, |node, condition| self.filter(node, condition))?,
             P::Extend { inner, variable, expression } => {
                 let (inner, var) = (self.pattern(inner)?, self.variable(variable)?);
                 self.extend(inner, var, expression)?
@@ -111,13 +120,23 @@ impl<'a> Lowering<'a> {
             P::Project { inner, variables } => self.project(inner, variables)?,
             P::Distinct { inner } | P::Reduced { inner } => {
                 let (node, vars): (_, Vars) = (self.pattern(inner)?, self.variables(&algebra::in_scope(inner))?);
-                Node { certain: node.certain & vars, possible: node.possible & vars, profile: node.profile.grouped(vars), kind: Kind::Distinct(node.into(), vars) }
+                Node {
+                    certain: node.certain & vars,
+                    possible: node.possible & vars,
+                    profile: node.profile.grouped(vars),
+                    kind: Kind::Distinct(node.into(), vars),
+                }
             }
             P::OrderBy { inner, expression } => self.order(inner, expression)?,
             P::Slice { inner, start, length } => {
                 let node = self.pattern(inner)?;
                 let profile = node.profile.clone().at_most(length.map_or(f64::MAX, |length| length as f64));
-                Node { certain: node.certain, possible: node.possible, profile, kind: Kind::Slice(node.into(), *start, *length) }
+                Node {
+                    certain: node.certain,
+                    possible: node.possible,
+                    profile,
+                    kind: Kind::Slice(node.into(), *start, *length),
+                }
             }
             P::Group { inner, variables, aggregates } => self.group(inner, variables, aggregates)?,
             P::Graph { .. } => return Err(Declined::NotCovered("GRAPH")),
@@ -127,7 +146,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// A variable that stands twice gets a second name, and a filter that the two agree.
-    fn leaf<const N: usize>(&mut self, terms: [&TermPattern; N], make: impl FnOnce(&Terms, [Place; N]) -> (Profile, Kind)) -> Lowered {
+    fn leaf<const N: usize>(
+        &mut self,
+        terms: [&TermPattern; N],
+        make: impl FnOnce(&Terms, [Place; N]) -> (Profile, Kind),
+    ) -> Lowered {
         let (mut places, mut filters) = ([Place::Term(UNBOUND); N], Vec::new());
         for (at, term) in terms.into_iter().enumerate() {
             places[at] = self.place(term)?;
@@ -137,13 +160,15 @@ impl<'a> Lowering<'a> {
                 filters.push(Compiled::same_term(var, twin).into());
             }
         }
-        let (vars, (profile, kind)) = (places.iter().filter_map(|place| place.var()).collect(), make(self.terms, places));
+        let (vars, (profile, kind)) =
+            (places.iter().filter_map(|place| place.var()).collect(), make(self.terms, places));
         Ok(Node::join(vec![Node { kind, certain: vars, possible: vars, profile }], filters))
     }
 
     fn route(&mut self, path: &PropertyPathExpression) -> Route {
         use PropertyPathExpression as P;
-        let mut repeat = |inner, may_stay, may_go_on| Route::Repeat { route: self.route(inner).into(), may_stay, may_go_on };
+        let mut repeat =
+            |inner, may_stay, may_go_on| Route::Repeat { route: self.route(inner).into(), may_stay, may_go_on };
         match path {
             P::ZeroOrMore(inner) => repeat(inner, true, true),
             P::OneOrMore(inner) => repeat(inner, false, true),
@@ -152,7 +177,9 @@ impl<'a> Lowering<'a> {
             P::Reverse(inner) => self.route(inner).reversed(),
             P::Sequence(a, b) => Route::Sequence(self.route(a).into(), self.route(b).into()),
             P::Alternative(a, b) => Route::Either(self.route(a).into(), self.route(b).into()),
-            P::NegatedPropertySet(iris) => Route::Except(iris.iter().map(|iri| self.terms.intern(iri.clone())).collect(), Direction::Forward),
+            P::NegatedPropertySet(iris) => {
+                Route::Except(iris.iter().map(|iri| self.terms.intern(iri.clone())).collect(), Direction::Forward)
+            }
         }
     }
 
@@ -177,7 +204,12 @@ impl<'a> Lowering<'a> {
             let filter = super::node::Formula { tests: vec![(mark, test)], expression: Compiled::negation(mark), vars };
             Node::join(vec![left], vec![filter])
         } else {
-            Node { certain: left.certain, possible: left.possible, profile: left.profile.clone(), kind: Kind::Minus(left.into(), right.into()) }
+            Node {
+                certain: left.certain,
+                possible: left.possible,
+                profile: left.profile.clone(),
+                kind: Kind::Minus(left.into(), right.into()),
+            }
         })
     }
 
@@ -198,7 +230,12 @@ impl<'a> Lowering<'a> {
         let formula = self.formula(expression, inner.possible)?;
         let is_certain = formula.expression.as_variable().is_some_and(|source| inner.certain.contains(source));
         let certain = if is_certain { inner.certain.with(var) } else { inner.certain };
-        Ok(Node { certain, possible: inner.possible.with(var), profile: inner.profile.clone().extended(var), kind: Kind::Extend(inner.into(), var, formula) })
+        Ok(Node {
+            certain,
+            possible: inner.possible.with(var),
+            profile: inner.profile.clone().extended(var),
+            kind: Kind::Extend(inner.into(), var, formula),
+        })
     }
 
     /// The variable that holds an expression's value, which `node` is extended with unless it is one already.
@@ -211,7 +248,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn project(&mut self, inner: &GraphPattern, variables: &[Variable]) -> Lowered {
-        let visible = variables.iter().map(|variable| Ok((variable.to_string(), self.variable(variable)?))).collect::<Lowered<_>>()?;
+        let visible = variables
+            .iter()
+            .map(|variable| Ok((variable.to_string(), self.variable(variable)?)))
+            .collect::<Lowered<_>>()?;
         let outer = std::mem::replace(&mut self.scope, visible);
         let node = self.pattern(inner);
         self.scope = outer;
@@ -226,20 +266,35 @@ impl<'a> Lowering<'a> {
             (node, var) = self.computed(node, expression)?;
             keys.push(SortKey { var, descending: matches!(key, OrderExpression::Desc(_)) });
         }
-        Ok(Node { certain: node.certain, possible: node.possible, profile: node.profile.clone(), kind: Kind::Order(node.into(), keys) })
+        Ok(Node {
+            certain: node.certain,
+            possible: node.possible,
+            profile: node.profile.clone(),
+            kind: Kind::Order(node.into(), keys),
+        })
     }
 
-    fn group(&mut self, inner: &GraphPattern, variables: &[Variable], expressions: &[(Variable, AggregateExpression)]) -> Lowered {
+    fn group(
+        &mut self,
+        inner: &GraphPattern,
+        variables: &[Variable],
+        expressions: &[(Variable, AggregateExpression)],
+    ) -> Lowered {
         let (mut node, keys): (_, Vec<_>) = (self.pattern(inner)?, self.variables(variables)?);
         let key_set: Vars = keys.iter().copied().collect();
-        let (mut certain, mut possible, mut profile) = (node.certain & key_set, node.possible & key_set, node.profile.grouped(key_set));
+        let (mut certain, mut possible, mut profile) =
+            (node.certain & key_set, node.possible & key_set, node.profile.grouped(key_set));
         let mut aggregates = Vec::new();
         for (variable, expression) in expressions {
             let (function, input, distinct) = match expression {
-                AggregateExpression::CountSolutions { distinct } => {
-                    (AggregateFunction::Count, None, distinct.then(|| self.variables(&algebra::in_scope(inner))).transpose()?)
+                AggregateExpression::CountSolutions { distinct } => (
+                    AggregateFunction::Count,
+                    None,
+                    distinct.then(|| self.variables(&algebra::in_scope(inner))).transpose()?,
+                ),
+                AggregateExpression::FunctionCall { name: AggregateFunction::Custom(_), .. } => {
+                    return Err(Declined::NotCovered("custom aggregates"));
                 }
-                AggregateExpression::FunctionCall { name: AggregateFunction::Custom(_), .. } => return Err(Declined::NotCovered("custom aggregates")),
                 AggregateExpression::FunctionCall { name, expr, distinct } => {
                     let input;
                     (node, input) = self.computed(node, expr)?;
@@ -271,7 +326,8 @@ fn narrowed(node: Node, var: Var, ids: &[TermId]) -> Node {
 }
 
 fn union(left: Node, right: Node) -> Node {
-    let (certain, possible, profile) = (left.certain & right.certain, left.possible | right.possible, left.profile.union(&right.profile));
+    let (certain, possible, profile) =
+        (left.certain & right.certain, left.possible | right.possible, left.profile.union(&right.profile));
     let mut branches = match left.kind {
         Kind::Union(branches) => branches,
         kind => vec![Node { kind, ..left }],

@@ -43,7 +43,9 @@ impl expression::Scope for Scope<'_, '_> {
             outer.extend(self.variable(&variable)?.map(|_| variable));
         }
         if !is_joinable(pattern, &outer) {
-            return Err(Declined::NotCovered("an EXISTS with an inner OPTIONAL, FILTER, MINUS or subquery that depends on the outer row"));
+            return Err(Declined::NotCovered(
+                "an EXISTS with an inner OPTIONAL, FILTER, MINUS or subquery that depends on the outer row",
+            ));
         }
         let node = self.lowering.pattern(pattern)?;
         let test = (self.lowering.fresh()?, self.lowering.correlated(self.visible, node, conditions)?);
@@ -68,7 +70,9 @@ fn is_joinable(pattern: &GraphPattern, outer: &Variables) -> bool {
         GraphPattern::LeftJoin { right, .. } => read.extend(algebra::mentioned(right)),
         GraphPattern::Minus { .. } => return false,
         GraphPattern::Extend { variable, .. } if outer.contains(variable) => return false,
-        GraphPattern::Slice { .. } | GraphPattern::Group { .. } => return algebra::mentioned(pattern).is_disjoint(outer),
+        GraphPattern::Slice { .. } | GraphPattern::Group { .. } => {
+            return algebra::mentioned(pattern).is_disjoint(outer);
+        }
         GraphPattern::Service { .. } => return true,
         _ => {}
     }
@@ -87,7 +91,12 @@ impl Lowering<'_> {
         Ok(Formula { tests: scope.tests, expression, vars })
     }
 
-    pub(super) fn correlated(&mut self, outer: Vars, mut node: Node, conditions: Vec<&Expression>) -> Lowered<Correlated> {
+    pub(super) fn correlated(
+        &mut self,
+        outer: Vars,
+        mut node: Node,
+        conditions: Vec<&Expression>,
+    ) -> Lowered<Correlated> {
         let mut shared = Vec::new();
         for condition in conditions.into_iter().flat_map(algebra::conjuncts) {
             let formula = self.formula(condition, outer | node.possible)?;

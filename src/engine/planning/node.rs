@@ -58,7 +58,11 @@ pub enum Route {
     Except(Vec<TermId>, Direction),
     Sequence(Box<Route>, Box<Route>),
     Either(Box<Route>, Box<Route>),
-    Repeat { route: Box<Route>, may_stay: bool, may_go_on: bool },
+    Repeat {
+        route: Box<Route>,
+        may_stay: bool,
+        may_go_on: bool,
+    },
 }
 
 impl Route {
@@ -68,7 +72,9 @@ impl Route {
             Self::Except(predicates, direction) => Self::Except(predicates.clone(), direction.reversed()),
             Self::Sequence(a, b) => Self::Sequence(b.reversed().into(), a.reversed().into()),
             Self::Either(a, b) => Self::Either(a.reversed().into(), b.reversed().into()),
-            Self::Repeat { route, may_stay, may_go_on } => Self::Repeat { route: route.reversed().into(), may_stay: *may_stay, may_go_on: *may_go_on },
+            Self::Repeat { route, may_stay, may_go_on } => {
+                Self::Repeat { route: route.reversed().into(), may_stay: *may_stay, may_go_on: *may_go_on }
+            }
         }
     }
 }
@@ -121,7 +127,9 @@ impl Node {
         let (is_alone, mut flat) = (operands.len() == 1, Vec::new());
         for operand in operands {
             match operand.kind {
-                Kind::Join(inner, own) if is_alone || own.iter().all(|filter| filter.vars.is_subset(operand.certain)) => {
+                Kind::Join(inner, own)
+                    if is_alone || own.iter().all(|filter| filter.vars.is_subset(operand.certain)) =>
+                {
                     flat.extend(inner);
                     filters.extend(own);
                 }
@@ -131,8 +139,13 @@ impl Node {
         if flat.len() == 1 && filters.is_empty() {
             return flat.remove(0);
         }
-        let (certain, possible) = flat.iter().fold((Vars::default(), Vars::default()), |(c, p), node| (c | node.certain, p | node.possible));
-        let profile = filters.iter().fold(flat.iter().fold(Profile::unit(), |all, node| all.join(&node.profile)), |profile, _| profile.filtered());
+        let (certain, possible) =
+            flat.iter().fold((Vars::default(), Vars::default()), |(c, p), node| (c | node.certain, p | node.possible));
+        let profile = filters
+            .iter()
+            .fold(flat.iter().fold(Profile::unit(), |all, node| all.join(&node.profile)), |profile, _| {
+                profile.filtered()
+            });
         Self { kind: Kind::Join(flat, filters), certain, possible, profile }
     }
 
@@ -142,7 +155,9 @@ impl Node {
         let kind = match self.kind {
             Kind::Optional(left, right) if sinks(&left) => Kind::Optional(left.filtered(filter).into(), right),
             Kind::Minus(left, right) if sinks(&left) => Kind::Minus(left.filtered(filter).into(), right),
-            Kind::Extend(inner, var, formula) if sinks(&inner) => Kind::Extend(inner.filtered(filter).into(), var, formula),
+            Kind::Extend(inner, var, formula) if sinks(&inner) => {
+                Kind::Extend(inner.filtered(filter).into(), var, formula)
+            }
             kind => return Self::join(vec![Self { kind, ..self }], vec![filter]),
         };
         Self { kind, profile: self.profile.filtered(), ..self }

@@ -18,24 +18,44 @@ pub struct Step<'n> {
 
 pub enum Operator<'n> {
     /// With `once`, one match for a row is enough.
-    Scan { pattern: [Place; 3], once: bool },
+    Scan {
+        pattern: [Place; 3],
+        once: bool,
+    },
     Path(&'n PathPattern),
     Values(&'n Table),
     /// Joins with what `steps` make of the table's distinct values of `seed`.
-    Subquery { shared: Vars, seed: Vars, steps: Vec<Step<'n>> },
+    Subquery {
+        shared: Vars,
+        seed: Vars,
+        steps: Vec<Step<'n>>,
+    },
     Optional(Branch<'n>),
     /// Adds a column that says whether the branch matches.
     Exists(Branch<'n>, Var),
-    SemiJoin { branch: Branch<'n>, negated: bool },
-    Minus { shared: Vars, steps: Vec<Step<'n>> },
+    SemiJoin {
+        branch: Branch<'n>,
+        negated: bool,
+    },
+    Minus {
+        shared: Vars,
+        steps: Vec<Step<'n>>,
+    },
     Union(Vec<Vec<Step<'n>>>),
     Filter(&'n Expression),
     Extend(Var, &'n Expression),
     Group(&'n Grouping),
     Distinct(Vars),
-    Order { keys: &'n [SortKey], limit: Option<usize> },
+    Order {
+        keys: &'n [SortKey],
+        limit: Option<usize>,
+    },
     /// Of what `steps` make from nothing.
-    Slice { steps: Vec<Step<'n>>, start: usize, length: Option<usize> },
+    Slice {
+        steps: Vec<Step<'n>>,
+        start: usize,
+        length: Option<usize>,
+    },
 }
 
 /// Steps that run on some columns of a table, with its rows numbered under `row`.

@@ -29,13 +29,19 @@ impl State {
     }
 
     fn joined(&self, node: &Node) -> Self {
-        Self { certain: self.certain | node.certain, possible: self.possible | node.possible, profile: self.profile.join(&node.profile), is_unit: false }
+        Self {
+            certain: self.certain | node.certain,
+            possible: self.possible | node.possible,
+            profile: self.profile.join(&node.profile),
+            is_unit: false,
+        }
     }
 
     /// The rows that joining a node makes, its own work included.
     fn cost(&self, node: &Node) -> f64 {
         let rows = self.profile.rows_of_join(&node.profile);
-        let is_narrowed = !self.is_unit && (node.accepts(self.possible) || !(node.partitioned_by() & self.certain).is_empty());
+        let is_narrowed =
+            !self.is_unit && (node.accepts(self.possible) || !(node.partitioned_by() & self.certain).is_empty());
         let share = if is_narrowed { (rows / node.profile.rows.max(1.0)).min(1.0) } else { 1.0 };
         rows + (node.profile.work - node.profile.rows).max(0.0) * share
     }
@@ -68,7 +74,9 @@ impl<'n> Planner<'n> {
 
     /// Adds the steps that join the table with a node.
     fn add(&mut self, node: &'n Node) {
-        if self.state.is_unit || node.accepts(self.state.possible) {
+        // What shares nothing with the table is better made once than once for each row.
+        let is_apart = (node.possible & self.state.possible).is_empty() && !matches!(node.kind, Kind::Values(_));
+        if self.state.is_unit || (node.accepts(self.state.possible) && !is_apart) {
             return self.inline(node);
         }
         let keys = node.partitioned_by() & self.state.certain;
@@ -78,7 +86,11 @@ impl<'n> Planner<'n> {
         inner.inline(node);
         let shared = self.state.possible & node.possible;
         self.state = self.state.joined(node);
-        self.push(Operator::Subquery { shared, seed: if narrows { keys } else { Vars::default() }, steps: inner.steps });
+        self.push(Operator::Subquery {
+            shared,
+            seed: if narrows { keys } else { Vars::default() },
+            steps: inner.steps,
+        });
     }
 
     /// The same, where the node's own steps can run on the table.
@@ -89,7 +101,9 @@ impl<'n> Planner<'n> {
             Kind::Path(path) => Operator::Path(path),
             Kind::Values(table) => Operator::Values(table),
             Kind::Join(operands, filters) => return self.join(operands, filters),
-            Kind::Union(branches) => Operator::Union(branches.iter().map(|branch| Planner::from(self.state.clone()).finish(branch)).collect()),
+            Kind::Union(branches) => Operator::Union(
+                branches.iter().map(|branch| Planner::from(self.state.clone()).finish(branch)).collect(),
+            ),
             Kind::Optional(left, right) => {
                 self.add(left);
                 let branch = self.branch(right);
@@ -144,10 +158,17 @@ impl<'n> Planner<'n> {
             while !left.is_empty() {
                 let promise = |at: usize| {
                     let node = &operands[at];
-                    let applies = waiting.iter().any(|filter| filter.vars.is_subset(state.certain | node.certain) && filter.tests.is_empty());
+                    let applies = waiting
+                        .iter()
+                        .any(|filter| filter.vars.is_subset(state.certain | node.certain) && filter.tests.is_empty());
                     state.cost(node) * if applies { 0.5 } else { 1.0 }
                 };
-                let best = || (0..left.len()).map(|at| (promise(left[at]), at)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, at)| at);
+                let best = || {
+                    (0..left.len())
+                        .map(|at| (promise(left[at]), at))
+                        .min_by(|a, b| a.0.total_cmp(&b.0))
+                        .map_or(0, |(_, at)| at)
+                };
                 let next = left.remove(start.take().unwrap_or_else(best));
                 total += state.cost(&operands[next]);
                 state = state.joined(&operands[next]);
@@ -158,13 +179,19 @@ impl<'n> Planner<'n> {
             }
             (total, order)
         };
-        let starts = if (2..=MOST_STARTS).contains(&operands.len()) { (0..operands.len()).map(Some).collect() } else { vec![None] };
+        let starts = if (2..=MOST_STARTS).contains(&operands.len()) {
+            (0..operands.len()).map(Some).collect()
+        } else {
+            vec![None]
+        };
         starts.into_iter().map(greedy).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
     }
 
     fn filter(&mut self, filter: &'n Formula) {
         let operator = match (&filter.tests[..], filter.expression.as_test()) {
-            ([(mark, test)], Some((var, negated))) if var == *mark => Operator::SemiJoin { branch: self.branch(test), negated },
+            ([(mark, test)], Some((var, negated))) if var == *mark => {
+                Operator::SemiJoin { branch: self.branch(test), negated }
+            }
             _ => {
                 self.tests(filter);
                 Operator::Filter(&filter.expression)

@@ -6,7 +6,10 @@ use crate::engine::variables::Vars;
 /// Makes a final sort keep only its first rows. OPTIONAL and BIND never drop a row, so those just
 /// before it need to see only the first rows too, if they leave the keys alone.
 pub fn limit_order(steps: &mut Vec<Step<'_>>, rows: usize) {
-    let Some((Step { operator: Operator::Order { keys, limit }, estimate, .. }, before)) = steps.split_last_mut() else { return };
+    let Some((Step { operator: Operator::Order { keys, limit }, estimate, .. }, before)) = steps.split_last_mut()
+    else {
+        return;
+    };
     (*limit, *estimate) = (Some(rows), estimate.min(rows as f64));
     let (keys, estimate) = (*keys, *estimate);
     let key_vars: Vars = keys.iter().map(|key| key.var).collect();
@@ -49,11 +52,16 @@ pub fn prune(steps: &mut [Step<'_>], wanted: Vars) -> Vars {
                 prune(steps, *shared);
                 keep | *shared
             }
-            Operator::Union(branches) => branches.iter_mut().fold(Vars::default(), |needed, steps| needed | prune(steps, keep)),
+            Operator::Union(branches) => {
+                branches.iter_mut().fold(Vars::default(), |needed, steps| needed | prune(steps, keep))
+            }
             Operator::Filter(expression) => keep | expression.vars(),
             Operator::Extend(var, expression) => (keep - one(*var)) | expression.vars(),
             Operator::Group(grouping) => {
-                let inputs = grouping.aggregates.iter().flat_map(|aggregate| aggregate.distinct.unwrap_or_default().iter().chain(aggregate.input));
+                let inputs = grouping
+                    .aggregates
+                    .iter()
+                    .flat_map(|aggregate| aggregate.distinct.unwrap_or_default().iter().chain(aggregate.input));
                 inputs.chain(grouping.keys.iter().copied()).collect()
             }
             Operator::Distinct(vars) => *vars,

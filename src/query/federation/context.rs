@@ -13,7 +13,7 @@ pub struct Context {
     conditions: Vec<Expression>,
     graph: Option<NamedNodePattern>,
     /// Within EXISTS or LATERAL, where a pattern may use variables from outside.
-    is_correlated: bool,
+    pub is_correlated: bool,
 }
 
 impl Context {
@@ -89,7 +89,7 @@ impl Context {
     }
 
     /// Patterns whose solutions bound some of `wanted`, and the endpoint's `address` if that is a variable.
-    pub fn candidates(&self, wanted: &Variables, address: Option<&Variable>) -> Vec<(GraphPattern, Variables)> {
+    pub fn candidates(&self, wanted: &Variables, address: Option<&Variable>) -> Vec<(Variables, GraphPattern)> {
         let shared = |pattern: &GraphPattern| -> Variables {
             algebra::in_scope(pattern)
                 .into_iter()
@@ -106,10 +106,6 @@ impl Context {
             let data = useful.pop().filter(|_| shared(&addresses).len() == 1);
             useful = vec![data.into_iter().fold(addresses, algebra::join)];
         }
-        useful
-            .into_iter()
-            .map(|pattern| (shared(&pattern), pattern))
-            .map(|(variables, pattern)| (pattern, variables))
-            .collect()
+        useful.into_iter().map(|pattern| (shared(&pattern), pattern)).collect()
     }
 }

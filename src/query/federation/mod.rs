@@ -66,7 +66,21 @@ impl BindJoin<'_> {
         if !calls_remote(pattern) {
             return Ok(());
         }
+        let is_lateral = matches!(pattern, Lateral { .. });
         match pattern {
+            // Under EXISTS, a filter may read the outer row, which the endpoint does not see.
+            Service { name, inner, silent: false }
+                if let Filter { expr, inner: body } = &**inner
+                    && context.is_correlated
+                    && !algebra::used_by(expr).is_subset(&algebra::certain(body))
+                    && algebra::tested_mut(&mut expr.clone()).is_empty() =>
+            {
+                *pattern = Filter {
+                    expr: expr.clone(),
+                    inner: Service { name: name.clone(), inner: body.clone(), silent: false }.into(),
+                };
+                self.descend(pattern, context)?;
+            }
             Service { name, inner, silent } => {
                 let rows = self.call(name, inner, *silent, context)?;
                 *pattern = self.replays.add(rows);
@@ -75,12 +89,7 @@ impl BindJoin<'_> {
             LeftJoin { left, right, .. } | Minus { left, right } | Lateral { left, right } => {
                 self.descend(left, context)?;
                 let after_left = self.after(left, context)?;
-                let mut right = take(&mut **right);
-                self.descend(
-                    &mut right,
-                    &if matches!(pattern, Lateral { .. }) { after_left.clone().correlated() } else { after_left },
-                )?;
-                algebra::children_mut(pattern).pop().into_iter().zip([right]).for_each(|(slot, right)| *slot = right);
+                self.descend(right, &if is_lateral { after_left.correlated() } else { after_left })?;
                 self.tests(pattern, context)?;
             }
             Filter { expr, inner } => {
@@ -235,7 +244,7 @@ impl BindJoin<'_> {
     /// The distinct values that the context gives for some of `wanted`, each bound in every row.
     fn bindings(&self, context: &Context, wanted: &Variables, address: Option<&Variable>) -> Result<Rows, Failure> {
         let mut best = Rows::unit();
-        for (pattern, mut variables) in context.candidates(wanted, address) {
+        for (mut variables, pattern) in context.candidates(wanted, address) {
             let distinct = |variables: &Variables| {
                 self.local_rows(algebra::distinct(algebra::project(pattern.clone(), variables.clone())))
             };

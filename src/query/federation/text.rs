@@ -3,15 +3,26 @@
 use crate::algebra;
 use oxigraph::model::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
+use spargebra::term::TermPattern;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// spargebra prints the algebra without the braces and parentheses that some nestings need, so
 /// those are first given a form that it prints rightly.
 pub fn select(mut pattern: GraphPattern, variables: &[Variable]) -> String {
+    let is_whole_query = algebra::columns(&pattern).len() == variables.len()
+        && matches!(pattern, GraphPattern::Project { .. } | GraphPattern::Distinct { .. } | GraphPattern::Slice { .. });
+    if !is_whole_query {
+        pattern = algebra::project(pattern, variables.iter().cloned());
+    }
     algebra::rewrite(&mut pattern, &mut lean_left);
+    algebra::rewrite(&mut pattern, &mut name_blank_nodes);
     algebra::rewrite(&mut pattern, &mut |node| {
         algebra::expressions_mut(node)
             .into_iter()
             .for_each(|expression| algebra::rewrite_expression(expression, &mut bracket_operands));
+        if let GraphPattern::Project { inner, .. } = node {
+            keep_apart(inner);
+        }
         let open_ended: Vec<&mut GraphPattern> = match node {
             GraphPattern::LeftJoin { left, right, .. } => vec![left, right],
             GraphPattern::Join { left, .. } | GraphPattern::Minus { left, .. } | GraphPattern::Lateral { left, .. } => {
@@ -25,10 +36,37 @@ pub fn select(mut pattern: GraphPattern, variables: &[Variable]) -> String {
             *child = GraphPattern::Join { left: Box::default(), right: std::mem::take(child).into() };
         }
     });
-    let is_whole_query = algebra::columns(&pattern).len() == variables.len()
-        && matches!(pattern, GraphPattern::Project { .. } | GraphPattern::Distinct { .. } | GraphPattern::Slice { .. });
-    algebra::select(if is_whole_query { pattern } else { algebra::project(pattern, variables.iter().cloned()) })
-        .to_string()
+    algebra::select(pattern).to_string()
+}
+
+/// A subquery's DISTINCT, ORDER BY or LIMIT would be printed as those of the SELECT around it.
+fn keep_apart(body: &mut GraphPattern) {
+    match body {
+        GraphPattern::OrderBy { inner, .. } | GraphPattern::Extend { inner, .. } => keep_apart(inner),
+        GraphPattern::Project { .. }
+        | GraphPattern::Distinct { .. }
+        | GraphPattern::Reduced { .. }
+        | GraphPattern::Slice { .. } => {
+            *body = GraphPattern::Join { left: Box::default(), right: std::mem::take(body).into() };
+        }
+        _ => {}
+    }
+}
+
+/// VALUES may have come between two uses of a blank node, which SPARQL does not allow.
+fn name_blank_nodes(node: &mut GraphPattern) {
+    let places = match node {
+        GraphPattern::Bgp { patterns } => {
+            patterns.iter_mut().flat_map(|triple| [&mut triple.subject, &mut triple.object]).collect()
+        }
+        GraphPattern::Path { subject, object, .. } => vec![subject, object],
+        _ => Vec::new(),
+    };
+    for place in places {
+        if let TermPattern::BlankNode(blank) = place {
+            *place = Variable::new_unchecked(format!("blank_{:x}", xxh3_64(blank.as_str().as_bytes()))).into();
+        }
+    }
 }
 
 /// Only the last operand of a join gets braces, so every operand but the first is made a last one.
