@@ -35,7 +35,6 @@ SPARK_SETTINGS = {
 OVERLAPPING = [
     "openalex",
     "crossref/commonmeta",
-    "crossref/public-data-file-2021-0.json.gz",
     "dblp/search-api/edbt-2004.json.gz",
     "dblp/search-api/vldbj-2014.json.gz",
 ]
@@ -95,7 +94,7 @@ class Conversion:
         assert int(shell('"$@" | wc -l', BINARY, "dump", *store, "--format", "nt")) == self.summary["triples"]
 
 
-def crossref(suffix: str, month: int = 1, **members: Any) -> dict[str, Any]:
+def crossref(suffix: str, month: int = 1, /, **members: Any) -> dict[str, Any]:
     return {
         "DOI": f"10.5555/{suffix}",
         "type": "journal-article",
