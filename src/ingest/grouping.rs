@@ -44,7 +44,9 @@ pub fn reread_heads(ledger: &mut WritableLedger<'_>) -> Result<Vec<Id>> {
 }
 
 /// The alias of a record's identifier, and the work of each record that has it.
-fn placement(ledger: Ledger<'_>, id: &Id) -> Result<(Option<Id>, Vec<(Id, Origin)>)> {
+type Placement = (Option<Id>, Vec<(Id, Origin)>);
+
+fn placement(ledger: Ledger<'_>, id: &Id) -> Result<Placement> {
     let origins: Vec<_> = ledger.heads(id)?.into_iter().map(|head| head.origin).collect();
     let alias = identity::work_alias(&origins);
     let placed = origins.into_iter().map(|origin| (identity::work_of(&origin, alias.as_ref()), origin)).collect();

@@ -157,8 +157,10 @@ impl World {
         let generation = Reader::new(self.folder.clone()).snapshot().unwrap().generation;
         let held: BTreeSet<_> = generation.graph().unwrap().iter().map(|quad| quad.unwrap().to_string()).collect();
         let mut indexed = BTreeSet::new();
-        let mut collect =
-            |triple: oxigraph::model::Triple| Ok::<_, std::io::Error>(indexed.extend([triple.to_string()]));
+        let mut collect = |triple: oxigraph::model::Triple| {
+            indexed.insert(triple.to_string());
+            std::io::Result::Ok(())
+        };
         generation.index().unwrap().for_each_triple(&mut collect).unwrap();
         assert_eq!(held, indexed);
         held

@@ -42,7 +42,7 @@ pub struct Incoming {
     pub body: Bytes,
 }
 
-pub fn header<'h>(headers: &'h HeaderMap, name: impl header::AsHeaderName) -> Option<&'h str> {
+pub fn header(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 

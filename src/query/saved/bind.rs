@@ -57,16 +57,17 @@ impl Binder<'_> {
             // A join would repeat a row that passes for two of the values.
             GraphPattern::Filter { expr: condition, inner }
             | GraphPattern::LeftJoin { expression: Some(condition), right: inner, .. } => {
-                if is_used && !algebra::certain(inner).contains(self.variable) {
-                    let each = self.terms.iter().map(|term| {
-                        let mut condition = condition.clone();
-                        self.substitute_in(&mut condition, term);
-                        condition
-                    });
-                    *condition = each
-                        .reduce(|a, b| Expression::Or(a.into(), b.into()))
-                        .unwrap_or_else(|| Literal::from(false).into());
+                if !is_used || algebra::certain(inner).contains(self.variable) {
+                    return;
                 }
+                let each = self.terms.iter().map(|term| {
+                    let mut condition = condition.clone();
+                    self.substitute_in(&mut condition, term);
+                    condition
+                });
+                *condition = each
+                    .reduce(|a, b| Expression::Or(a.into(), b.into()))
+                    .unwrap_or_else(|| Literal::from(false).into());
             }
             GraphPattern::Project { inner, variables } | GraphPattern::Group { inner, variables, .. }
                 if variables.contains(self.variable) =>

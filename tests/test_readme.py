@@ -1,0 +1,30 @@
+"""The README's examples, run as they are written."""
+
+import re
+import shlex
+import subprocess
+
+from support.program import ROOT, SAMPLES, Offprint
+
+README = (ROOT / "README.md").read_text()
+
+
+def test_the_query_gets_the_answer_that_is_shown(samples):
+    command, answer = re.search(r"```sh\n(curl .*?)```\s*```csv\n(.*?)```", README, re.DOTALL).groups()
+    with samples.serve() as server:
+        words = shlex.split(command.replace("http://127.0.0.1:7878", server.url))
+        done = subprocess.run(words, capture_output=True, text=True, check=True, env=Offprint.environment())
+    assert done.stdout == answer
+
+
+def test_the_commands_run(offprint):
+    commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"(?m)^offprint (?:load|query) .*", README)]
+    outputs = [offprint.run(*(SAMPLES if word == "records/" else word for word in words)) for words in commands]
+    assert "Ryan E. Grant" in outputs[1].stdout
+
+
+def test_every_link_between_the_docs_leads_to_a_file():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert len(links) > 20
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
