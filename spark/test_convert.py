@@ -255,4 +255,5 @@ def test_the_corpus_shards_load_into_virtuoso(corpus: Conversion, monkeypatch: p
     with Server([installed("virtuoso-t"), "-f", "-c", settings], client, folder / "virtuoso.out", 0):
         load = f"ld_dir('{corpus.output / 'triples'}', '*.nt.gz', '{GRAPH}'); rdf_loader_run();"
         run([installed("isql-vt"), f"{HOST}:{sql_port}", "dba", "dba", f"exec={load}"])
+        client.reconnect()
         assert client.rows("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }") == [[str(corpus.summary["triples"])]]
