@@ -183,7 +183,7 @@ impl<W: Write> Filter<W> {
             Item::Rejected(position, cause) => self.line("report", reject_entry(&position, &cause)),
             Item::Warning(position, warning) => self.line("report", warning_entry(&position, None, &warning)),
         };
-        input::read(&[path.into()], encoding, &mut |item| {
+        input::read(&[path.into()], None, encoding, &mut |item| {
             outcome = take(item);
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });

@@ -391,3 +391,9 @@ def test_rdf_files_that_start_alike_keep_their_blank_nodes_apart(offprint):
     header = "".join(f"<urn:test:s> <urn:test:p> {number} .\n" for number in range(200))
     graph = convert(offprint, *[f'{header}[] <urn:test:name> "{name}" .' for name in ("Ann", "Bo")])
     assert len(set(graph.subjects(URIRef("urn:test:name")))) == 2
+
+
+def test_openalexs_stand_in_for_a_deleted_work_is_not_cited(offprint):
+    cited = ["https://openalex.org/W4285719527", "https://openalex.org/W2"]
+    offprint.load({"id": "https://openalex.org/W1", "referenced_works": cited})
+    assert offprint.values("SELECT ?cited { ?work cito:cites ?cited }") == cited[1:]

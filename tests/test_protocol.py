@@ -300,3 +300,8 @@ def test_a_bad_document_leaves_its_graph_as_it_was(writable):
     assert graph_request(writable, "PUT", "/store?default&graph=urn:one", "").status_code == 400
     assert graph_request(writable, "PATCH", "/store?default", "").status_code == 405
     assert objects_in(writable, "/store?default") == ["0"]
+
+
+def test_an_iri_with_a_comma_is_one_cell_of_csv(samples):
+    query = "SELECT * { VALUES (?a ?b) { (<http://example.org/a,b> 1) } }"
+    assert samples.run("query", query, "--format", "csv").stdout == 'a,b\r\n"http://example.org/a,b",1\r\n'

@@ -203,6 +203,7 @@ impl From<&InputArguments> for LoadOptions {
             graph: input.graph.clone(),
             encoding: input.encoding,
             strict: input.strict,
+            report: input.report.clone(),
             shape: input.shape.clone().into(),
         }
     }

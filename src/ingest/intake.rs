@@ -184,7 +184,7 @@ impl<'w> Intake<'w> {
 fn parse_in_batches(paths: &[PathBuf], options: &LoadOptions, sender: &SyncSender<Result<Vec<Parsed>>>) {
     let send = |batch: Vec<Item>| sender.send(batch.into_par_iter().map(parse).collect());
     let (mut batch, mut bytes) = (Vec::new(), 0);
-    input::read(paths, options.encoding, &mut |item| {
+    input::read(paths, options.report.as_deref(), options.encoding, &mut |item| {
         bytes += if let Item::Document(_, _, text) = &item { text.len() } else { 0 } + 200;
         batch.push(item);
         if bytes >= BATCH_BYTES {

@@ -79,6 +79,8 @@ pub struct LoadOptions {
     pub graph: Option<NamedNode>,
     pub encoding: Option<&'static Encoding>,
     pub strict: bool,
+    /// A file that is being written, and may lie among the input.
+    pub report: Option<PathBuf>,
     pub shape: Shape,
 }
 

@@ -34,7 +34,7 @@ fn is_litter(name: &str) -> bool {
             .contains(&name.as_str())
 }
 
-pub fn read_path(path: &Path, encoding: Decoding, sink: &mut Sink<'_>) -> Result<(), Halt> {
+pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &mut Sink<'_>) -> Result<(), Halt> {
     if path == Path::new("-") {
         let mut out = Output { file: "standard input".into(), sink };
         let outcome = unwrap(&mut io::stdin().lock(), 0, encoding, &mut out);
@@ -45,7 +45,12 @@ pub fn read_path(path: &Path, encoding: Decoding, sink: &mut Sink<'_>) -> Result
         let mut out = Output { file: path.to_string_lossy().into(), sink };
         return out.send(Item::Warning(out.at(1), warning));
     }
-    files(path).try_for_each(|file| {
+    let is_excepted = |file: &PathBuf| {
+        except.is_some_and(|except| {
+            except.file_name() == file.file_name() && except.canonicalize().ok() == file.canonicalize().ok()
+        })
+    };
+    files(path).filter(|file| !file.as_ref().is_ok_and(is_excepted)).try_for_each(|file| {
         let name = file.as_deref().unwrap_or_else(|error| error.path().unwrap_or(path));
         let mut out = Output { file: name.to_string_lossy().into(), sink };
         let outcome = file.map_err(|error| Halt::at(1, error)).and_then(|file| read_file(&file, encoding, &mut out));

@@ -11,6 +11,8 @@ const EXPORT_COLUMNS: [&str; 3] = ["id", "doi", "title"];
 /// The columns of an export that hold JSON, and the members that they stand for.
 const JSON_COLUMNS: [(&str, &str); 2] = [("labels_json", "labels"), ("prediction_json", "prediction")];
 
+const END_MARK: &[u8] = b"\0";
+
 pub struct Row {
     pub line: u64,
     /// Trimmed, under the column's name in lower case.
@@ -59,9 +61,10 @@ fn read_rows<E: From<io::Error>>(
     for _ in 0..above {
         text.skip_until(b'\n')?;
     }
-    // With a final line end, only a quotation mark that is never closed makes a record run to the end.
+    // A last line of our own shows a quotation mark that is never closed, by ending up within its cell.
     let line_end: &[u8] = if head.contains("\r\n") { b"\r\n" } else { b"\n" };
-    let limited = text.chain(line_end).take(MAX_RECORD_BYTES as u64);
+    let last_line = [line_end, END_MARK, line_end].concat();
+    let limited = text.chain(&last_line[..]).take(MAX_RECORD_BYTES as u64);
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(limited);
     let names = |record: &csv::ByteRecord| {
         record.iter().map(|cell| column_name(&String::from_utf8_lossy(cell))).collect::<Vec<_>>()
@@ -69,21 +72,22 @@ fn read_rows<E: From<io::Error>>(
     let header = names(reader.byte_headers().map_err(io::Error::from)?);
     let mut record = csv::ByteRecord::new();
     while reader.read_byte_record(&mut record).map_err(io::Error::from)? {
+        let is_unclosed = record.as_slice().ends_with(&last_line);
         // The reader counts a line when it meets the LF, which after a CR is within the next record.
-        let end = reader.position().line() - u64::from(line_end == b"\n" && !reader.is_done());
+        let end = reader.position().line() - u64::from(line_end == b"\n" && !is_unclosed);
         let line = above as u64 + end.saturating_sub(text::line_ends(record.as_slice())).max(1);
         if reader.get_ref().limit() == 0 {
             return Err(io::Error::other(format!("line {line} starts {}", too_large())).into());
         }
         reader.get_mut().set_limit(MAX_RECORD_BYTES as u64);
         // Files that were joined repeat their header.
-        if record.iter().all(|cell| cell.trim_ascii().is_empty()) || names(&record) == header {
+        if record.iter().all(|cell| cell.trim_ascii().is_empty() || cell == END_MARK) || names(&record) == header {
             continue;
         }
         let cells: Vec<_> = record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect();
         let fault = if str::from_utf8(record.as_slice()).is_err() {
             Some(text::NOT_UTF8.to_owned())
-        } else if reader.is_done() {
+        } else if is_unclosed {
             Some("a quotation mark is never closed, so this row swallows all that follow".to_owned())
         } else {
             let spills = cells.iter().skip(header.len()).any(|cell| !cell.is_empty());

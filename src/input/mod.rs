@@ -19,7 +19,7 @@ use oxigraph::model::Quad;
 use std::fmt;
 use std::io::{self, BufReader, Read};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The largest record. One with 15,000 authors and their affiliations takes about 10 MiB.
@@ -113,9 +113,9 @@ fn too_large() -> String {
     format!("a record over the limit of {} MiB", MAX_RECORD_BYTES >> 20)
 }
 
-/// Sends everything in `paths` to `sink`, until that breaks. `-` is standard input.
-pub fn read(paths: &[PathBuf], encoding: Option<&'static Encoding>, sink: &mut Sink<'_>) {
-    let _stopped = paths.iter().try_for_each(|path| container::read_path(path, encoding, sink));
+/// Sends everything in `paths` to `sink`, until that breaks. `-` is standard input; the file `except` is passed over.
+pub fn read(paths: &[PathBuf], except: Option<&Path>, encoding: Option<&'static Encoding>, sink: &mut Sink<'_>) {
+    let _stopped = paths.iter().try_for_each(|path| container::read_path(path, except, encoding, sink));
 }
 
 /// Frames the documents of one uncompressed file.

@@ -56,7 +56,7 @@ pub fn parse_query(text: &str, base: Option<&str>) -> Result<Query, Failure> {
         Ok(update) if !update.operations.is_empty() => {
             Cause::Invalid.because("this is an update, not a query; send it as `update`")
         }
-        _ => explain(&error, text),
+        _ => explain(&parser(base).parse_query(&padded(text)).err().unwrap_or(error), text),
     })
 }
 
@@ -64,14 +64,20 @@ pub fn parse_update(text: &str, base: Option<&str>) -> Result<Update, Failure> {
     let text = text.trim_start_matches('\u{FEFF}');
     parser(base).parse_update(text).map_err(|error| match parser(base).parse_query(text) {
         Ok(_) => Cause::Invalid.because("this is a query, not an update; send it as `query`"),
-        Err(_) => explain(&error, text),
+        Err(_) => explain(&parser(base).parse_update(&padded(text)).err().unwrap_or(error), text),
     })
+}
+
+/// With room for the longest keyword, a fault near the end is not taken for the end itself.
+fn padded(text: &str) -> String {
+    format!("{text}{:20}", "")
 }
 
 /// The parser's own message lists every character that could have come next.
 fn explain(error: &SparqlSyntaxError, text: &str) -> Failure {
+    let (end, text) = (text.len(), &padded(text));
     let at = |offset: usize, cause: String| {
-        let before = &text[..offset];
+        let before = &text[..offset.min(end)];
         let (line, column) =
             (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
         Cause::Invalid.because(format!("line {line}, column {column}: {cause}"))

@@ -111,6 +111,10 @@ impl Folder {
         self.0.join("generations")
     }
 
+    fn has_generations(&self) -> bool {
+        fs::read_dir(self.generations()).is_ok_and(|mut entries| entries.next().is_some())
+    }
+
     fn generation(&self, number: u64) -> PathBuf {
         self.generations().join(number.to_string())
     }

@@ -71,6 +71,7 @@ impl Reader {
             return Ok(database.clone());
         }
         let database = match database().open_read_only(&path) {
+            Err(_) if !self.folder.has_generations() => return Err(StoreError::Missing(self.folder.path().into())),
             // After a crash, the file has to be opened for writing once.
             Err(DatabaseError::RepairAborted) => {
                 let _lock = self.folder.lock(&|| ())?;

@@ -40,7 +40,7 @@ impl Writer {
     pub fn begin(folder: &Folder, on_wait: &dyn Fn()) -> Result<Self> {
         let mut turn = Turn { folder: folder.clone(), current: None, _lock: folder.lock(on_wait)? };
         if !folder.records().exists() {
-            if fs::read_dir(folder.generations()).is_ok_and(|mut entries| entries.next().is_some()) {
+            if folder.has_generations() {
                 return Err(StoreError::RecordsDamaged("records.redb is missing".into()));
             }
             // A file that a crash left half made must not have the real name.

@@ -50,7 +50,7 @@ class Server:
 
 
 class Offprint:
-    """The program with one store. dblp's endpoint always maps to `dblp_url`, unless a later --service says otherwise."""
+    """The program with one store. dblp's endpoint maps to `dblp_url`, unless a later --service overrides it."""
 
     def __init__(self, store, dblp_url):
         self.store, self.dblp_url = Path(store), dblp_url
