@@ -1,4 +1,4 @@
-"""The README's examples, run as they are written."""
+"""The examples of the README and the tutorial, run as they are written."""
 
 import re
 import shlex
@@ -21,6 +21,16 @@ def test_the_commands_run(offprint):
     commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"(?m)^offprint (?:load|query) .*", README)]
     outputs = [offprint.run(*(SAMPLES if word == "records/" else word for word in words)) for words in commands]
     assert "Ryan E. Grant" in outputs[1].stdout
+
+
+def test_the_tutorial_gets_the_answers_that_are_shown(offprint):
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    steps = re.findall(r"```sh\noffprint (.*?)```(?:\s*```csv\n(.*?)```)?", tutorial, re.DOTALL)
+    assert sum(bool(answer) for _, answer in steps) == 3
+    for command, answer in steps:
+        done = offprint.run(*(SAMPLES if word == "samples" else word for word in shlex.split(command)))
+        if answer:
+            assert done.stdout.splitlines() == answer.splitlines()
 
 
 def test_every_link_between_the_docs_leads_to_a_file():
