@@ -86,6 +86,12 @@ pub fn decode(bytes: &[u8]) -> Option<Term> {
     })
 }
 
+/// An encoded string, with or without a language, as what comes before its text and the text.
+pub fn split_value(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let last_of_head = if bytes.first() == Some(&TAGGED) { memchr::memchr(b' ', bytes) } else { Some(0) };
+    last_of_head.and_then(|last| bytes.split_at_checked(last + 1)).unwrap_or_default()
+}
+
 /// The triple of three terms, if each may stand in its place.
 pub fn triple(subject: Term, predicate: Term, object: Term) -> Option<Triple> {
     Some(Triple::new(NamedOrBlankNode::try_from(subject).ok()?, NamedNode::try_from(predicate).ok()?, object))

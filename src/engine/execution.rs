@@ -1,6 +1,5 @@
 //! Running a pipeline: each step turns one table into the next.
 
-use super::Declined;
 use super::operators::{
     distinct, extend, filter, group, join, minus, optional, order, path, scan, semi_join, slice, subquery, union,
 };
@@ -8,13 +7,14 @@ use super::planning::{Branch, Operator, Step};
 use super::table::Table;
 use super::terms::Terms;
 use super::variables::Vars;
+use super::{Declined, Settings};
 use std::time::Instant;
 
 pub type Outcome = Result<Table, Declined>;
 
 pub struct Execution<'a> {
     pub terms: &'a mut Terms,
-    most_cells: usize,
+    settings: Settings,
     /// Under a LIMIT, steps may stop at this many rows: a prefix of their input gives a prefix of the answer.
     pub cap: usize,
     /// Whether any step has stopped there.
@@ -22,8 +22,8 @@ pub struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(terms: &'a mut Terms, most_cells: usize) -> Self {
-        Self { terms, most_cells, cap: usize::MAX, is_cut: false }
+    pub fn new(terms: &'a mut Terms, settings: Settings) -> Self {
+        Self { terms, settings, cap: usize::MAX, is_cut: false }
     }
 
     /// The most rows that a table with these columns may have, beside the row numbers that it is made from.
@@ -31,7 +31,7 @@ impl<'a> Execution<'a> {
         if columns.is_empty() {
             usize::MAX - 1
         } else {
-            (self.most_cells / (columns.iter().count() + 1)).min(u32::MAX as usize - 1)
+            (self.settings.most_cells / (columns.iter().count() + 1)).min(u32::MAX as usize - 1)
         }
     }
 
@@ -50,40 +50,47 @@ impl<'a> Execution<'a> {
 
     /// What a branch makes of a table, in whole.
     pub fn run_branch(&mut self, branch: &Branch<'_>, table: &Table) -> Outcome {
-        self.run_whole(&branch.steps, table.only(branch.input).with(branch.row, (0..table.len() as u32).collect()))
+        let input = table.only(branch.input).unweighted();
+        self.run_whole(&branch.steps, input.with(branch.row, (0..table.len() as u32).collect()))
     }
 
     pub fn run(&mut self, steps: &[Step<'_>], mut table: Table) -> Outcome {
         for step in steps {
             let started = Instant::now();
             // A table without columns is only a count, which can be too large to number its rows.
-            if table.len() > self.most_cells && !step.operator.only_counts() {
+            if table.len() > self.settings.most_cells {
                 return Err(Declined::TooLarge);
             }
-            table = self.step(step, table)?.only(step.keep);
+            table = self.step(step, table)?.only(step.wanted.columns);
+            if table.vars().is_empty() {
+                table = Table::of_count(table.solutions(), step.wanted.repeats);
+            }
             if table.len() > self.cap {
                 (table, self.is_cut) = (table.slice(0, self.cap), true);
             }
-            step.record(table.len(), started.elapsed());
+            if self.settings.explain {
+                let time = started.elapsed();
+                step.record(table.solutions(), time);
+            }
         }
         Ok(table)
     }
 
     fn step(&mut self, step: &Step<'_>, table: Table) -> Outcome {
-        let keep = step.keep;
+        let (wanted, keep) = (step.wanted, step.wanted.columns);
         match &step.operator {
-            Operator::Group(grouping) => Ok(group::group(self.terms, &table, grouping)),
+            Operator::Group(grouping) => group::group(self.terms, &table, grouping),
             _ if table.len() == 0 && !matches!(step.operator, Operator::Slice { .. }) => Ok(table),
-            Operator::Scan { pattern, once } => scan::scan(self, &table, *pattern, keep, *once),
-            Operator::Path(pattern) => path::path(self, &table, pattern, keep),
-            Operator::Values(values) => join::join(self, &table, values, keep),
-            Operator::Subquery { seed, steps, .. } => subquery::subquery(self, &table, *seed, steps, keep),
-            Operator::Optional(branch) => optional::optional(self, &table, branch, keep),
+            Operator::Scan { pattern, bounds } => scan::scan(self, &table, *pattern, *bounds, wanted),
+            Operator::Path(pattern) => path::path(self, &table, pattern, wanted),
+            Operator::Values(values) => join::join(self, &table, values, wanted),
+            Operator::Subquery { seed, steps, .. } => subquery::subquery(self, &table, *seed, steps, wanted),
+            Operator::Optional(branch) => optional::optional(self, &table, branch, wanted),
             Operator::Exists(branch, mark) => semi_join::mark(self, table, branch, *mark),
-            Operator::SemiJoin { branch, negated } => semi_join::semi_join(self, &table, branch, *negated, keep),
+            Operator::SemiJoin { branch, negated } => semi_join::semi_join(self, &table, branch, *negated, wanted),
             Operator::Minus { shared, steps } => minus::minus(self, &table, *shared, steps),
             Operator::Union(branches) => union::union(self, &table, branches, keep),
-            Operator::Filter(condition) => Ok(filter::filter(self.terms, &table, condition, keep)),
+            Operator::Filter(condition) => Ok(filter::filter(self.terms, &table, condition, wanted)),
             Operator::Extend(var, expression) => Ok(extend::extend(self.terms, table, *var, expression)),
             Operator::Distinct(vars) => Ok(distinct::distinct(&table, *vars)),
             Operator::Order { keys, limit } => Ok(order::order(self.terms, &table, keys, *limit, keep)),

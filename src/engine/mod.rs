@@ -9,6 +9,7 @@ mod expression;
 mod operators;
 mod output;
 mod planning;
+mod stretches;
 mod table;
 mod terms;
 mod variables;
@@ -68,8 +69,8 @@ pub fn evaluate(
         Query::Describe { .. } => return Err(Declined::NotCovered("DESCRIBE")),
     };
     let names = lowering.into_names();
-    let pipeline = planning::plan(&node, shape.variables());
-    let table = Execution::new(&mut terms, settings.most_cells).run(&pipeline, Table::unit());
+    let pipeline = planning::plan(&node, shape.wanted());
+    let table = Execution::new(&mut terms, settings).run(&pipeline, Table::unit());
     // Rows are decoded while they are sent, when it is too late to fall back.
     table.iter().flat_map(Table::columns).for_each(|(_, column)| column.iter().for_each(|&id| terms.index.touch(id)));
     terms.index.check().map_err(|_| Declined::Damaged)?;

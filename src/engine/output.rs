@@ -1,8 +1,8 @@
 //! From the last table to results. Only here are its terms decoded.
 
 use super::Declined;
-use super::planning::{Lowering, Place};
-use super::table::Table;
+use super::planning::{Lowering, Place, Wanted};
+use super::table::{Repeats, Table};
 use super::terms::Terms;
 use super::variables::{Var, Vars};
 use crate::index::{Cursor, TermId, UNBOUND};
@@ -41,8 +41,8 @@ impl Shape {
         triples.collect::<Result<_, _>>().map(Self::Graph)
     }
 
-    pub fn variables(&self) -> Vars {
-        match self {
+    pub fn wanted(&self) -> Wanted {
+        let columns = match self {
             Self::Boolean => Vars::default(),
             Self::Rows(_, vars) => vars.iter().copied().collect(),
             Self::Graph(template) => template
@@ -50,7 +50,8 @@ impl Shape {
                 .flatten()
                 .filter_map(|slot| if let Slot::Place(place) = slot { place.var() } else { None })
                 .collect(),
-        }
+        };
+        Wanted { columns, repeats: Repeats::Listed }
     }
 
     pub fn results(self, table: Table, terms: Terms) -> QueryResults<'static> {

@@ -104,15 +104,28 @@ impl Generator {
             7 => format!("{}BOUND({})", self.pick(&["", "!"]), self.pick(&VARIABLES)),
             8 => format!("IF({a}, {b}, {})", self.constant()),
             9 => format!("({a} {}IN ({}, {}))", self.pick(&["", "NOT "]), self.constant(), self.constant()),
-            10 => {
-                if self.random.bool() {
-                    format!("REGEX({a}, '^A', 'i')")
-                } else {
-                    format!("(STR({a}) < STR({b}))")
-                }
-            }
+            10 => format!("(STR({a}) < STR({b}))"),
             _ => format!("{}EXISTS {{ {} }}", self.pick(&["", "NOT "]), self.group(0)),
         }
+    }
+
+    /// The conditions that narrow a scan, or that ids settle.
+    fn simple_condition(&mut self) -> String {
+        let (var, other) = (self.pick(&VARIABLES), self.pick(&VARIABLES));
+        let text = if self.random.bool() { var.clone() } else { format!("STR({var})") };
+        let condition = match self.random.u8(..7) {
+            0 => format!("{}({var})", self.pick(&["isBlank", "isIRI", "isLiteral"])),
+            1 => format!("STRSTARTS({text}, '{}')", self.pick(&["", "a", "ab", "2", "urn:test:n1"])),
+            2 => format!(
+                "REGEX({text}, {})",
+                self.pick(&["'^A', 'i'", "'^ab'", "'^bc?'", "'^a|b'", "'^a*b'", "'^urn:.*2'"])
+            ),
+            3 => format!("(LANG({var}) = '{}')", self.pick(&["", "e", "en"])),
+            4 => format!("(STR({var}) <= STR({other}))"),
+            5 => format!("CONTAINS({text}, '{}')", self.pick(&["", "b", "n1"])),
+            _ => format!("({var} {} {})", self.pick(&["=", "<", "<=", ">", ">="]), self.constant()),
+        };
+        self.pick(&["", "", "!"]) + &condition
     }
 
     fn triple(&mut self) -> String {
@@ -130,6 +143,7 @@ impl Generator {
         for _ in 0..self.random.u8(..3) {
             parts.push(match self.random.u8(..if depth == 0 { 3 } else { 11 }) {
                 0 | 1 => self.triple(),
+                2 if self.random.bool() => format!("FILTER({})", self.simple_condition()),
                 2 => format!("FILTER({})", self.expression(depth + 1)),
                 3 | 4 => format!("OPTIONAL {{ {} }}", self.group(depth - 1)),
                 5 => format!("MINUS {{ {} }}", self.group(depth - 1)),
@@ -263,10 +277,13 @@ fn both_engines_agree_before_and_after_writes() {
 #[test]
 fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
     let (_scratch, folder) =
-        store(&(0..20_000).map(|n| format!(":s{n} :p :s{} ; :q {} . ", n * 7 % 9_000, n % 50)).collect::<String>());
+        store(&(0..70_000).map(|n| format!(":s{n} :p :s{} ; :q {} . ", n * 7 % 40_000, n % 50)).collect::<String>());
     let generation = Reader::new(folder).snapshot().unwrap().generation;
     for text in [
         "SELECT ?n (COUNT(DISTINCT ?c) AS ?k) { ?a :p ?b . ?b :p ?c ; :q ?n FILTER(CONTAINS(STR(?a), '1') && ?a != ?c) } GROUP BY ?n",
+        "SELECT ?n (COUNT(*) AS ?k) (SUM(?m) AS ?sum) (AVG(?m / 2) AS ?mean) { ?a :p ?b ; :q ?m . ?c :p ?b . ?b :q ?n } GROUP BY ?n",
+        "SELECT (COUNT(*) AS ?k) { { SELECT DISTINCT ?b ?n { ?a :p ?b . ?c :p ?b ; :q ?n } } }",
+        "SELECT ?p (COUNT(?o) AS ?k) (MAX(?s) AS ?last) { ?s ?p ?o FILTER(STRSTARTS(STR(?o), 'urn:test:s1')) } GROUP BY ?p",
         "SELECT ?a ?k { ?a :q ?n OPTIONAL { SELECT ?a (COUNT(*) AS ?k) { ?b :p ?a } GROUP BY ?a } } ORDER BY DESC(?k) ?a LIMIT 30",
     ] {
         assert_eq!(
@@ -275,7 +292,7 @@ fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
             "{text}"
         );
     }
-    let text = "SELECT * { ?a :q ?n FILTER(?n < 2) { ?a :p ?b } UNION { ?b :p ?a } OPTIONAL { ?c :p ?b } }";
+    let text = "SELECT * { ?a :q ?n FILTER(?n < 1) { ?a :p ?b } UNION { ?b :p ?a } OPTIONAL { ?c :p ?b } }";
     let whole = lines(ours(&generation, text, 1 << 24).unwrap(), true);
     let page = |start| lines(ours(&generation, &format!("{text} OFFSET {start} LIMIT 70"), 1 << 24).unwrap(), true);
     assert_eq!((0..whole.len()).step_by(70).flat_map(page).collect::<Vec<_>>(), whole);

@@ -93,12 +93,12 @@ impl Default for Adjacency<'_> {
 
 impl Adjacency<'_> {
     /// Where a key's values start and end.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self, key: TermId) -> (usize, usize) {
         self.rank(key).map_or((0, 0), |rank| self.bounds_at(rank))
     }
 
-    #[inline]
+    #[inline(always)]
     fn rank(&self, key: TermId) -> Option<usize> {
         match self.keys {
             Keys::Bitmap { first, words } => {
@@ -111,22 +111,36 @@ impl Adjacency<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn bounds_at(&self, rank: usize) -> (usize, usize) {
         self.starts.map_or((rank, rank + 1), |starts| (starts.get(rank) as usize, starts.get(rank + 1) as usize))
     }
 
-    /// Visits each key with its bounds, while `visit` returns true.
-    #[inline]
-    pub fn all(&self, mut visit: impl FnMut(TermId, (usize, usize)) -> bool) -> bool {
+    /// A key that about this share of the keys come before.
+    pub fn key_at(&self, share: f64) -> TermId {
         match self.keys {
-            Keys::List(list, len) => (0..len).all(|rank| visit(list.get(rank), self.bounds_at(rank))),
+            Keys::List(_, 0) => 0,
+            Keys::List(list, len) => list.get((share * len as f64) as usize),
+            Keys::Bitmap { first, words } => first.saturating_add((share * (words.len() * 4) as f64) as TermId),
+        }
+    }
+
+    /// Visits each key from `least` to `greatest` with its bounds, while `visit` returns true.
+    #[inline(always)]
+    pub fn all(&self, least: TermId, greatest: TermId, mut visit: impl FnMut(TermId, (usize, usize)) -> bool) -> bool {
+        match self.keys {
+            Keys::List(list, len) => (list.first_from(least, len)..len)
+                .map(|rank| (list.get(rank), rank))
+                .take_while(|&(key, _)| key <= greatest)
+                .all(|(key, rank)| visit(key, self.bounds_at(rank))),
             Keys::Bitmap { first, words } => {
-                let mut rank = 0;
-                for at in 0..words.len() / 8 {
-                    let mut bits = word_at(words, at * 8) as u32;
+                let end = greatest.checked_sub(first).map_or(0, |offset| offset as usize / 32 + 1);
+                for at in least.saturating_sub(first) as usize / 32..end.min(words.len() / 8) {
+                    let word = word_at(words, at * 8);
+                    let (mut bits, mut rank) = (word as u32, (word >> 32) as usize);
                     while bits != 0 {
-                        if !visit(first + at as u32 * 32 + bits.trailing_zeros(), self.bounds_at(rank)) {
+                        let key = first + at as u32 * 32 + bits.trailing_zeros();
+                        if (least..=greatest).contains(&key) && !visit(key, self.bounds_at(rank)) {
                             return false;
                         }
                         (bits, rank) = (bits & (bits - 1), rank + 1);

@@ -16,25 +16,43 @@ pub struct Cursor {
     bytes: Vec<u8>,
 }
 
-pub fn write<'t>(sorted: impl Iterator<Item = &'t [u8]>, out: &mut Output) -> io::Result<Directory> {
-    let mut directory = Directory { kind_starts: [1; 6], ..Directory::default() };
-    let (mut starts, mut entry, mut previous) = (Vec::new(), Vec::new(), &[][..]);
-    for (position, term) in sorted.enumerate() {
-        if position % BLOCK == 0 {
-            starts.extend_from_slice(&(out.position() as u64).to_le_bytes());
-            previous = &[];
-        }
-        let shared = previous.iter().zip(term).take_while(|(a, b)| a == b).count();
-        entry = postcard::to_extend(&(shared, &term[shared..]), entry).map_err(io::Error::other)?;
-        out.append(&entry)?;
-        entry.clear();
-        previous = term;
-        directory.terms += 1;
-        directory.kind_starts[usize::from(term[0])..].fill(directory.terms + 1);
+pub struct Writer {
+    directory: Directory,
+    block_starts: Vec<u8>,
+    previous: Vec<u8>,
+    entry: Vec<u8>,
+}
+
+impl Writer {
+    pub fn new() -> Self {
+        let directory = Directory { kind_starts: [1; 6], ..Directory::default() };
+        Self { directory, block_starts: Vec::new(), previous: Vec::new(), entry: Vec::new() }
     }
-    starts.extend_from_slice(&(out.position() as u64).to_le_bytes());
-    directory.block_starts = out.append(&starts)?;
-    Ok(directory)
+
+    /// Terms come in order.
+    pub fn push(&mut self, term: &[u8], out: &mut Output) -> io::Result<()> {
+        if (self.directory.terms as usize).is_multiple_of(BLOCK) {
+            self.start_block(out);
+        }
+        let shared = self.previous.iter().zip(term).take_while(|(a, b)| a == b).count();
+        self.entry.clear();
+        postcard::to_io(&(shared, &term[shared..]), &mut self.entry).map_err(io::Error::other)?;
+        out.append(&self.entry)?;
+        term.clone_into(&mut self.previous);
+        self.directory.terms += 1;
+        self.directory.kind_starts[usize::from(term[0])..].fill(self.directory.terms + 1);
+        Ok(())
+    }
+
+    fn start_block(&mut self, out: &Output) {
+        self.block_starts.extend_from_slice(&(out.position() as u64).to_le_bytes());
+        self.previous.clear();
+    }
+
+    pub fn finish(mut self, out: &mut Output) -> io::Result<Directory> {
+        self.start_block(out);
+        Ok(Directory { block_starts: out.append(&self.block_starts)?, ..self.directory })
+    }
 }
 
 /// The length shared with the term before, the rest of the term, and the rest of the block.

@@ -90,11 +90,13 @@ fn compact(index: &Index, folder: &Path, generation: u64) -> io::Result<()> {
         index.relation(predicate, Direction::Forward).all(|subject, objects| {
             outcome = objects.iter().try_for_each(|object| {
                 let [s, p, o] = [subject, predicate, object].map(|id| match id {
-                    _ if is_inline(id) => id,
-                    _ => *numbers[id as usize]
-                        .get_or_insert_with(|| builder.number_of_bytes(index.bytes(id, &mut cursor))),
+                    _ if is_inline(id) => Ok(id),
+                    _ if let Some(number) = numbers[id as usize] => Ok(number),
+                    _ => builder
+                        .number_of_bytes(index.bytes(id, &mut cursor))
+                        .inspect(|&number| numbers[id as usize] = Some(number)),
                 });
-                builder.add_numbered(s, p, o)
+                builder.add_numbered(s?, p?, o?)
             });
             outcome.is_ok()
         });

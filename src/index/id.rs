@@ -2,10 +2,12 @@
 
 use crate::vocab::xsd;
 use oxigraph::model::TermRef;
+use std::ops::RangeInclusive;
 
 pub type TermId = u32;
 
 pub const UNBOUND: TermId = 0;
+pub const ALL_IDS: RangeInclusive<TermId> = 1..=TermId::MAX;
 pub const FIRST_INLINE: TermId = 1 << 31;
 const ZERO: i64 = 3 << 30;
 

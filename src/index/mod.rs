@@ -10,6 +10,7 @@ mod dictionary;
 mod editor;
 mod file;
 mod id;
+mod numbering;
 mod packed;
 mod patch;
 mod relation;
@@ -17,7 +18,7 @@ mod relation;
 pub use builder::Builder;
 pub use dictionary::Cursor;
 pub use editor::Editor;
-pub use id::{TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
+pub use id::{ALL_IDS, FIRST_INLINE, TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
 pub use relation::{Direction, Relation, Values};
 
 use crate::term;
@@ -26,6 +27,7 @@ use file::Base;
 use oxigraph::model::{Literal, Term, TermRef, Triple};
 use patch::Patch;
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub const BASE_FILE: &str = "index";
@@ -92,6 +94,13 @@ impl Index {
     /// The term's id in the base, or else the id of the first term after it.
     pub fn search(&self, bytes: &[u8]) -> Result<TermId, TermId> {
         self.dictionary().search(bytes)
+    }
+
+    /// The base's ids whose bytes start so.
+    pub fn starting_with(&self, prefix: &[u8]) -> RangeInclusive<TermId> {
+        let first_from = |bytes: &[u8]| self.search(bytes).unwrap_or_else(|next| next);
+        // No UTF-8 text has this byte.
+        first_from(prefix)..=first_from(&[prefix, &[0xFF]].concat()) - 1
     }
 
     /// The encoded term of an id that is not inline.

@@ -52,6 +52,16 @@ impl Packed<'_> {
         self.least + ((word >> (bit % 8)) & ((1 << self.width) - 1)) as u32
     }
 
+    /// How many of the first `len`, which are sorted, are less than `number`.
+    pub fn first_from(&self, number: u32, len: usize) -> usize {
+        let (mut low, mut high) = (0, len);
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if self.get(middle) < number { (middle + 1, high) } else { (low, middle) };
+        }
+        low
+    }
+
     /// The position of `number` within a sorted stretch.
     pub fn find(&self, number: u32, mut start: usize, end: usize) -> Option<usize> {
         let mut size = end.checked_sub(start).filter(|&size| size > 0)?;

@@ -1,9 +1,10 @@
 //! One predicate's pairs as they are now: the base's, with the patch's changes.
 
-use super::TermId;
 use super::adjacency::Adjacency;
 use super::packed::Packed;
 use super::patch::Changes;
+use super::{ALL_IDS, TermId};
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -36,27 +37,42 @@ impl<'a> Relation<'a> {
         Self { base, changes }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn values(&self, key: TermId) -> Values<'_> {
-        self.patched(key, self.base.bounds(key))
-    }
-
-    #[inline]
-    fn patched(&self, key: TermId, (start, end): (usize, usize)) -> Values<'_> {
+        let (start, end) = self.base.bounds(key);
         let stored = Values::Packed(&self.base.values, start, end);
         self.changes.and_then(|changes| changes.apply(key, stored)).map_or(stored, Values::Listed)
     }
 
-    /// Visits each key that has values, while `visit` returns true.
+    /// Visits each key that has values, in order, while `visit` returns true.
     #[inline]
-    pub fn all(&self, mut visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
-        let mut visit = |key, bounds| {
-            let values = self.patched(key, bounds);
-            values.is_empty() || visit(key, values)
-        };
-        let mut new_keys =
-            self.changes.into_iter().flat_map(Changes::keys).filter(|&key| self.base.bounds(key) == (0, 0));
-        self.base.all(&mut visit) && new_keys.all(|key| visit(key, (0, 0)))
+    pub fn all(&self, visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
+        self.all_within(ALL_IDS, visit)
+    }
+
+    #[inline]
+    pub fn all_within(&self, keys: RangeInclusive<TermId>, mut visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
+        let changed = self.changes.into_iter().flat_map(Changes::keys).filter(|key| keys.contains(key));
+        let mut from = Some(*keys.start());
+        // Between two changed keys, the base is as it was.
+        changed.map(Some).chain([None]).all(|changed| {
+            let to = changed.map_or(*keys.end(), |key| key - 1);
+            let stored = |key, (start, end)| visit(key, Values::Packed(&self.base.values, start, end));
+            from.is_none_or(|from| self.base.all(from, to, stored))
+                && changed.is_none_or(|key| {
+                    from = key.checked_add(1);
+                    self.values(key).is_empty() || visit(key, self.values(key))
+                })
+        })
+    }
+
+    /// All ids, in about that many ranges with a like share of the keys.
+    pub fn cut_up(&self, pieces: usize) -> Vec<RangeInclusive<TermId>> {
+        let mut ends: Vec<_> = (1..pieces).map(|piece| self.base.key_at(piece as f64 / pieces as f64)).collect();
+        ends.push(TermId::MAX);
+        ends.dedup();
+        let starts = [0].into_iter().chain(ends.clone());
+        starts.zip(ends).map(|(before, end)| before + 1..=end).collect()
     }
 
     #[inline]
@@ -99,7 +115,7 @@ impl<'r> Values<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append_to(self, column: &mut Vec<TermId>) {
         match self {
             Self::Packed(packed, start, end) if end - start == 1 => column.push(packed.get(start)),

@@ -56,7 +56,12 @@ impl Loader {
             let threads = rayon::current_num_threads().min(4);
             let mut loader =
                 graph.bulk_loader().with_num_threads(threads).with_max_memory_size_in_megabytes(400 * threads);
-            loader.load_quads(batches.into_iter().flatten())?;
+            // RocksDB puts a loaded file above whatever it overlaps. With these on top, all the files share
+            // one level and are merged once, instead of once for each of six levels.
+            let mut quads = batches.into_iter().flatten();
+            graph.extend(quads.by_ref().take(1000))?;
+            graph.flush()?;
+            loader.load_quads(quads)?;
             loader.commit()
         });
         Self { sender: Some(sender), thread: Some(thread) }

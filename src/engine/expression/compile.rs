@@ -1,12 +1,13 @@
 //! From SPARQL's expression to our tree.
 
-use super::{Arithmetic, Expression, Native, Tree, Value};
+use super::{Arithmetic, Bounds, Expression, IdTest, Native, Tree, Value};
 use crate::engine::Declined;
 use crate::engine::terms::Terms;
 use crate::engine::variables::Var;
 use crate::model::text::name_key;
 use crate::vocab::xsd;
 use crate::{algebra, functions, term};
+use memchr::memmem::Finder;
 use oxigraph::model::{Literal, Term, Variable};
 use oxiri::Iri;
 use regex::RegexBuilder;
@@ -59,7 +60,15 @@ struct Compiler<'s, S> {
 impl Expression {
     pub fn compile(source: &Source, scope: &mut impl Scope) -> Result<Self, Declined> {
         let mut compiler = Compiler { scope, inputs: Vec::new(), is_cheap: true, depth: 0 };
-        Ok(Self { root: compiler.tree(source)?, inputs: compiler.inputs, is_cheap: compiler.is_cheap })
+        let (root, Compiler { inputs, is_cheap, .. }) = (compiler.tree(source)?, compiler);
+        let index = &scope.terms().index;
+        Ok(Self {
+            bounds: Bounds::of(&root, &inputs, index),
+            id_test: IdTest::of(&root, index),
+            root,
+            inputs,
+            is_cheap,
+        })
     }
 }
 
@@ -220,7 +229,7 @@ impl<S: Scope> Compiler<'_, S> {
                     .strip_prefix(xsd::STRING.as_str().trim_end_matches("string"))
                     .is_some_and(|name| CASTS.contains(&name));
                 return if is_cast && operands.len() == 1 {
-                    Ok(Native::None)
+                    Ok(if *name == xsd::INTEGER { Native::Integer } else { Native::None })
                 } else {
                     Err(Declined::NotCovered("an unknown function"))
                 };
@@ -236,6 +245,7 @@ impl<S: Scope> Compiler<'_, S> {
                     .filter(|pattern| plain_replacement && !pattern.is_match(""))
                     .map_or(Native::None, Native::Replace)
             }
+            Function::Contains if let Some(part) = text(1) => Native::Contains(Finder::new(part).into_owned().into()),
             other => Native::Function(other.clone()),
         })
     }

@@ -8,6 +8,7 @@ use crate::term;
 use oxigraph::model::Variable;
 use oxsdatatypes::Boolean;
 use spareval::{ExpressionTerm, QueryEvaluator};
+use spargebra::algebra::Function;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -63,6 +64,7 @@ impl<'a> Context<'a> {
             Tree::Among(at, ids) => Value::Boolean(self.among(self.id(&Tree::Input(*at))?, ids)?),
             Tree::Apply { native, operands, reference } => match self.by_ids(native, operands) {
                 Some(verdict) => Value::Boolean(verdict),
+                None if self.has_no_language(tree) => Value::Text("".into()),
                 None => self.apply(native, operands, reference)?,
             },
         })
@@ -98,7 +100,7 @@ impl<'a> Context<'a> {
     /// The answers that need no decoding.
     #[inline]
     fn by_ids(&self, native: &Native, operands: &[Tree]) -> Option<bool> {
-        use spargebra::algebra::Function::{IsBlank, IsIri, IsLiteral, Str};
+        use Function::{IsBlank, IsIri, IsLiteral, Str};
         let kind = |id| self.terms.kind(id);
         match (native, operands) {
             (
@@ -128,22 +130,45 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn apply<'e>(
+    /// Whether it is LANG of a literal that has none.
+    fn has_no_language(&self, tree: &Tree) -> bool {
+        let id = tree.argument_of(&Function::Lang).and_then(|at| self.id(&Tree::Input(at)));
+        id.is_some_and(|id| [term::STRING, term::TYPED].contains(&self.terms.kind(id)))
+    }
+
+    fn apply(
         &mut self,
-        native: &'e Native,
-        operands: &'e [Tree],
+        native: &Native,
+        operands: &[Tree],
         reference: &sparopt::algebra::Expression,
-    ) -> Option<Value<'e>> {
+    ) -> Option<Value<'static>> {
         let by_reference = |values: &[Value<'_>]| {
             let names: Vec<_> = (PLACEHOLDERS.len()..values.len()).map(placeholder).collect();
             let terms = values.iter().filter_map(|value| value.clone().into_term());
             REFERENCE.evaluate_expression(reference, PLACEHOLDERS.iter().chain(&names).zip(terms)).map(Value::from)
         };
-        let apply = |values: &[Value<'e>]| native.apply(values).unwrap_or_else(|| by_reference(values));
+        let apply = |values: &[Value<'_>]| native.apply(values).unwrap_or_else(|| by_reference(values));
         match operands {
-            [a] => apply(&[self.decoded(a)?]),
-            [a, b] => apply(&[self.decoded(a)?, self.decoded(b)?]),
+            [a] => apply(&[self.lent(a)?]),
+            [a, b] => {
+                let b = self.decoded(b)?;
+                apply(&[self.lent(a)?, b])
+            }
             _ => apply(&operands.iter().map(|operand| self.decoded(operand)).collect::<Option<Vec<_>>>()?),
+        }
+    }
+
+    /// A decoded value that lasts until the next is read, so that a stored text is not copied.
+    fn lent<'v>(&'v mut self, tree: &'v Tree) -> Option<Value<'v>> {
+        let spelled = tree.argument_of(&Function::Str).map(Tree::Input);
+        let is_text = |kind| kind == term::STRING || (kind == term::IRI && spelled.is_some());
+        match self.id(spelled.as_ref().unwrap_or(tree)) {
+            Some(id) if !matches!(tree, Tree::Constant(..)) && is_text(self.terms.kind(id)) => {
+                str::from_utf8(self.terms.bytes(id, &mut self.cursor).get(1..)?)
+                    .ok()
+                    .map(|text| Value::Text(text.into()))
+            }
+            _ => self.decoded(tree),
         }
     }
 

@@ -1,22 +1,28 @@
 //! Expressions over columns. Comparison, arithmetic and the common string functions are done here;
 //! any other function or type is left to oxigraph's, one call at a time.
 
+mod bounds;
 mod compile;
 mod evaluate;
+mod id_test;
 mod native;
 mod number;
 mod value;
 
+pub use bounds::Bounds;
 pub use compile::Scope;
 pub use number::{Arithmetic, Number};
 
 use super::classes::Classes;
-use super::table::{PARALLEL_ROWS, Table, in_stretches, joined};
+use super::stretches::{PARALLEL_ROWS, in_stretches, joined};
+use super::table::Table;
 use super::terms::Terms;
 use super::variables::{Var, Vars};
 use crate::index::{TermId, is_inline};
 use evaluate::Context;
+use id_test::IdTest;
 use native::Native;
+use spargebra::algebra::Function;
 use value::Value;
 
 pub struct Expression {
@@ -25,6 +31,8 @@ pub struct Expression {
     inputs: Vec<Var>,
     /// Whether it calls no function but STR.
     is_cheap: bool,
+    bounds: Option<Bounds>,
+    id_test: Option<IdTest>,
 }
 
 enum Tree {
@@ -49,13 +57,25 @@ enum Tree {
     },
 }
 
+impl Tree {
+    /// The input, if this is that function of just it.
+    fn argument_of(&self, function: &Function) -> Option<usize> {
+        let Self::Apply { native: Native::Function(own), operands, .. } = self else { return None };
+        if let [Self::Input(at)] = operands[..] { Some(at).filter(|_| own == function) } else { None }
+    }
+}
+
 impl Expression {
+    fn plain(root: Tree, inputs: Vec<Var>) -> Self {
+        Self { root, inputs, is_cheap: true, bounds: None, id_test: None }
+    }
+
     pub fn same_term(a: Var, b: Var) -> Self {
-        Self { root: Tree::SameTerm([Tree::Input(0), Tree::Input(1)].into()), inputs: vec![a, b], is_cheap: true }
+        Self::plain(Tree::SameTerm([Tree::Input(0), Tree::Input(1)].into()), vec![a, b])
     }
 
     pub fn negation(var: Var) -> Self {
-        Self { root: Tree::Not(Tree::Input(0).into()), inputs: vec![var], is_cheap: true }
+        Self::plain(Tree::Not(Tree::Input(0).into()), vec![var])
     }
 
     pub fn vars(&self) -> Vars {
@@ -88,6 +108,16 @@ impl Expression {
         if let Tree::Among(at, ids) = &self.root { Some((self.inputs[*at], ids)) } else { None }
     }
 
+    pub fn bounds(&self) -> Option<&Bounds> {
+        self.bounds.as_ref()
+    }
+
+    /// For a condition that ids can settle, what they say of each row.
+    pub fn verdicts_of_ids(&self, table: &Table) -> Option<Vec<Option<bool>>> {
+        let columns: Option<Vec<_>> = self.inputs.iter().map(|&var| table.get(var)).collect();
+        Some(self.id_test.as_ref()?.verdicts(&columns?, table.len()))
+    }
+
     /// What `finish` makes of its value for each different input and, for each row, which of those
     /// it has. Where telling rows apart would cost more than the expression, it runs for every row.
     pub fn evaluate<T: Send>(
@@ -102,7 +132,8 @@ impl Expression {
         let needs_no_decoding =
             |column: &&[TermId]| column.iter().step_by(column.len() / 16 + 1).all(|&id| is_inline(id) || id < text_end);
         let by_row = self.is_cheap && columns.len() > 1 && columns.iter().all(needs_no_decoding);
-        let classes = (!by_row).then(|| match columns[..] {
+        let all_differ = matches!(columns[..], [column] if column.is_sorted_by(|a, b| a < b));
+        let classes = (!by_row && !all_differ).then(|| match columns[..] {
             // In the order of their ids, terms are read from the dictionary in one sweep.
             [column] if !self.is_cheap => Classes::of(&columns, table.len()).sorted_by(column),
             _ => Classes::of(&columns, table.len()),

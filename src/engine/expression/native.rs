@@ -2,6 +2,7 @@
 
 use super::{Arithmetic, Number, Value};
 use crate::functions::{self, has_words};
+use memchr::memmem::Finder;
 use oxigraph::model::{NamedNode, Term};
 use oxiri::Iri;
 use regex::{NoExpand, Regex};
@@ -15,6 +16,10 @@ pub enum Native {
     Compare(fn(Ordering) -> bool),
     Arithmetic(Arithmetic),
     Function(Function),
+    /// The cast.
+    Integer,
+    /// CONTAINS with a constant text.
+    Contains(Box<Finder<'static>>),
     Regex(Regex),
     Replace(Regex),
     /// With the query's base.
@@ -25,14 +30,14 @@ pub enum Native {
     Words(String),
 }
 
-fn text<'e>(text: impl Into<String>) -> Value<'e> {
+fn text(text: impl Into<String>) -> Value<'static> {
     Value::Text(text.into().into())
 }
 
 impl Native {
     /// The outer `None` leaves these operands to oxigraph; the inner one is an error.
     #[expect(clippy::option_option, reason = "see above")]
-    pub fn apply<'e>(&self, operands: &[Value<'e>]) -> Option<Option<Value<'e>>> {
+    pub fn apply(&self, operands: &[Value<'_>]) -> Option<Option<Value<'static>>> {
         use Value::{Boolean, Other, Text};
         let own = |function: functions::Function| {
             function(&operands.iter().filter_map(|value| value.clone().into_term()).collect::<Vec<_>>())
@@ -47,6 +52,9 @@ impl Native {
             (Self::Arithmetic(operation), [Value::Number(a), Value::Number(b)]) => {
                 return Some(a.apply(*operation, *b).map(Value::Number));
             }
+            (Self::Integer, [Boolean(value)]) => Value::Number(Number::Integer((*value).into())),
+            (Self::Integer, [Value::Number(integer @ Number::Integer(_))]) => Value::Number(*integer),
+            (Self::Contains(part), [Text(subject), _]) => Boolean(part.find(subject.as_bytes()).is_some()),
             (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject)),
             (Self::Replace(pattern), [Text(subject), _, Text(replacement), ..]) => {
                 text(pattern.replace_all(subject, NoExpand(replacement)))
@@ -72,10 +80,10 @@ impl Native {
     }
 }
 
-fn function_of<'e>(function: &Function, operands: &[Value<'e>]) -> Option<Value<'e>> {
+fn function_of(function: &Function, operands: &[Value<'_>]) -> Option<Value<'static>> {
     use Value::{Boolean, Other, Text};
     Some(match (function, operands) {
-        (Function::Str, [own @ Text(_)]) => own.clone(),
+        (Function::Str, [Text(own)]) => text(&**own),
         (Function::Str, [Value::Number(Number::Integer(integer))]) => text(integer.to_string()),
         (Function::Str, [Other(term)]) if term.is_named_node() || term.is_literal() => text(crate::term::text(term)),
         (Function::Lang, [Text(_) | Value::Number(_) | Boolean(_)]) => text(""),

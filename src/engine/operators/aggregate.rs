@@ -1,12 +1,14 @@
 //! The aggregate functions, each one pass over a column. As in oxigraph, an unbound or unfit value
 //! leaves its group's result unbound, except in COUNT and SAMPLE.
 
+use super::concatenate::concatenations;
 use super::ranks::ranks;
 use crate::engine::classes::Classes;
 use crate::engine::expression::{Arithmetic, Number};
-use crate::engine::table::{Column, in_stretches, joined};
+use crate::engine::stretches::{in_stretches, joined};
+use crate::engine::table::Column;
 use crate::engine::terms::{Found, Terms};
-use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of};
+use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of, is_inline};
 use crate::{order, term};
 use oxigraph::model::{Literal, Term};
 use spareval::ExpressionTerm;
@@ -21,10 +23,17 @@ pub struct Members<'t> {
     pub of_row: Option<&'t [u32]>,
     /// `None` when rows are counted.
     pub values: Option<&'t [TermId]>,
+    /// `None` for 1 each. Their sum fits an `i64`.
+    pub weights: Option<&'t [u64]>,
 }
 
 impl Members<'_> {
-    fn fold<T: Clone>(self, start: T, mut add: impl FnMut(&mut T, usize)) -> Vec<T> {
+    #[inline]
+    fn weight(self, row: usize) -> i64 {
+        self.weights.map_or(1, |weights| weights[row].cast_signed())
+    }
+
+    pub fn fold<T: Clone>(self, start: T, mut add: impl FnMut(&mut T, usize)) -> Vec<T> {
         let mut states = vec![start; self.groups];
         match self.of_row {
             Some(groups) => groups.iter().enumerate().for_each(|(row, &group)| add(&mut states[group as usize], row)),
@@ -35,16 +44,13 @@ impl Members<'_> {
 }
 
 pub fn aggregate(terms: &mut Terms, function: &AggregateFunction, members: Members<'_>) -> Column {
-    let mut count =
-        |count: usize| inline_integer(count as i64).unwrap_or_else(|| terms.intern(Literal::from(count as i64)));
+    let mut count = |count: i64| inline_integer(count).unwrap_or_else(|| terms.intern(Literal::from(count)));
     let Some(values) = members.values else {
-        let counts =
-            if members.of_row.is_some() { members.fold(0, |count, _| *count += 1) } else { vec![members.rows] };
-        return counts.into_iter().map(count).collect();
+        return members.fold(0, |count, row| *count += members.weight(row)).into_iter().map(count).collect();
     };
     match function {
         AggregateFunction::Count => members
-            .fold(0, |count, row| *count += usize::from(values[row] != UNBOUND))
+            .fold(0, |count, row| *count += i64::from(values[row] != UNBOUND) * members.weight(row))
             .into_iter()
             .map(&mut count)
             .collect(),
@@ -89,18 +95,33 @@ fn decoded<T: Send>(
 fn sums(terms: &Terms, members: Members<'_>, values: &[TermId]) -> Vec<(Option<Number>, i64)> {
     if values.iter().all(|&id| integer_of(id).is_some()) {
         let sums = members.fold((0, 0), |(sum, count), row| {
-            (*sum, *count) = (*sum + integer_of(values[row]).unwrap_or(0), *count + 1)
+            *sum += i128::from(integer_of(values[row]).unwrap_or(0)) * i128::from(members.weight(row));
+            *count += members.weight(row);
         });
-        return sums.into_iter().map(|(sum, count)| (Some(Number::Integer(sum)), count)).collect();
+        return sums.into_iter().map(|(sum, count)| (sum.try_into().ok().map(Number::Integer), count)).collect();
     }
     let (numbers, of_row) = decoded(terms, values, |term| Number::of(&term.into()));
     members.fold((Some(Number::Integer(0)), 0), |(sum, count), row| {
-        *sum = sum.zip(numbers[of_row[row] as usize]).and_then(|(sum, number)| sum.apply(Arithmetic::Add, number));
-        *count += 1;
+        // Multiplying by the weight would round otherwise than oxigraph's adding does.
+        let add = |(sum, number): (Number, _)| {
+            (0..members.weight(row)).try_fold(sum, |sum, _| sum.apply(Arithmetic::Add, number))
+        };
+        *sum = sum.zip(numbers[of_row[row] as usize]).and_then(add);
+        *count += members.weight(row);
     })
 }
 
 fn extreme(terms: &Terms, members: Members<'_>, values: &[TermId], wanted: Ordering) -> Column {
+    // Such ids are in the order of their terms.
+    let text_end = terms.index.kind_start(term::TAGGED);
+    if values.iter().all(|&id| id != UNBOUND && id < text_end) || values.iter().all(|&id| is_inline(id)) {
+        let keep_best = |best: &mut TermId, row: usize| {
+            if *best == UNBOUND || values[row].cmp(best) == wanted {
+                *best = values[row];
+            }
+        };
+        return members.fold(UNBOUND, keep_best);
+    }
     let best = |compare: &dyn Fn(usize, usize) -> Ordering| {
         members.fold(None, |best: &mut Option<usize>, row| match *best {
             Some(held) if values[held] == UNBOUND || (values[row] != UNBOUND && compare(row, held) != wanted) => {}
@@ -117,26 +138,4 @@ fn extreme(terms: &Terms, members: Members<'_>, values: &[TermId], wanted: Order
         }
     };
     rows.into_iter().map(|row| row.map_or(UNBOUND, |row| values[row])).collect()
-}
-
-fn concatenations(terms: &mut Terms, members: Members<'_>, values: &[TermId], separator: &str) -> Column {
-    let is_text = |literal: &Literal| literal.language().is_some() || literal.datatype() == crate::vocab::xsd::STRING;
-    let (texts, of_row) = decoded(terms, values, |term| Literal::try_from(term).ok().filter(is_text));
-    // The text so far, and the member whose language all have had; `None` after an unfit value.
-    let states = members.fold(Some((String::new(), None::<Option<&Literal>>)), |state, row| {
-        *state = state.take().zip(texts[of_row[row] as usize].as_ref()).map(|((mut text, model), literal)| {
-            text.extend([model.map_or("", |_| separator), literal.value()]);
-            let agrees =
-                |model: &&Literal| (model.language(), model.direction()) == (literal.language(), literal.direction());
-            (text, Some(model.unwrap_or(Some(literal)).filter(agrees)))
-        });
-    });
-    numbered(terms, states, |state| {
-        let (text, model) = state.as_ref()?;
-        // A literal's encoding ends with its value.
-        let head = model.flatten().map_or(vec![term::STRING], |model| {
-            term::encode(model).split_at(term::encode(model).len() - model.value().len()).0.to_vec()
-        });
-        term::decode(&[&head, text.as_bytes()].concat())
-    })
 }

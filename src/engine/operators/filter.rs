@@ -1,16 +1,27 @@
 //! FILTER.
 
 use crate::engine::expression::Expression;
-use crate::engine::table::{Table, positions};
+use crate::engine::planning::Wanted;
+use crate::engine::stretches::positions;
+use crate::engine::table::{Table, gather};
 use crate::engine::terms::Terms;
-use crate::engine::variables::Vars;
 
-pub fn filter(terms: &Terms, table: &Table, condition: &Expression, keep: Vars) -> Table {
+pub fn filter(terms: &Terms, table: &Table, condition: &Expression, wanted: Wanted) -> Table {
+    let kept = table.only(wanted.columns);
+    let Some(mut verdicts) = condition.verdicts_of_ids(table) else {
+        let verdicts = evaluated(terms, table, condition);
+        return kept.repeated(wanted.repeats, |row| verdicts[row].into());
+    };
+    if verdicts.contains(&None) {
+        let open = positions(table.len(), |row| verdicts[row].is_none());
+        let settled = evaluated(terms, &table.only(condition.vars()).gather(&open), condition);
+        open.into_iter().zip(settled).for_each(|(row, verdict)| verdicts[row as usize] = Some(verdict));
+    }
+    kept.repeated(wanted.repeats, |row| (verdicts[row] == Some(true)).into())
+}
+
+fn evaluated(terms: &Terms, table: &Table, condition: &Expression) -> Vec<bool> {
     let (verdicts, classes) =
         condition.evaluate(terms, table, |value, context| value.and_then(|value| context.truth(value)) == Some(true));
-    let rows = match classes {
-        Some(classes) => positions(table.len(), |row| verdicts[classes[row] as usize]),
-        None => positions(table.len(), |row| verdicts[row]),
-    };
-    table.only(keep).gather(&rows)
+    classes.map(|classes| gather(&verdicts, &classes)).unwrap_or(verdicts)
 }

@@ -1,13 +1,18 @@
 //! GROUP BY. Groups come in no particular order.
 
 use super::aggregate::{Members, aggregate};
-use crate::engine::classes::Classes;
+use crate::engine::Declined;
+use crate::engine::classes::{Classes, first_rows};
+use crate::engine::execution::Outcome;
 use crate::engine::planning::Grouping;
 use crate::engine::table::{Table, gather};
 use crate::engine::terms::Terms;
 
-pub fn group(terms: &mut Terms, table: &Table, grouping: &Grouping) -> Table {
-    let keys = table.only(grouping.keys.iter().copied().collect());
+pub fn group(terms: &mut Terms, table: &Table, grouping: &Grouping) -> Outcome {
+    if i64::try_from(table.solutions()).is_err() {
+        return Err(Declined::TooLarge);
+    }
+    let keys = table.only(grouping.keys.iter().copied().collect()).unweighted();
     let columns: Vec<_> = keys.columns().map(|(_, column)| column).collect();
     // Without keys there is one group, even of no rows.
     let classes = (!grouping.keys.is_empty()).then(|| Classes::of(&columns, table.len()));
@@ -15,21 +20,33 @@ pub fn group(terms: &mut Terms, table: &Table, grouping: &Grouping) -> Table {
     let of_row = classes.as_ref().map(|classes| &classes.of_row[..]);
     for wanted in &grouping.aggregates {
         let values = wanted.input.map(|var| table.column(var));
-        let all = Members { groups: groups.len(), rows: table.len(), of_row, values: values.as_deref() };
+        let all = Members {
+            groups: groups.len(),
+            rows: table.len(),
+            of_row,
+            values: values.as_deref(),
+            weights: table.weights(),
+        };
         let column = if let Some(vars) = wanted.distinct {
             let telling: Vec<_> = vars.iter().filter_map(|var| table.get(var)).chain(of_row).collect();
-            let rows = Classes::of(&telling, table.len()).first_rows();
+            let rows = first_rows(&telling, table.len());
             let (of_row, values) =
                 (of_row.map(|groups| gather(groups, &rows)), all.values.map(|values| gather(values, &rows)));
             aggregate(
                 terms,
                 &wanted.function,
-                Members { rows: rows.len(), of_row: of_row.as_deref(), values: values.as_deref(), ..all },
+                Members {
+                    rows: rows.len(),
+                    of_row: of_row.as_deref(),
+                    values: values.as_deref(),
+                    weights: None,
+                    ..all
+                },
             )
         } else {
             aggregate(terms, &wanted.function, all)
         };
         groups = groups.with(wanted.var, column);
     }
-    groups
+    Ok(groups)
 }

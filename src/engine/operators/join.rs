@@ -2,8 +2,9 @@
 
 use crate::engine::Declined;
 use crate::engine::execution::{Execution, Outcome};
-use crate::engine::table::{PARALLEL_ROWS, Table, gather, in_stretches, joined};
-use crate::engine::variables::Vars;
+use crate::engine::planning::Wanted;
+use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
+use crate::engine::table::{Table, gather};
 use crate::index::{TermId, UNBOUND};
 
 const END: u32 = u32::MAX;
@@ -75,17 +76,17 @@ impl<'t> Matcher<'t> {
     }
 }
 
-pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, keep: Vars) -> Outcome {
-    if left.len() == 1 && left.vars().is_empty() {
+pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, wanted: Wanted) -> Outcome {
+    if left.is_unit() {
         return Ok(right.clone());
     }
-    let columns = (left.vars() | right.vars()) & keep;
+    let columns = (left.vars() | right.vars()) & wanted.columns;
     let (room, cap) = (execution.room(columns.with(0).with(1)), execution.cap);
     if (left.vars() & right.vars()).is_empty() {
-        match left.len().checked_mul(right.len()) {
-            Some(product) if columns.is_empty() => return Ok(Table::with_len(product)),
-            product if product.unwrap_or(usize::MAX).min(cap) > room => return Err(Declined::TooLarge),
-            _ => {}
+        if columns.is_empty() {
+            return Ok(Table::of_count(left.solutions().saturating_mul(right.solutions()), wanted.repeats));
+        } else if left.len().saturating_mul(right.len()).min(cap) > room {
+            return Err(Declined::TooLarge);
         }
     }
     let matcher = Matcher::new(left, right);
@@ -104,11 +105,11 @@ pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, keep: Vars) 
     let (lefts, rights): (Vec<_>, Vec<_>) =
         parts.into_iter().collect::<Option<Vec<_>>>().ok_or(Declined::TooLarge)?.into_iter().unzip();
     let (lefts, rights) = (joined(lefts), joined(rights));
-    let mut found = left.only(keep).gather(&lefts);
-    for (var, column) in right.only(keep).columns() {
+    let mut found = left.only(columns).gather(&lefts);
+    for (var, column) in right.only(columns).columns() {
         let mut column = gather(column, &rights);
         column.iter_mut().zip(found.get(var).unwrap_or_default()).for_each(|(id, &other)| *id = other.max(*id));
         found = found.with(var, column);
     }
-    Ok(found)
+    Ok(right.weights().into_iter().fold(found, |found, weights| found.times(gather(weights, &rights))))
 }

@@ -3,7 +3,8 @@
 use super::join::Matcher;
 use crate::engine::execution::{Execution, Outcome};
 use crate::engine::planning::Step;
-use crate::engine::table::{Table, positions};
+use crate::engine::stretches::positions;
+use crate::engine::table::Table;
 use crate::engine::variables::Vars;
 use crate::index::UNBOUND;
 

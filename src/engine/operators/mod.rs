@@ -1,6 +1,7 @@
 //! One file for each operator. Unless it says otherwise, an operator keeps its input's order.
 
 mod aggregate;
+mod concatenate;
 pub mod distinct;
 pub mod extend;
 pub mod filter;
@@ -10,9 +11,11 @@ pub mod minus;
 pub mod optional;
 pub mod order;
 pub mod path;
+mod probe;
 mod ranks;
 pub mod scan;
 pub mod semi_join;
 pub mod slice;
 pub mod subquery;
+mod tally;
 pub mod union;

@@ -1,15 +1,25 @@
 //! The left join: each row with each of its matches, or alone.
 
+use super::tally::Tally;
 use crate::engine::Declined;
 use crate::engine::execution::{Execution, Outcome};
-use crate::engine::planning::Branch;
-use crate::engine::table::Table;
-use crate::engine::variables::Vars;
+use crate::engine::planning::{Branch, Wanted};
+use crate::engine::table::{Repeats, Table};
 use crate::index::UNBOUND;
 
 const NO_MATCH: u32 = u32::MAX;
 
-pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_>, keep: Vars) -> Outcome {
+pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_>, wanted: Wanted) -> Outcome {
+    let keep = wanted.columns;
+    let is_bound = |var| table.get(var).is_some_and(|column| !column.contains(&UNBOUND));
+    if wanted.repeats != Repeats::Listed && (keep & branch.output).iter().all(is_bound) {
+        if wanted.repeats == Repeats::Ignored {
+            return Ok(table.clone());
+        }
+        let index = execution.terms.index.clone();
+        let tally = Tally::of_branch(execution, &index, table, branch)?;
+        return Ok(table.only(keep).repeated(wanted.repeats, |row| tally.at(row).max(1)));
+    }
     let matches = execution.run_branch(branch, table)?;
     let owners = matches.column(branch.row);
     let mut order: Vec<u32> = (0..matches.len() as u32).collect();
@@ -45,5 +55,6 @@ pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_
             found = found.with(var, column);
         }
     }
-    Ok(found)
+    let weights_of = |weights: &[u64]| partners.iter().map(|&at| weights.get(at as usize).map_or(1, |&n| n)).collect();
+    Ok(matches.weights().map(weights_of).into_iter().fold(found, Table::times))
 }

@@ -2,7 +2,8 @@
 
 use super::ranks::ranks;
 use crate::engine::planning::SortKey;
-use crate::engine::table::{PARALLEL_ROWS, Table, gather, positions};
+use crate::engine::stretches::{PARALLEL_ROWS, positions};
+use crate::engine::table::{Table, gather};
 use crate::engine::terms::Terms;
 use crate::engine::variables::Vars;
 use rayon::slice::ParallelSliceMut;

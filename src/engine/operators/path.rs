@@ -4,7 +4,7 @@ use super::join::join;
 use super::scan::Known;
 use crate::engine::Declined;
 use crate::engine::execution::{Execution, Outcome};
-use crate::engine::planning::{PathPattern, Route};
+use crate::engine::planning::{PathPattern, Route, Wanted};
 use crate::engine::table::{Column, Table};
 use crate::engine::variables::Vars;
 use crate::index::{Direction, Index, Relation, TermId};
@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern, keep: Vars) -> Outcome {
+pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern, wanted: Wanted) -> Outcome {
     let index = execution.terms.index.clone();
     let vars: Vars = [pattern.subject, pattern.object].iter().filter_map(|place| place.var()).collect();
     let (start, end, free, route) = match (Known::of(pattern.subject, table), Known::of(pattern.object, table)) {
@@ -107,11 +107,12 @@ pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern,
             starts.dedup();
             let seeds =
                 pattern.subject.var().map_or_else(Table::unit, |var| Table::with_len(starts.len()).with(var, starts));
-            if table.len() == 1 && table.vars().is_empty() {
-                return path(execution, &seeds, pattern, keep);
+            if table.is_unit() {
+                return path(execution, &seeds, pattern, wanted);
             }
-            let all = execution.uncapped(|execution| path(execution, &seeds, pattern, vars))?;
-            return join(execution, table, &all, keep);
+            let all =
+                execution.uncapped(|execution| path(execution, &seeds, pattern, Wanted { columns: vars, ..wanted }))?;
+            return join(execution, table, &all, wanted);
         }
     };
     let (walk, room) = (Walk::open(&route, &index), execution.room((table.vars() | vars).with(0)));
@@ -126,7 +127,7 @@ pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern,
         });
         let found = &reached[span.clone()];
         match end.at(row) {
-            Some(wanted) => rows.extend(found.binary_search(&wanted).ok().map(|_| row as u32)),
+            Some(end) => rows.extend(found.binary_search(&end).ok().map(|_| row as u32)),
             None => {
                 rows.extend(repeat_n(row as u32, found.len()));
                 ends.extend_from_slice(found);
@@ -138,7 +139,7 @@ pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern,
             break;
         }
     }
-    let found = table.only(keep).gather(&rows);
+    let found = table.only(wanted.columns).gather(&rows);
     Ok(match free.var().filter(|_| end.is_free()) {
         Some(var) => found.with(var, ends),
         None => found,

@@ -1,14 +1,18 @@
 //! Joins a table with a triple pattern by probing the index, in constant time for a row and a match.
 
 use super::join::join;
+use super::probe::{Matches, Probe};
+use super::tally::Tally;
 use crate::engine::Declined;
 use crate::engine::execution::{Execution, Outcome};
-use crate::engine::planning::Place;
-use crate::engine::table::{Column, PARALLEL_ROWS, Table, in_stretches, joined};
+use crate::engine::expression::Bounds;
+use crate::engine::planning::{Place, Wanted};
+use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
+use crate::engine::table::{Repeats, Table};
 use crate::engine::variables::Vars;
-use crate::index::{Direction, Relation, TermId, UNBOUND, Values};
-use std::iter::repeat_n;
-use std::ops::Range;
+use crate::index::{Direction, TermId, UNBOUND};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// What is known of one place of a pattern.
 #[derive(Clone, Copy)]
@@ -43,117 +47,84 @@ impl<'t> Known<'t> {
     }
 }
 
-/// Matches, with only the columns that are wanted: the input's row, the key, the predicate and the value.
-struct Matches {
-    len: usize,
-    most: usize,
-    columns: [Option<Column>; 4],
-}
-
-impl Matches {
-    /// Returns whether there is room for more.
-    #[inline]
-    fn add(&mut self, repeated: [TermId; 3], values: Values<'_>) -> bool {
-        let values = values.take(self.most - self.len);
-        let count = values.len();
-        for (column, id) in self.columns.iter_mut().zip(repeated) {
-            match (column, count) {
-                (Some(column), 1) => column.push(id),
-                (Some(column), _) => column.extend(repeat_n(id, count)),
-                (None, _) => {}
-            }
-        }
-        if let Some(column) = &mut self.columns[3] {
-            values.append_to(column);
-        }
-        self.len += count;
-        self.len < self.most
+/// Matches outside the `bounds` may be left out.
+pub fn scan(
+    execution: &mut Execution<'_>,
+    table: &Table,
+    pattern: [Place; 3],
+    bounds: Option<&Bounds>,
+    wanted: Wanted,
+) -> Outcome {
+    let (index, carried) = (execution.terms.index.clone(), table.only(wanted.columns));
+    let vars: Vars = pattern.iter().filter_map(|place| place.var()).collect();
+    let free = vars - table.vars();
+    let adds_nothing = (free & wanted.columns).is_empty() && (wanted.repeats != Repeats::Listed || free.is_empty());
+    if adds_nothing && let Some(tally) = Tally::of_pattern(&index, table, pattern) {
+        return Ok(carried.repeated(wanted.repeats, |row| tally.at(row)));
     }
-}
-
-struct Probe<'a> {
-    relations: Vec<(TermId, Relation<'a>)>,
-    key: Known<'a>,
-    predicate: Known<'a>,
-    value: Known<'a>,
-    once: bool,
-}
-
-impl Probe<'_> {
-    fn run(&self, rows: Range<usize>, matches: &mut Matches) {
-        let most_each = if self.once { 1 } else { usize::MAX };
-        for row in rows {
-            let relations = match self.predicate {
-                Known::Column(column) => self
-                    .relations
-                    .binary_search_by_key(&column[row], |(id, _)| *id)
-                    .map_or(&[][..], |at| &self.relations[at..=at]),
-                _ => &self.relations,
-            };
-            for (predicate, relation) in relations {
-                let mut add =
-                    |key, values: Values<'_>| matches.add([row as u32, key, *predicate], values.take(most_each));
-                match (self.key.at(row), self.value.at(row)) {
-                    (Some(key), None) => add(key, relation.values(key)),
-                    (Some(key), Some(value)) => {
-                        relation.values(key).contains(value) && add(key, Values::Listed(&[value]))
-                    }
-                    (None, _) => relation.all(|key, values| add(key, values) && !self.once),
-                };
-                if matches.len == matches.most {
-                    return;
-                }
-            }
-        }
-    }
-}
-
-pub fn scan(execution: &mut Execution<'_>, table: &Table, pattern: [Place; 3], keep: Vars, once: bool) -> Outcome {
     let [Some(subject), Some(predicate), Some(object)] = pattern.map(|place| Known::of(place, table)) else {
-        let vars = pattern.iter().filter_map(|place| place.var()).collect();
-        let all = execution.uncapped(|execution| scan(execution, &Table::unit(), pattern, vars, false))?;
-        return join(execution, table, &all, keep);
+        let whole = Wanted { columns: vars, ..wanted };
+        let all = execution.uncapped(|execution| scan(execution, &Table::unit(), pattern, bounds, whole))?;
+        return join(execution, table, &all, wanted);
     };
-    let wanted = |at: usize, known: Known<'_>| pattern[at].var().filter(|&var| known.is_free() && keep.contains(var));
+
+    let new = |at: usize| pattern[at].var().filter(|&var| (free & wanted.columns).contains(var));
+    let bounds_of = |at: usize| bounds.filter(|bounds| pattern[at] == Place::Var(bounds.var));
     // With both ends free, going by object gives it in runs when it alone is wanted.
     let by_object =
-        subject.is_free() && (!object.is_free() || (wanted(0, subject).is_none() && wanted(2, object).is_some()));
+        subject.is_free() && (!object.is_free() || bounds_of(2).is_some() || (new(0).is_none() && new(2).is_some()));
     let (direction, key_at, key, value) =
         if by_object { (Direction::Backward, 2, object, subject) } else { (Direction::Forward, 0, subject, object) };
-    let index = execution.terms.index.clone();
     let predicates = if let Known::Term(id) = predicate { vec![id] } else { index.predicates() };
-    let (carried, new) = (table.only(keep), [wanted(key_at, key), wanted(1, predicate), wanted(2 - key_at, value)]);
-    let columns = carried.vars() | new.iter().flatten().copied().collect();
-    let room = execution.room(columns);
-    if columns.is_empty() && key.is_free() && !matches!(predicate, Known::Column(_)) {
-        let triples: usize = predicates.iter().map(|&id| index.statistics(id).triples).sum();
-        return triples.checked_mul(table.len()).map(Table::with_len).ok_or(Declined::TooLarge);
-    }
+    let probe = Probe::new(&index, predicates, direction, [key, predicate, value], bounds_of(key_at));
 
-    let relations = predicates.into_iter().map(|id| (id, index.relation(id, direction))).collect();
-    let probe = Probe { relations, key, predicate, value, once };
-    let most = room.min(execution.cap) + 1;
-    let least = if execution.cap == usize::MAX && !key.is_free() { PARALLEL_ROWS / 4 } else { usize::MAX };
-    let mut parts = in_stretches(table.len(), least, |rows| {
-        let is_wanted = [!carried.vars().is_empty(), new[0].is_some(), new[1].is_some(), new[2].is_some()];
-        // Stretches share the room, within a factor that allows for skew.
-        let most = if rows.len() == table.len() { most } else { most / 2 };
-        let mut matches = Matches {
-            len: 0,
-            most,
-            columns: is_wanted.map(|wanted| wanted.then(|| Vec::with_capacity(rows.len().min(most)))),
-        };
-        probe.run(rows, &mut matches);
-        matches
-    });
-    let len = parts.iter().map(|part| part.len).sum();
-    if len > room || (parts.len() > 1 && parts.iter().any(|part| part.len == part.most)) {
-        return Err(Declined::TooLarge);
-    }
-    let mut column = |at: usize| joined(parts.iter_mut().filter_map(|part| part.columns[at].take()));
-    let found = if carried.vars().is_empty() { Table::with_len(len) } else { carried.gather(&column(0)) };
-    Ok((1..)
+    let new = [new(key_at), new(1), new(2 - key_at)];
+    let needs_rows = !carried.vars().is_empty() || carried.weights().is_some();
+    let is_wanted = [needs_rows, new[0].is_some(), new[1].is_some(), new[2].is_some()];
+    let room = execution.room(carried.vars() | (free & wanted.columns));
+    let mut parts = run(&probe, table.len(), execution.cap, room, |expected, most| {
+        Matches::new(is_wanted, wanted.repeats, expected, most)
+    })?;
+
+    let len = parts.iter().map(Matches::len).sum();
+    let mut column = |at: usize| joined(parts.iter_mut().map(|part| part.take_column(at)));
+    let found = if needs_rows { carried.gather(&column(0)) } else { Table::with_len(len) };
+    let found = (1..)
         .zip(new)
         .filter_map(|(at, var)| Some((var?, column(at))))
-        .fold(found, |found, (var, column)| found.with(var, column)))
+        .fold(found, |found, (var, ids)| found.with(var, ids));
+    Ok(Matches::weights(parts).into_iter().fold(found, Table::times))
+}
+
+/// The matches of all rows in order, in as many parts as threads found them in.
+fn run(
+    probe: &Probe<'_>,
+    rows: usize,
+    cap: usize,
+    room: usize,
+    start: impl Fn(usize, usize) -> Matches + Sync,
+) -> Result<Vec<Matches>, Declined> {
+    let most = room.min(cap) + 1;
+    let pieces = if cap == usize::MAX && rows == 1 { probe.pieces(&start(0, most)) } else { Vec::new() };
+    let parts = if pieces.len() > 1 {
+        let left = AtomicUsize::new(most);
+        let run_piece = |piece| {
+            let part = probe.run_piece(piece, start(0, left.load(Relaxed).max(1)));
+            left.update(Relaxed, Relaxed, |left| left.saturating_sub(part.len()));
+            part
+        };
+        pieces.par_iter().map(run_piece).collect()
+    } else {
+        let least = if cap == usize::MAX && probe.has_keys() { PARALLEL_ROWS / 4 } else { usize::MAX };
+        in_stretches(rows, least, |stretch| {
+            // Stretches share the room, within a factor that allows for skew.
+            let most = if stretch.len() == rows { most } else { most / 2 };
+            probe.run(stretch.clone(), start(stretch.len(), most))
+        })
+    };
+    let is_cut_short = parts.len() > 1 && parts.iter().any(Matches::is_full);
+    if is_cut_short || parts.iter().map(Matches::len).sum::<usize>() > room {
+        return Err(Declined::TooLarge);
+    }
+    Ok(parts)
 }

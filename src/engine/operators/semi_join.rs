@@ -1,29 +1,27 @@
 //! EXISTS and NOT EXISTS: the semi join, the anti join, and the answer as a column.
 
-use crate::engine::Declined;
+use super::tally::Tally;
 use crate::engine::execution::{Execution, Outcome};
-use crate::engine::planning::Branch;
-use crate::engine::table::{Table, positions};
-use crate::engine::variables::{Var, Vars};
-
-fn matched(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_>) -> Result<Vec<bool>, Declined> {
-    let mut matched = vec![false; table.len()];
-    execution.run_branch(branch, table)?.column(branch.row).iter().for_each(|&row| matched[row as usize] = true);
-    Ok(matched)
-}
+use crate::engine::planning::{Branch, Wanted};
+use crate::engine::stretches::for_each_row;
+use crate::engine::table::Table;
+use crate::engine::variables::Var;
 
 pub fn semi_join(
     execution: &mut Execution<'_>,
     table: &Table,
     branch: &Branch<'_>,
     negated: bool,
-    keep: Vars,
+    wanted: Wanted,
 ) -> Outcome {
-    let matched = matched(execution, table, branch)?;
-    Ok(table.only(keep).gather(&positions(table.len(), |row| matched[row] != negated)))
+    let index = execution.terms.index.clone();
+    let tally = Tally::of_branch(execution, &index, table, branch)?;
+    Ok(table.only(wanted.columns).repeated(wanted.repeats, |row| ((tally.at(row) > 0) != negated).into()))
 }
 
 pub fn mark(execution: &mut Execution<'_>, table: Table, branch: &Branch<'_>, var: Var) -> Outcome {
-    let (matched, booleans) = (matched(execution, &table, branch)?, execution.terms.booleans());
-    Ok(table.with(var, matched.into_iter().map(|matched| booleans[usize::from(matched)]).collect()))
+    let (index, booleans) = (execution.terms.index.clone(), execution.terms.booleans());
+    let tally = Tally::of_branch(execution, &index, &table, branch)?;
+    let marks = for_each_row(table.len(), |row| booleans[usize::from(tally.at(row) > 0)]);
+    Ok(table.with(var, marks))
 }

@@ -12,12 +12,10 @@ mod refine;
 pub use explain::explain;
 pub use lower::Lowering;
 pub use node::{Grouping, Node, PathPattern, Place, Route, SortKey};
-pub use pipeline::{Branch, Operator, Step};
+pub use pipeline::{Branch, Operator, Step, Wanted};
 
-use super::variables::Vars;
-
-/// The steps that turn one empty row into the node's solutions, with the columns that are `wanted`.
-pub fn plan(node: &Node, wanted: Vars) -> Vec<Step<'_>> {
+/// The steps that turn one empty row into the node's solutions, or as much of them as is `wanted`.
+pub fn plan(node: &Node, wanted: Wanted) -> Vec<Step<'_>> {
     let mut steps = planner::plan(node);
     refine::prune(&mut steps, wanted);
     steps

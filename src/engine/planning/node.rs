@@ -2,7 +2,7 @@
 
 use super::estimate::Profile;
 use crate::engine::expression::Expression;
-use crate::engine::table::Table;
+use crate::engine::table::{Repeats, Table};
 use crate::engine::variables::{Var, Vars};
 use crate::index::{Direction, TermId};
 use spargebra::algebra::AggregateFunction;
@@ -104,6 +104,24 @@ impl Correlated {
 pub struct Grouping {
     pub keys: Vec<Var>,
     pub aggregates: Vec<Aggregate>,
+}
+
+impl Grouping {
+    pub fn inputs(&self) -> Vars {
+        let read = |aggregate: &Aggregate| aggregate.distinct.unwrap_or_default().iter().chain(aggregate.input);
+        self.aggregates.iter().flat_map(read).chain(self.keys.iter().copied()).collect()
+    }
+
+    pub fn repeats(&self) -> Repeats {
+        use AggregateFunction::{GroupConcat, Max, Min, Sample};
+        let plain = self.aggregates.iter().filter(|aggregate| aggregate.distinct.is_none());
+        plain.fold(Repeats::Ignored, |repeats, aggregate| match aggregate.function {
+            Min | Max | Sample => repeats,
+            GroupConcat { .. } => Repeats::Listed,
+            _ if repeats == Repeats::Listed => repeats,
+            _ => Repeats::Counted,
+        })
+    }
 }
 
 pub struct Aggregate {

@@ -1,26 +1,43 @@
 //! A plan: steps that each turn a table into the next.
 
 use super::node::{Grouping, PathPattern, Place, SortKey};
-use crate::engine::expression::Expression;
-use crate::engine::table::Table;
+use crate::engine::expression::{Bounds, Expression};
+use crate::engine::table::{Repeats, Table};
 use crate::engine::variables::{Var, Vars};
 use std::cell::Cell;
 use std::time::Duration;
 
 pub struct Step<'n> {
     pub operator: Operator<'n>,
-    /// The columns that later steps need.
-    pub keep: Vars,
+    pub wanted: Wanted,
     pub estimate: f64,
-    /// The rows of its last run, and the time of all its runs.
-    pub(super) actual: Cell<Option<(usize, Duration)>>,
+    /// The solutions of its last run, and the time of all its runs.
+    pub(super) actual: Cell<Option<(u64, Duration)>>,
+}
+
+/// What later steps need of a table.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted {
+    pub columns: Vars,
+    pub repeats: Repeats,
+}
+
+impl Wanted {
+    pub(super) fn and(self, columns: Vars) -> Self {
+        Self { columns: self.columns | columns, ..self }
+    }
+
+    /// Which combinations of these there are, however often.
+    pub(super) fn any_of(columns: Vars) -> Self {
+        Self { columns, repeats: Repeats::Ignored }
+    }
 }
 
 pub enum Operator<'n> {
-    /// With `once`, one match for a row is enough.
+    /// A later filter drops whatever lies outside the `bounds`.
     Scan {
         pattern: [Place; 3],
-        once: bool,
+        bounds: Option<&'n Bounds>,
     },
     Path(&'n PathPattern),
     Values(&'n Table),
@@ -70,10 +87,10 @@ pub struct Branch<'n> {
 
 impl<'n> Step<'n> {
     pub(super) fn new(operator: Operator<'n>, estimate: f64) -> Self {
-        Self { operator, keep: Vars::default(), estimate, actual: Cell::new(None) }
+        Self { operator, wanted: Wanted::default(), estimate, actual: Cell::new(None) }
     }
 
-    pub fn record(&self, rows: usize, time: Duration) {
+    pub fn record(&self, rows: u64, time: Duration) {
         self.actual.set(Some((rows, self.actual.get().map_or(time, |(_, earlier)| earlier + time))));
     }
 }
@@ -86,10 +103,5 @@ impl Operator<'_> {
             Self::Union(branches) => branches.iter().flatten().any(|step| step.operator.is_blocking()),
             _ => false,
         }
-    }
-
-    /// Whether it needs nothing from its input but the number of rows.
-    pub fn only_counts(&self) -> bool {
-        matches!(self, Self::Group(grouping) if grouping.keys.is_empty() && grouping.aggregates.iter().all(|a| a.input.is_none() && a.distinct.is_none()))
     }
 }

@@ -97,7 +97,7 @@ impl<'n> Planner<'n> {
     fn inline(&mut self, node: &'n Node) {
         let after = self.state.joined(node);
         let operator = match &node.kind {
-            Kind::Scan(pattern) => Operator::Scan { pattern: *pattern, once: false },
+            Kind::Scan(pattern) => Operator::Scan { pattern: *pattern, bounds: None },
             Kind::Path(path) => Operator::Path(path),
             Kind::Values(table) => Operator::Values(table),
             Kind::Join(operands, filters) => return self.join(operands, filters),

@@ -1,6 +1,8 @@
-//! Improvements to a finished pipeline: fewer columns, and fewer rows before a LIMIT.
+//! Improvements to a finished pipeline: fewer columns, and no rows that nothing will look at.
 
-use super::pipeline::{Branch, Operator, Step};
+use super::node::Place;
+use super::pipeline::{Branch, Operator, Step, Wanted};
+use crate::engine::table::Repeats;
 use crate::engine::variables::Vars;
 
 /// Makes a final sort keep only its first rows. OPTIONAL and BIND never drop a row, so those just
@@ -32,56 +34,67 @@ fn always_bound(step: &Step<'_>) -> Vars {
     }
 }
 
-/// Tells each step which columns are still needed after it, and returns those needed before the first.
-pub fn prune(steps: &mut [Step<'_>], wanted: Vars) -> Vars {
-    steps.iter_mut().rev().fold(wanted, |keep, step| {
-        step.keep = keep;
-        let one = |var| Vars::default().with(var);
-        match &mut step.operator {
-            Operator::Scan { pattern, .. } => keep | pattern.iter().filter_map(|place| place.var()).collect(),
-            Operator::Path(path) => keep | [path.subject, path.object].iter().filter_map(|place| place.var()).collect(),
-            Operator::Values(table) => keep | table.vars(),
-            Operator::Subquery { shared, seed, steps } => {
-                prune(steps, keep | *shared);
-                keep | *shared | *seed
-            }
-            Operator::Optional(branch) => keep | prune_branch(branch, keep & branch.output),
-            Operator::Exists(branch, mark) => (keep - one(*mark)) | prune_test(branch),
-            Operator::SemiJoin { branch, .. } => keep | prune_test(branch),
-            Operator::Minus { shared, steps } => {
-                prune(steps, *shared);
-                keep | *shared
-            }
-            Operator::Union(branches) => {
-                branches.iter_mut().fold(Vars::default(), |needed, steps| needed | prune(steps, keep))
-            }
-            Operator::Filter(expression) => keep | expression.vars(),
-            Operator::Extend(var, expression) => (keep - one(*var)) | expression.vars(),
-            Operator::Group(grouping) => {
-                let inputs = grouping
-                    .aggregates
-                    .iter()
-                    .flat_map(|aggregate| aggregate.distinct.unwrap_or_default().iter().chain(aggregate.input));
-                inputs.chain(grouping.keys.iter().copied()).collect()
-            }
-            Operator::Distinct(vars) => *vars,
-            Operator::Order { keys, .. } => keep | keys.iter().map(|key| key.var).collect(),
-            Operator::Slice { steps, .. } => {
-                prune(steps, keep);
-                Vars::default()
-            }
-        }
-    })
+/// Tells each step what is still wanted after it, and returns the columns needed before the first.
+pub fn prune(steps: &mut [Step<'_>], wanted: Wanted) -> Vars {
+    bound_scans(steps);
+    steps.iter_mut().rev().fold(wanted, prune_step).columns
 }
 
-fn prune_branch(branch: &mut Branch<'_>, wanted: Vars) -> Vars {
-    branch.input = prune(&mut branch.steps, wanted.with(branch.row));
+fn prune_step(wanted: Wanted, step: &mut Step<'_>) -> Wanted {
+    step.wanted = wanted;
+    let vars_of = |places: &[Place]| places.iter().filter_map(|place| place.var()).collect();
+    let without = |var| Wanted { columns: wanted.columns - Vars::default().with(var), ..wanted };
+    match &mut step.operator {
+        Operator::Scan { pattern, .. } => wanted.and(vars_of(pattern)),
+        Operator::Path(path) => wanted.and(vars_of(&[path.subject, path.object])),
+        Operator::Values(table) => wanted.and(table.vars()),
+        Operator::Subquery { shared, seed, steps } => {
+            prune(steps, wanted.and(*shared));
+            wanted.and(*shared | *seed)
+        }
+        Operator::Optional(branch) => {
+            wanted.and(prune_branch(branch, Wanted { columns: wanted.columns & branch.output, ..wanted }))
+        }
+        Operator::Exists(branch, mark) => without(*mark).and(prune_branch(branch, Wanted::any_of(Vars::default()))),
+        Operator::SemiJoin { branch, .. } => wanted.and(prune_branch(branch, Wanted::any_of(Vars::default()))),
+        Operator::Minus { shared, steps } => {
+            prune(steps, Wanted::any_of(*shared));
+            wanted.and(*shared)
+        }
+        Operator::Union(branches) => {
+            let columns = branches.iter_mut().fold(Vars::default(), |needed, steps| needed | prune(steps, wanted));
+            Wanted { columns, ..wanted }
+        }
+        Operator::Filter(expression) => wanted.and(expression.vars()),
+        Operator::Extend(var, expression) => without(*var).and(expression.vars()),
+        Operator::Group(grouping) => Wanted { columns: grouping.inputs(), repeats: grouping.repeats() },
+        Operator::Distinct(vars) => Wanted::any_of(*vars),
+        Operator::Order { keys, limit } => Wanted {
+            columns: wanted.columns | keys.iter().map(|key| key.var).collect(),
+            repeats: if limit.is_some() { Repeats::Listed } else { wanted.repeats },
+        },
+        Operator::Slice { steps, .. } => {
+            prune(steps, Wanted { repeats: Repeats::Listed, ..wanted });
+            Wanted::default()
+        }
+    }
+}
+
+fn prune_branch(branch: &mut Branch<'_>, wanted: Wanted) -> Vars {
+    branch.input = prune(&mut branch.steps, wanted.and(Vars::default().with(branch.row)));
     branch.input
 }
 
-fn prune_test(branch: &mut Branch<'_>) -> Vars {
-    if let Some(Step { operator: Operator::Scan { once, .. }, .. }) = branch.steps.last_mut() {
-        *once = true;
+/// Tells each scan where the filters just after it want one of its ends to lie.
+fn bound_scans(steps: &mut [Step<'_>]) {
+    let mut waiting = Vec::new();
+    for step in steps.iter_mut().rev() {
+        match &mut step.operator {
+            Operator::Filter(condition) => waiting.extend(condition.bounds()),
+            Operator::Scan { pattern: [subject, _, object], bounds } => {
+                *bounds = waiting.drain(..).find(|bounds| [*subject, *object].contains(&Place::Var(bounds.var)));
+            }
+            _ => waiting.clear(),
+        }
     }
-    prune_branch(branch, Vars::default())
 }

@@ -1,32 +1,37 @@
 //! Solutions, as one column of term ids for each variable. A variable without a column is unbound.
 
+mod weights;
+
+pub use weights::Repeats;
+
+use super::stretches::{for_each_row, joined};
 use super::variables::{Var, Vars};
 use crate::index::{TermId, UNBOUND};
-use rayon::prelude::*;
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::Arc;
 
 pub type Column = Vec<TermId>;
-
-/// Below this many rows, handing work to other threads costs more than it saves.
-pub const PARALLEL_ROWS: usize = 1 << 15;
 
 /// Cloning one shares its columns.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     len: usize,
     columns: Vec<(Var, Arc<Column>)>,
+    weights: Option<Arc<Vec<u64>>>,
 }
 
 impl Table {
     pub fn with_len(len: usize) -> Self {
-        Self { len, columns: Vec::new() }
+        Self { len, ..Self::default() }
     }
 
     /// One row that binds nothing.
     pub fn unit() -> Self {
         Self::with_len(1)
+    }
+
+    pub fn is_unit(&self) -> bool {
+        self.len == 1 && self.columns.is_empty() && self.weights.is_none()
     }
 
     pub fn len(&self) -> usize {
@@ -63,7 +68,8 @@ impl Table {
     }
 
     pub fn only(&self, vars: Vars) -> Self {
-        Self { len: self.len, columns: self.columns.iter().filter(|(var, _)| vars.contains(*var)).cloned().collect() }
+        let columns = self.columns.iter().filter(|(var, _)| vars.contains(*var)).cloned().collect();
+        Self { len: self.len, columns, weights: self.weights.clone() }
     }
 
     /// These rows, in this order.
@@ -74,6 +80,7 @@ impl Table {
         Self {
             len: rows.len(),
             columns: self.columns().map(|(var, column)| (var, gather(column, rows).into())).collect(),
+            weights: self.weights().map(|weights| gather(weights, rows).into()),
         }
     }
 
@@ -85,51 +92,21 @@ impl Table {
         Self {
             len: range.len(),
             columns: self.columns().map(|(var, column)| (var, column[range.clone()].to_vec().into())).collect(),
+            weights: self.weights().map(|weights| weights[range.clone()].to_vec().into()),
         }
     }
 
     pub fn concat(tables: &[Self]) -> Self {
         let len = tables.iter().map(Self::len).sum();
         let vars = tables.iter().fold(Vars::default(), |vars, table| vars | table.vars());
-        vars.iter().fold(Self::with_len(len), |all, var| {
+        let is_weighted = tables.iter().any(|table| table.weights.is_some());
+        let weights = is_weighted.then(|| joined(tables.iter().map(Self::weights_or_ones)).into());
+        vars.iter().fold(Self { weights, ..Self::with_len(len) }, |all, var| {
             all.with(var, tables.iter().map(|table| table.column(var)).collect::<Vec<_>>().concat())
         })
     }
 }
 
-pub fn gather(column: &[TermId], rows: &[u32]) -> Column {
-    if rows.len() < PARALLEL_ROWS * 4 {
-        return rows.iter().map(|&row| column[row as usize]).collect();
-    }
-    rows.par_iter().with_min_len(PARALLEL_ROWS).map(|&row| column[row as usize]).collect()
-}
-
-/// The results of `work` on consecutive stretches of `0..len`, on every core if there are several.
-pub fn in_stretches<T: Send>(len: usize, least: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
-    if len / 2 < least {
-        return vec![work(0..len)];
-    }
-    let size = len.div_ceil(rayon::current_num_threads() * 2).max(least);
-    (0..len.div_ceil(size)).into_par_iter().map(|at| work(at * size..len.min((at + 1) * size))).collect()
-}
-
-/// The parts one after another, without copying the first.
-pub fn joined<T>(parts: impl IntoIterator<Item = Vec<T>>) -> Vec<T> {
-    let join = |mut all: Vec<T>, mut part: Vec<T>| {
-        all.append(&mut part);
-        all
-    };
-    parts.into_iter().reduce(join).unwrap_or_default()
-}
-
-/// The positions in `0..len` that pass a test.
-pub fn positions(len: usize, passes: impl Fn(usize) -> bool) -> Vec<u32> {
-    // Writing always and advancing sometimes spares the processor a branch that it cannot predict.
-    let (mut rows, mut count) = (vec![0; len], 0);
-    for row in 0..len {
-        rows[count] = row as u32;
-        count += usize::from(passes(row));
-    }
-    rows.truncate(count);
-    rows
+pub fn gather<T: Copy + Send + Sync>(column: &[T], rows: &[u32]) -> Vec<T> {
+    for_each_row(rows.len(), |at| column[rows[at] as usize])
 }

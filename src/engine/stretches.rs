@@ -1,0 +1,49 @@
+//! Sharing the rows of a table among the cores.
+
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Below this many rows, handing work to other threads costs more than it saves.
+pub const PARALLEL_ROWS: usize = 1 << 15;
+
+/// The results of `work` on consecutive stretches of `0..len`, on every core if there are several.
+pub fn in_stretches<T: Send>(len: usize, least: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    if len / 2 < least {
+        return vec![work(0..len)];
+    }
+    let size = len.div_ceil(rayon::current_num_threads() * 2).max(least);
+    (0..len.div_ceil(size)).into_par_iter().map(|at| work(at * size..len.min((at + 1) * size))).collect()
+}
+
+/// The parts one after another, without copying a lone one.
+pub fn joined<T>(parts: impl IntoIterator<Item = Vec<T>>) -> Vec<T> {
+    let mut parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    if parts.len() == 1 {
+        return parts.remove(0);
+    }
+    let mut all = Vec::with_capacity(parts.iter().map(Vec::len).sum());
+    parts.iter_mut().for_each(|part| all.append(part));
+    all
+}
+
+/// The value for each of `0..len`.
+pub fn for_each_row<T: Send>(len: usize, value: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    if len < PARALLEL_ROWS * 4 {
+        return (0..len).map(value).collect();
+    }
+    (0..len).into_par_iter().with_min_len(PARALLEL_ROWS).map(value).collect()
+}
+
+/// The positions in `0..len` that pass a test.
+pub fn positions(len: usize, passes: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
+    joined(in_stretches(len, PARALLEL_ROWS, |stretch| {
+        // Writing always and advancing sometimes spares the processor a branch that it cannot predict.
+        let (mut rows, mut count) = (vec![0; stretch.len()], 0);
+        for row in stretch {
+            rows[count] = row as u32;
+            count += usize::from(passes(row));
+        }
+        rows.truncate(count);
+        rows
+    }))
+}

@@ -1,0 +1,89 @@
+//! Rows that stand for several equal solutions. Counting then needs no row for each.
+
+use super::Table;
+use crate::engine::stretches::{PARALLEL_ROWS, for_each_row, in_stretches, joined};
+
+/// What later steps need to know about solutions that agree in every column that they read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Repeats {
+    /// Each has to be a row.
+    #[default]
+    Listed,
+    /// How many there are. Only then does a table have weights.
+    Counted,
+    /// Nothing: one is as good as several.
+    Ignored,
+}
+
+impl Table {
+    /// That many solutions that bind nothing.
+    pub fn of_count(count: u64, repeats: Repeats) -> Self {
+        match repeats {
+            Repeats::Listed => Self::with_len(count as usize),
+            Repeats::Counted if count > 1 => Self::unit().times(vec![count]),
+            Repeats::Counted | Repeats::Ignored => Self::with_len(count.min(1) as usize),
+        }
+    }
+
+    /// How many solutions each row stands for; `None` for one each.
+    pub fn weights(&self) -> Option<&[u64]> {
+        self.weights.as_deref().map(Vec::as_slice)
+    }
+
+    /// At most `u64::MAX`, like each weight.
+    pub fn solutions(&self) -> u64 {
+        self.weights().map_or(self.len as u64, |weights| total(weights.iter().copied()))
+    }
+
+    pub fn unweighted(self) -> Self {
+        Self { weights: None, ..self }
+    }
+
+    /// Each row's weight multiplied by a factor, which is not 0.
+    pub fn times(self, mut factors: Vec<u64>) -> Self {
+        let own = self.weights().unwrap_or_default();
+        factors.iter_mut().zip(own).for_each(|(factor, weight)| *factor = factor.saturating_mul(*weight));
+        Self { weights: factors.iter().any(|&weight| weight > 1).then(|| factors.into()), ..self }
+    }
+
+    /// Each row as many times as `copies` says. Where repeats are listed, that is once at most.
+    pub fn repeated(&self, repeats: Repeats, copies: impl Fn(usize) -> u64 + Sync) -> Self {
+        let own = self.weights();
+        let weight = |row: usize| own.map_or(1, |weights| weights[row]).saturating_mul(copies(row));
+        if self.columns.is_empty() {
+            let sums = in_stretches(self.len, PARALLEL_ROWS / 2, |rows| total(rows.map(weight)));
+            return Self::of_count(total(sums), repeats);
+        }
+        let parts = in_stretches(self.len, PARALLEL_ROWS / 2, |stretch| {
+            let (mut rows, mut weights, mut count) = (vec![0; stretch.len()], Vec::new(), 0);
+            for row in stretch {
+                let weight = weight(row);
+                // Most joins match once, so weights are kept only from the first that is greater.
+                if weight > 1 && repeats == Repeats::Counted {
+                    weights.resize(count, 1);
+                    weights.push(weight);
+                }
+                rows[count] = row as u32;
+                count += usize::from(weight > 0);
+            }
+            rows.truncate(count);
+            (rows, weights)
+        });
+        let is_weighted = parts.iter().any(|(_, weights)| !weights.is_empty());
+        let (rows, mut weights): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let weights = is_weighted.then(|| {
+            weights.iter_mut().zip(&rows).for_each(|(weights, rows)| weights.resize(rows.len(), 1));
+            joined(weights).into()
+        });
+        Self { weights, ..self.clone().unweighted().gather(&joined(rows)) }
+    }
+
+    pub(super) fn weights_or_ones(&self) -> Vec<u64> {
+        let own = self.weights();
+        for_each_row(self.len, |row| own.map_or(1, |weights| weights[row]))
+    }
+}
+
+fn total(weights: impl IntoIterator<Item = u64>) -> u64 {
+    weights.into_iter().fold(0, u64::saturating_add)
+}
