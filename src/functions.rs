@@ -1,6 +1,7 @@
 //! The functions that we add to SPARQL, which cannot fold accents by itself.
 
 use crate::model::text::name_key;
+use memchr::memmem::Finder;
 use oxigraph::model::{Literal, NamedNodeRef, Term};
 
 /// `op:fold(text)`: the text as `op:nameKey` and `op:titleKey` spell theirs.
@@ -19,11 +20,22 @@ pub fn fold(arguments: &[Term]) -> Option<Term> {
 
 pub fn has_words_of(arguments: &[Term]) -> Option<Term> {
     let [Term::Literal(key), Term::Literal(text)] = arguments else { return None };
-    Some(Literal::from(has_words(key.value(), &name_key(text.value()))).into())
+    Some(Literal::from(Words::of(text.value()).are_in(key.value().as_bytes())).into())
 }
 
-pub fn has_words(key: &str, folded: &str) -> bool {
-    // Scripts without spaces have no word starts to look for.
-    let starts_word = |word: &str| !word.is_ascii() || key.split(' ').any(|own| own.starts_with(word));
-    !folded.is_empty() && folded.split(' ').all(|word| key.contains(word) && starts_word(word))
+/// The folded words of a text, ready to be looked for.
+pub struct Words(Vec<Finder<'static>>);
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        Self(name_key(text).split_whitespace().map(|word| Finder::new(word).into_owned()).collect())
+    }
+
+    pub fn are_in(&self, key: &[u8]) -> bool {
+        // Scripts without spaces have no word starts to look for.
+        let is_in = |word: &Finder<'_>| {
+            word.find_iter(key).any(|at| at == 0 || key[at - 1] == b' ' || !word.needle().is_ascii())
+        };
+        !self.0.is_empty() && self.0.iter().all(is_in)
+    }
 }

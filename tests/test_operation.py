@@ -112,3 +112,7 @@ def test_an_acknowledged_update_survives_a_kill(offprint):
 def test_a_port_that_is_taken_names_the_flag(samples):
     with samples.serve() as server:
         assert "--bind" in samples.run("serve", "--bind", server.url.removeprefix("http://"), status=1).stderr
+
+
+def test_a_port_flag_points_to_bind(offprint):
+    assert "--bind 127.0.0.1:PORT" in offprint.run("serve", "--port", "0", status=2).stderr

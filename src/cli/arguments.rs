@@ -6,6 +6,7 @@ use crate::mapping::Part;
 use crate::query::Options;
 use crate::query::saved::Form;
 use crate::remote::{Policy, Service};
+use clap::builder::UnknownArgumentValueParser;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 use oxigraph::io::RdfFormat;
@@ -66,9 +67,9 @@ pub enum Command {
         #[arg(long, default_value = "nt", value_parser = rdf_format)]
         format: RdfFormat,
     },
-    /// Show a merged work beside what each source said
+    /// Show a merged work beside what each source said, or a person, venue or organisation
     Show {
-        /// A DOI in any spelling, a dblp key or an OpenAlex id
+        /// A DOI in any spelling, a dblp key or pid, an OpenAlex id, an ORCID, a ROR or an ISSN
         id: String,
         /// Write JSON instead of a table
         #[arg(long)]
@@ -241,6 +242,8 @@ pub struct ServeArguments {
     /// The address and port to listen on
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878")]
     pub bind: String,
+    #[arg(long, hide = true, value_parser = UnknownArgumentValueParser::suggest("write --bind 127.0.0.1:PORT"))]
+    port: Option<String>,
     /// A folder of your own .rq files; changes are seen without a restart
     #[arg(long, value_name = "DIR", value_parser = folder)]
     pub queries: Option<PathBuf>,

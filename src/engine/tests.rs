@@ -112,7 +112,7 @@ impl Generator {
     /// The conditions that narrow a scan, or that ids settle.
     fn simple_condition(&mut self) -> String {
         let (var, other) = (self.pick(&VARIABLES), self.pick(&VARIABLES));
-        let text = if self.random.bool() { var.clone() } else { format!("STR({var})") };
+        let text = self.pick(&["_", "_", "STR(_)", "STR(_)", "LCASE(_)", "CONCAT('a', STR(_))"]).replace('_', &var);
         let condition = match self.random.u8(..7) {
             0 => format!("{}({var})", self.pick(&["isBlank", "isIRI", "isLiteral"])),
             1 => format!("STRSTARTS({text}, '{}')", self.pick(&["", "a", "ab", "2", "urn:test:n1"])),
@@ -122,7 +122,11 @@ impl Generator {
             ),
             3 => format!("(LANG({var}) = '{}')", self.pick(&["", "e", "en"])),
             4 => format!("(STR({var}) <= STR({other}))"),
-            5 => format!("CONTAINS({text}, '{}')", self.pick(&["", "b", "n1"])),
+            5 => format!(
+                "{}({text}, '{}')",
+                self.pick(&["CONTAINS", "STRENDS", "op:hasWords"]),
+                self.pick(&["", "b", "n1"])
+            ),
             _ => format!("({var} {} {})", self.pick(&["=", "<", "<=", ">", ">="]), self.constant()),
         };
         self.pick(&["", "", "!"]) + &condition
@@ -227,6 +231,12 @@ fn store(turtle: &str) -> (tempfile::TempDir, Folder) {
     (scratch, folder)
 }
 
+fn update(folder: &Folder, text: &str) {
+    let (mut editing, text) = (Editing::begin(folder, &Silent).unwrap(), format!("{PREFIX}{text}"));
+    query::update(&mut editing, &text, None, &Dataset::default(), &Options::default(), None).unwrap();
+    editing.commit().unwrap();
+}
+
 #[test]
 fn both_engines_agree_before_and_after_writes() {
     let seeds = std::env::var("OFFPRINT_TEST_SEEDS").map_or(8, |count| count.parse().unwrap());
@@ -249,15 +259,13 @@ fn both_engines_agree_before_and_after_writes() {
                     ));
                 }
             }
-            let mut editing = Editing::begin(&folder, &Silent).unwrap();
-            let update = format!(
-                "{PREFIX} DELETE WHERE {{ {} {} ?o }} ; INSERT DATA {{ {} }}",
+            let change = format!(
+                "DELETE WHERE {{ {} {} ?o }} ; INSERT DATA {{ {} }}",
                 generator.pick(&NODES),
                 generator.pick(&PREDICATES),
                 generator.triples(6)
             );
-            query::update(&mut editing, &update, None, &Dataset::default(), &Options::default(), None).unwrap();
-            editing.commit().unwrap();
+            update(&folder, &change);
         }
     }
     differences.sort_by_key(String::len);
@@ -278,6 +286,7 @@ fn both_engines_agree_before_and_after_writes() {
 fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
     let (_scratch, folder) =
         store(&(0..70_000).map(|n| format!(":s{n} :p :s{} ; :q {} . ", n * 7 % 40_000, n % 50)).collect::<String>());
+    update(&folder, "DELETE WHERE { :s14 :p ?o } ; INSERT DATA { :s1 :p :s14, :new . :new :p :s20000 }");
     let generation = Reader::new(folder).snapshot().unwrap().generation;
     for text in [
         "SELECT ?n (COUNT(DISTINCT ?c) AS ?k) { ?a :p ?b . ?b :p ?c ; :q ?n FILTER(CONTAINS(STR(?a), '1') && ?a != ?c) } GROUP BY ?n",

@@ -1,6 +1,7 @@
 //! The pairs of one predicate in one direction: sorted keys, each with its sorted values.
 
 use super::TermId;
+use super::batch::{BATCH, Places};
 use super::file::{Base, Output, Span};
 use super::packed::{Packed, PackedEntry, word_at};
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,7 @@ pub struct Adjacency<'a> {
     keys: Keys<'a>,
     starts: Option<Packed<'a>>,
     pub values: Packed<'a>,
+    pub len: usize,
 }
 
 impl AdjacencyEntry {
@@ -81,13 +83,13 @@ impl AdjacencyEntry {
             Some(starts) => Some(starts.open(base)?),
             None => None,
         };
-        Some(Adjacency { keys, starts, values: self.values.open(base)? })
+        Some(Adjacency { keys, starts, values: self.values.open(base)?, len: self.values.len })
     }
 }
 
 impl Default for Adjacency<'_> {
     fn default() -> Self {
-        Self { keys: Keys::List(Packed::default(), 0), starts: None, values: Packed::default() }
+        Self { keys: Keys::List(Packed::default(), 0), starts: None, values: Packed::default(), len: 0 }
     }
 }
 
@@ -125,29 +127,67 @@ impl Adjacency<'_> {
         }
     }
 
-    /// Visits each key from `least` to `greatest` with its bounds, while `visit` returns true.
-    #[inline(always)]
-    pub fn all(&self, least: TermId, greatest: TermId, mut visit: impl FnMut(TermId, (usize, usize)) -> bool) -> bool {
+    /// Finds the values of at most a batch of keys.
+    pub fn locate(&self, keys: &[TermId], places: &mut Places) {
+        let found = keys.iter().zip(&mut places.starts).zip(&mut places.lens);
         match self.keys {
-            Keys::List(list, len) => (list.first_from(least, len)..len)
-                .map(|rank| (list.get(rank), rank))
-                .take_while(|&(key, _)| key <= greatest)
-                .all(|(key, rank)| visit(key, self.bounds_at(rank))),
+            Keys::Bitmap { first, words } => found.for_each(|((key, rank), count)| {
+                let offset = key.wrapping_sub(first);
+                let word = words.as_chunks().0.get(offset as usize / 32).map_or(0, |word| u64::from_le_bytes(*word));
+                // The key's bit becomes the highest, above those of the keys before it.
+                let bits = (word as u32) << (31 - offset % 32);
+                *count = bits >> 31;
+                *rank = ((word >> 32) as u32 + bits.count_ones() - *count) * *count;
+            }),
+            Keys::List(list, len) => found.for_each(|((&key, rank), count)| {
+                (*rank, *count) = list.find(key, 0, len).map_or((0, 0), |rank| (rank as u32, 1));
+            }),
+        }
+        let Some(starts) = self.starts else { return };
+        for (place, count) in places.starts.iter_mut().zip(&mut places.lens).take(keys.len()) {
+            let (start, end) = (starts.get(*place as usize), starts.get(*place as usize + 1));
+            (*place, *count) = (start, (end - start) * *count);
+        }
+    }
+
+    /// Lists the first keys from `least` to `greatest`, finds their values, and returns how many they are.
+    pub fn list(&self, least: TermId, greatest: TermId, keys: &mut [TermId; BATCH], places: &mut Places) -> usize {
+        let mut count = 0;
+        match self.keys {
+            Keys::List(list, len) => {
+                let ranks = list.first_from(least, len)..len;
+                count = ranks.len().min(BATCH);
+                keys.iter_mut().zip(ranks).for_each(|(key, rank)| *key = list.get(rank));
+            }
             Keys::Bitmap { first, words } => {
-                let end = greatest.checked_sub(first).map_or(0, |offset| offset as usize / 32 + 1);
-                for at in least.saturating_sub(first) as usize / 32..end.min(words.len() / 8) {
-                    let word = word_at(words, at * 8);
-                    let (mut bits, mut rank) = (word as u32, (word >> 32) as usize);
-                    while bits != 0 {
-                        let key = first + at as u32 * 32 + bits.trailing_zeros();
-                        if (least..=greatest).contains(&key) && !visit(key, self.bounds_at(rank)) {
-                            return false;
-                        }
-                        (bits, rank) = (bits & (bits - 1), rank + 1);
+                let offset = least.saturating_sub(first) as usize;
+                let mut wanted = u32::MAX << (offset % 32);
+                for at in offset / 32..words.len() / 8 {
+                    let (lowest, mut bits) = (first + at as u32 * 32, word_at(words, at * 8) as u32 & wanted);
+                    if lowest > greatest || count + 32 > BATCH {
+                        break;
                     }
+                    while bits != 0 {
+                        keys[count] = lowest + bits.trailing_zeros();
+                        (count, bits) = (count + 1, bits & (bits - 1));
+                    }
+                    wanted = u32::MAX;
                 }
-                true
             }
         }
+        count = keys[..count].partition_point(|&key| key <= greatest);
+        let Some(first_rank) = keys[..count].first().and_then(|&key| self.rank(key)) else { return 0 };
+        let found = places.starts.iter_mut().zip(&mut places.lens).zip(first_rank..first_rank + count);
+        match self.starts {
+            None => found.for_each(|((start, len), rank)| (*start, *len) = (rank as u32, 1)),
+            Some(starts) => {
+                let mut next = starts.get(first_rank);
+                for ((start, len), rank) in found {
+                    *start = std::mem::replace(&mut next, starts.get(rank + 1));
+                    *len = next - *start;
+                }
+            }
+        }
+        count
     }
 }

@@ -5,6 +5,7 @@
 //! changes since. Both are derived, so their layout may change with any release.
 
 mod adjacency;
+mod batch;
 mod builder;
 mod dictionary;
 mod editor;
@@ -15,6 +16,7 @@ mod packed;
 mod patch;
 mod relation;
 
+pub use batch::{BATCH, Batch};
 pub use builder::Builder;
 pub use dictionary::Cursor;
 pub use editor::Editor;

@@ -114,10 +114,12 @@ impl Changes {
     /// A key's values, if they are no longer the `stored` ones.
     #[inline]
     pub fn apply(&self, key: TermId, stored: Values<'_>) -> Option<&[TermId]> {
-        if self.filter[key as usize / 64 % FILTER_WORDS] & (1 << (key % 64)) == 0 {
-            return None;
-        }
-        self.merged(key, stored)
+        if self.may_have(key) { self.merged(key, stored) } else { None }
+    }
+
+    #[inline]
+    pub fn may_have(&self, key: TermId) -> bool {
+        self.filter[key as usize / 64 % FILTER_WORDS] & (1 << (key % 64)) != 0
     }
 
     #[cold]

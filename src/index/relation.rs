@@ -1,6 +1,7 @@
 //! One predicate's pairs as they are now: the base's, with the patch's changes.
 
 use super::adjacency::Adjacency;
+use super::batch::{BATCH, Batch, Places};
 use super::packed::Packed;
 use super::patch::Changes;
 use super::{ALL_IDS, TermId};
@@ -44,25 +45,64 @@ impl<'a> Relation<'a> {
         self.changes.and_then(|changes| changes.apply(key, stored)).map_or(stored, Values::Listed)
     }
 
-    /// Visits each key that has values, in order, while `visit` returns true.
-    #[inline]
-    pub fn all(&self, visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
-        self.all_within(ALL_IDS, visit)
+    /// Visits the keys with their values, in batches, while `visit` returns true. It is also told
+    /// where each batch starts among the keys.
+    pub fn batches_of(&self, keys: &[TermId], mut visit: impl FnMut(usize, Batch<'_>) -> bool) -> bool {
+        let (mut places, mut at) = (Places::new(), 0);
+        while at < keys.len() {
+            let next = &keys[at..keys.len().min(at + BATCH)];
+            let changed = self.changes.and_then(|changes| next.iter().position(|&key| changes.may_have(key)));
+            let goes_on = match &next[..changed.unwrap_or(next.len())] {
+                [] => self.alone(next[0], |batch| visit(at, batch)),
+                stored => {
+                    self.base.locate(stored, &mut places);
+                    visit(at, self.stored(stored, &places))
+                }
+            };
+            if !goes_on {
+                return false;
+            }
+            at += changed.map_or(next.len(), |before| before.max(1));
+        }
+        true
     }
 
-    #[inline]
-    pub fn all_within(&self, keys: RangeInclusive<TermId>, mut visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
-        let changed = self.changes.into_iter().flat_map(Changes::keys).filter(|key| keys.contains(key));
-        let mut from = Some(*keys.start());
+    /// Visits the keys of a range in order, in batches, while `visit` returns true. A key may have no values.
+    pub fn batches_within(&self, range: RangeInclusive<TermId>, mut visit: impl FnMut(Batch<'_>) -> bool) -> bool {
+        let changed = self.changes.into_iter().flat_map(Changes::keys).filter(|key| range.contains(key));
+        let (mut keys, mut places, mut from) = ([0; BATCH], Places::new(), Some(*range.start()));
         // Between two changed keys, the base is as it was.
         changed.map(Some).chain([None]).all(|changed| {
-            let to = changed.map_or(*keys.end(), |key| key - 1);
-            let stored = |key, (start, end)| visit(key, Values::Packed(&self.base.values, start, end));
-            from.is_none_or(|from| self.base.all(from, to, stored))
-                && changed.is_none_or(|key| {
-                    from = key.checked_add(1);
-                    self.values(key).is_empty() || visit(key, self.values(key))
-                })
+            let to = changed.map_or(*range.end(), |key| key - 1);
+            while let Some(least) = from.filter(|&least| least <= to)
+                && let count @ 1.. = self.base.list(least, to, &mut keys, &mut places)
+            {
+                if !visit(self.stored(&keys[..count], &places)) {
+                    return false;
+                }
+                from = keys[count - 1].checked_add(1);
+            }
+            changed.is_none_or(|key| {
+                from = key.checked_add(1);
+                self.alone(key, &mut visit)
+            })
+        })
+    }
+
+    fn stored<'r>(&'r self, keys: &'r [TermId], places: &'r Places) -> Batch<'r> {
+        let values = Values::Packed(&self.base.values, 0, self.base.len);
+        Batch { keys, starts: &places.starts[..keys.len()], lens: &places.lens[..keys.len()], values }
+    }
+
+    fn alone(&self, key: TermId, visit: impl FnOnce(Batch<'_>) -> bool) -> bool {
+        let values = self.values(key);
+        visit(Batch { keys: &[key], starts: &[0], lens: &[values.len() as u32], values })
+    }
+
+    /// Visits each key that has values, in order, while `visit` returns true.
+    pub fn all(&self, mut visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
+        self.batches_within(ALL_IDS, |batch| {
+            (0..batch.keys.len()).all(|at| batch.lens[at] == 0 || visit(batch.keys[at], batch.values_at(at)))
         })
     }
 
@@ -106,12 +146,21 @@ impl<'r> Values<'r> {
         }
     }
 
-    /// The first `count` of them.
+    /// `count` of them, after the first `skipped`.
     #[inline]
-    pub fn take(self, count: usize) -> Self {
+    pub fn part(self, skipped: usize, count: usize) -> Self {
         match self {
-            Self::Packed(packed, start, _) => Self::Packed(packed, start, start + count.min(self.len())),
-            Self::Listed(values) => Self::Listed(&values[..count.min(values.len())]),
+            Self::Packed(packed, start, _) => Self::Packed(packed, start + skipped, start + skipped + count),
+            Self::Listed(values) => Self::Listed(&values[skipped..][..count]),
+        }
+    }
+
+    /// Appends those at some positions.
+    #[inline]
+    pub fn gather_into(self, positions: impl Iterator<Item = usize>, column: &mut Vec<TermId>) {
+        match self {
+            Self::Packed(&packed, start, _) => column.extend(positions.map(|at| packed.get(start + at))),
+            Self::Listed(values) => column.extend(positions.map(|at| values[at])),
         }
     }
 

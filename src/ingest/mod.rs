@@ -39,6 +39,8 @@ use std::path::PathBuf;
 pub enum IngestError {
     #[error("cannot read {0}: {1}")]
     Unreadable(PathBuf, std::io::Error),
+    #[error("{0} is no file; offprint does not download records, so save them first (see docs/sources.md)")]
+    NotDownloaded(String),
     #[error("nothing was loaded, since --strict allows no rejected input")]
     Strict,
     #[error("the store holds no work with the identifier {0}")]
@@ -110,7 +112,11 @@ fn begin(folder: &Folder, observer: &dyn Observer) -> Result<Writer, StoreError>
 /// A path that is not there is a mistake in the command, not a reject.
 pub fn check_paths(paths: &[PathBuf]) -> Result<(), IngestError> {
     let mut files = paths.iter().filter(|path| path.as_os_str() != "-");
-    files.try_for_each(|path| path.metadata().map(drop).map_err(|error| IngestError::Unreadable(path.clone(), error)))
+    let refusal = |path: &PathBuf, error| match path.to_string_lossy() {
+        name if name.contains("://") || Id::doi(&name).is_some() => IngestError::NotDownloaded(name.into()),
+        _ => IngestError::Unreadable(path.clone(), error),
+    };
+    files.try_for_each(|path| path.metadata().map(drop).map_err(|error| refusal(path, error)))
 }
 
 /// Reads the paths into the writer's ledger, and says what has to be derived.

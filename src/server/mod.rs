@@ -72,7 +72,9 @@ pub fn serve(
         metrics: Metrics::new(),
         is_repairing: AtomicBool::new(false),
     });
-    let runtime = tokio::runtime::Runtime::new()?;
+    // The workers need the cores more.
+    let threads = std::thread::available_parallelism()?.get().div_ceil(2);
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let outcome = runtime.block_on(async {
         report_faulty_queries(&server).await;
         let pool = server.pool.clone();

@@ -16,6 +16,9 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
+/// How long a job has a core to itself before the next one starts beside it.
+const TURN: Duration = Duration::from_millis(2);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub workers: usize,
@@ -32,6 +35,8 @@ pub struct Pool {
     slots: Arc<Semaphore>,
     /// Writes take turns anyway, so they wait here and leave the workers to queries.
     write_slot: Arc<Semaphore>,
+    /// Quick jobs follow each other in a few workers, whose memory then stays in the processor's caches.
+    turns: Arc<Semaphore>,
     waiting: AtomicUsize,
 }
 
@@ -50,6 +55,7 @@ pub struct Answer {
     /// Complete once the answer has ended or failed.
     pub notes: Notes,
     _slot: OwnedSemaphorePermit,
+    turn: Option<OwnedSemaphorePermit>,
 }
 
 struct Waiting<'a>(&'a AtomicUsize);
@@ -67,6 +73,17 @@ async fn before<T>(deadline: Option<Instant>, work: impl Future<Output = T>) -> 
     }
 }
 
+/// The turn ends with the work, or when its time is over.
+async fn giving_up<T>(turn: Option<OwnedSemaphorePermit>, work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    if let Some(_turn) = turn
+        && let Ok(done) = tokio::time::timeout(TURN, &mut work).await
+    {
+        return done;
+    }
+    work.await
+}
+
 impl Pool {
     pub fn new(setup: Setup, limits: Limits) -> io::Result<Arc<Self>> {
         // On Linux this is still the running program after an upgrade has replaced its file.
@@ -80,6 +97,7 @@ impl Pool {
             idle: Mutex::default(),
             slots,
             write_slot,
+            turns: Semaphore::new(std::thread::available_parallelism()?.get() + 1).into(),
             waiting: AtomicUsize::new(0),
         }))
     }
@@ -151,6 +169,7 @@ impl Pool {
 
     pub async fn start(self: &Arc<Self>, job: &Job) -> Result<Answer, Failure> {
         let slot = self.slot(if job.writes() { &self.write_slot } else { &self.slots }).await?;
+        let turn = self.turns.clone().acquire_owned().await.ok();
         let mut worker = self.worker().await?;
         worker.input.write_all(&framed(job)?).await?;
         Ok(Answer {
@@ -159,6 +178,7 @@ impl Pool {
             deadline: self.deadline(),
             notes: Notes::default(),
             _slot: slot,
+            turn,
         })
     }
 }
@@ -203,8 +223,8 @@ impl Answer {
         while let Some(mut worker) = self.worker.take() {
             // A worker that writes without a pause is always ready, and a timer alone would never fire.
             let in_time = self.deadline.is_none_or(|deadline| Instant::now() < deadline);
-            let read =
-                before(self.deadline, worker.frame()).await.filter(|_| in_time).ok_or_else(|| self.pool.timed_out())?;
+            let frame = giving_up(self.turn.take(), worker.frame());
+            let read = before(self.deadline, frame).await.filter(|_| in_time).ok_or_else(|| self.pool.timed_out())?;
             let Ok((frame, data)) = read else { return Err(worker.cause_of_death(&self.pool.setup).await) };
             let (outcome, notes) = match frame {
                 Frame::End(notes) => (Ok((None, None)), notes),

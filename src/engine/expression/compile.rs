@@ -1,10 +1,9 @@
 //! From SPARQL's expression to our tree.
 
-use super::{Arithmetic, Bounds, Expression, IdTest, Native, Tree, Value};
+use super::{Arithmetic, Bounds, Context, Expression, IdTest, Native, Tree, Value};
 use crate::engine::Declined;
 use crate::engine::terms::Terms;
 use crate::engine::variables::Var;
-use crate::model::text::name_key;
 use crate::vocab::xsd;
 use crate::{algebra, functions, term};
 use memchr::memmem::Finder;
@@ -193,11 +192,8 @@ impl<S: Scope> Compiler<'_, S> {
             {
                 return Ok(Tree::Among(*at, vec![*id]));
             }
-            (Native::Fold, [Tree::Constant(_, Value::Text(text))]) => {
-                return Ok(self.constant(Literal::from(name_key(text))));
-            }
             (Native::HasWords, [_, Tree::Constant(_, Value::Text(text))]) => {
-                let words = Native::Words(name_key(text));
+                let words = Native::Words(functions::Words::of(text));
                 operands.truncate(1);
                 return Ok(Tree::Apply { native: words, operands, reference: Literal::from(false).into() });
             }
@@ -208,7 +204,13 @@ impl<S: Scope> Compiler<'_, S> {
             .into_iter()
             .enumerate()
             .for_each(|(position, operand)| *operand = placeholder(position).into());
-        Ok(Tree::Apply { native, operands, reference: for_oxigraph(reference)? })
+        let is_constant = operands.iter().all(|operand| matches!(operand, Tree::Constant(..)));
+        let tree = Tree::Apply { native, operands, reference: for_oxigraph(reference)? };
+        if !is_constant {
+            return Ok(tree);
+        }
+        let value = Context::new(self.scope.terms(), &[]).evaluate(&tree).and_then(Value::into_term);
+        Ok(value.map_or(Tree::Error, |term| self.constant(term)))
     }
 
     fn function(&mut self, function: &Function, operands: &[Tree]) -> Result<Native, Declined> {

@@ -1,6 +1,7 @@
 //! The value of a tree for one row. `None` is SPARQL's error.
 
 use super::compile::placeholder;
+use super::text::{Row, Searcher};
 use super::{Native, Number, Tree, Value};
 use crate::engine::terms::{Found, Terms};
 use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of};
@@ -20,6 +21,7 @@ pub struct Context<'a> {
     columns: &'a [&'a [TermId]],
     pub(super) row: usize,
     cursor: Cursor,
+    searcher: Searcher,
     /// Ids from this one on are not known to be IRIs or strings in order.
     text_end: TermId,
     /// The ids of the IRIs that are in order.
@@ -30,7 +32,19 @@ impl<'a> Context<'a> {
     pub(super) fn new(terms: &'a Terms, columns: &'a [&'a [TermId]]) -> Self {
         let [first_iri, first_string, text_end] =
             [term::IRI, term::STRING, term::TAGGED].map(|kind| terms.index.kind_start(kind));
-        Self { terms, columns, row: 0, cursor: Cursor::default(), text_end, iris: first_iri..first_string }
+        Self {
+            terms,
+            columns,
+            row: 0,
+            cursor: Cursor::default(),
+            searcher: Searcher::default(),
+            text_end,
+            iris: first_iri..first_string,
+        }
+    }
+
+    fn inputs(&self) -> Row<'a> {
+        Row { terms: self.terms, columns: self.columns, at: self.row }
     }
 
     #[inline]
@@ -62,11 +76,13 @@ impl<'a> Context<'a> {
                 _ => self.decoded(&trees[0])?.into_term() == self.decoded(&trees[1])?.into_term(),
             }),
             Tree::Among(at, ids) => Value::Boolean(self.among(self.id(&Tree::Input(*at))?, ids)?),
-            Tree::Apply { native, operands, reference } => match self.by_ids(native, operands) {
-                Some(verdict) => Value::Boolean(verdict),
-                None if self.has_no_language(tree) => Value::Text("".into()),
-                None => self.apply(native, operands, reference)?,
-            },
+            Tree::Apply { native, operands, reference } => {
+                match self.searcher.verdict(self.inputs(), native, operands).or_else(|| self.by_ids(native, operands)) {
+                    Some(verdict) => Value::Boolean(verdict),
+                    None if self.has_no_language(tree) => Value::Text("".into()),
+                    None => self.apply(native, operands, reference)?,
+                }
+            }
         })
     }
 
@@ -160,16 +176,8 @@ impl<'a> Context<'a> {
 
     /// A decoded value that lasts until the next is read, so that a stored text is not copied.
     fn lent<'v>(&'v mut self, tree: &'v Tree) -> Option<Value<'v>> {
-        let spelled = tree.argument_of(&Function::Str).map(Tree::Input);
-        let is_text = |kind| kind == term::STRING || (kind == term::IRI && spelled.is_some());
-        match self.id(spelled.as_ref().unwrap_or(tree)) {
-            Some(id) if !matches!(tree, Tree::Constant(..)) && is_text(self.terms.kind(id)) => {
-                str::from_utf8(self.terms.bytes(id, &mut self.cursor).get(1..)?)
-                    .ok()
-                    .map(|text| Value::Text(text.into()))
-            }
-            _ => self.decoded(tree),
-        }
+        let Some(id) = self.inputs().text_id(tree) else { return self.decoded(tree) };
+        str::from_utf8(self.terms.bytes(id, &mut self.cursor).get(1..)?).ok().map(|text| Value::Text(text.into()))
     }
 
     fn decoded<'e>(&mut self, tree: &'e Tree) -> Option<Value<'e>> {
@@ -185,7 +193,11 @@ impl<'a> Context<'a> {
     }
 
     /// The effective boolean value.
+    #[inline]
     pub fn truth(&mut self, value: Value<'_>) -> Option<bool> {
+        if let Value::Boolean(value) = value {
+            return Some(value);
+        }
         match self.decode(value)? {
             Value::Boolean(value) => Some(value),
             Value::Text(text) => Some(!text.is_empty()),

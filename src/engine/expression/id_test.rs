@@ -1,7 +1,6 @@
 //! Conditions that most rows' ids settle alone, in a loop without the tree.
 
 use super::{Native, Tree};
-use crate::engine::stretches::for_each_row;
 use crate::index::{FIRST_INLINE, Index, TermId, is_inline};
 use crate::term;
 use spargebra::algebra::Function;
@@ -14,6 +13,7 @@ pub enum Operand {
     Constant(TermId),
 }
 
+#[derive(Clone)]
 pub enum IdTest {
     /// Two ids within one of the `ordered` ranges compare as their terms do.
     Order { operands: [Operand; 2], ordered: [Range<TermId>; 2], if_less_equal_greater: [bool; 3] },
@@ -67,24 +67,29 @@ impl IdTest {
     }
 
     /// `None` for the rows that it does not settle.
-    pub fn verdicts(&self, columns: &[&[TermId]], len: usize) -> Vec<Option<bool>> {
-        match self {
-            Self::Order { operands, ordered, if_less_equal_greater: verdicts } => for_each_row(len, |row| {
-                let [a, b] = operands.map(|operand| match operand {
-                    Operand::Input(at) => columns[at][row],
-                    Operand::Constant(id) => id,
-                });
-                let verdict = verdicts[usize::from(a >= b) + usize::from(a > b)];
-                ordered.iter().any(|ids| ids.contains(&a) & ids.contains(&b)).then_some(verdict)
-            }),
-            Self::Kind { input, known, ids, if_within, if_integer } => for_each_row(len, |row| {
-                let id = columns[*input][row];
-                if is_inline(id) {
-                    Some(*if_integer)
-                } else {
-                    known.contains(&id).then_some(ids.contains(&id) == *if_within)
+    pub fn verdicts(&self, columns: &[&[TermId]], rows: Range<usize>) -> Vec<Option<bool>> {
+        // Without branches, the compiler does several rows with each instruction.
+        let within = |ids: &Range<TermId>, id: TermId| id.wrapping_sub(ids.start) < ids.end - ids.start;
+        let column = |at: usize| columns[at][rows.clone()].iter().copied();
+        match self.clone() {
+            Self::Order { operands, ordered: [some, others], if_less_equal_greater: [less, equal, greater] } => {
+                let verdict = |a, b| {
+                    let is_known = (within(&some, a) & within(&some, b)) | (within(&others, a) & within(&others, b));
+                    is_known.then_some((less & (a < b)) | (equal & (a == b)) | (greater & (a > b)))
+                };
+                match operands {
+                    [Operand::Input(a), Operand::Input(b)] => {
+                        column(a).zip(column(b)).map(|(a, b)| verdict(a, b)).collect()
+                    }
+                    [Operand::Input(a), Operand::Constant(b)] => column(a).map(|a| verdict(a, b)).collect(),
+                    [Operand::Constant(a), Operand::Input(b)] => column(b).map(|b| verdict(a, b)).collect(),
+                    [Operand::Constant(a), Operand::Constant(b)] => vec![verdict(a, b); rows.len()],
                 }
-            }),
+            }
+            Self::Kind { input, known, ids, if_within, if_integer } => {
+                let verdict = |id| if is_inline(id) { if_integer } else { within(&ids, id) == if_within };
+                column(input).map(|id| (is_inline(id) | within(&known, id)).then_some(verdict(id))).collect()
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ mod evaluate;
 mod id_test;
 mod native;
 mod number;
+mod text;
 mod value;
 
 pub use bounds::Bounds;
@@ -115,7 +116,8 @@ impl Expression {
     /// For a condition that ids can settle, what they say of each row.
     pub fn verdicts_of_ids(&self, table: &Table) -> Option<Vec<Option<bool>>> {
         let columns: Option<Vec<_>> = self.inputs.iter().map(|&var| table.get(var)).collect();
-        Some(self.id_test.as_ref()?.verdicts(&columns?, table.len()))
+        let (test, columns) = self.id_test.as_ref().zip(columns)?;
+        Some(joined(in_stretches(table.len(), PARALLEL_ROWS * 2, |rows| test.verdicts(&columns, rows))))
     }
 
     /// What `finish` makes of its value for each different input and, for each row, which of those

@@ -1,7 +1,7 @@
 //! The operations that are done here, for their usual types of operand.
 
 use super::{Arithmetic, Number, Value};
-use crate::functions::{self, has_words};
+use crate::functions::{self, Words};
 use memchr::memmem::Finder;
 use oxigraph::model::{NamedNode, Term};
 use oxiri::Iri;
@@ -26,8 +26,8 @@ pub enum Native {
     Iri(Option<Iri<String>>),
     Fold,
     HasWords,
-    /// `op:hasWords` with a constant text, folded.
-    Words(String),
+    /// `op:hasWords` with a constant text.
+    Words(Words),
 }
 
 fn text(text: impl Into<String>) -> Value<'static> {
@@ -68,10 +68,10 @@ impl Native {
                 );
             }
             (Self::Iri(_), _) => return Some(None),
-            (Self::Words(words), [Text(key)]) => Boolean(has_words(key, words)),
+            (Self::Words(words), [Text(key)]) => Boolean(words.are_in(key.as_bytes())),
             (Self::Words(words), [other]) => {
                 let Some(Term::Literal(key)) = other.clone().into_term() else { return Some(None) };
-                Boolean(has_words(key.value(), words))
+                Boolean(words.are_in(key.value().as_bytes()))
             }
             (Self::Fold, _) => return Some(own(functions::fold)),
             (Self::HasWords, _) => return Some(own(functions::has_words_of)),

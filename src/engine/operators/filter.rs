@@ -10,14 +10,14 @@ pub fn filter(terms: &Terms, table: &Table, condition: &Expression, wanted: Want
     let kept = table.only(wanted.columns);
     let Some(mut verdicts) = condition.verdicts_of_ids(table) else {
         let verdicts = evaluated(terms, table, condition);
-        return kept.repeated(wanted.repeats, |row| verdicts[row].into());
+        return kept.repeated(wanted.repeats, |rows| verdicts[rows].iter().map(|&holds| holds.into()).collect());
     };
-    if verdicts.contains(&None) {
+    if verdicts.iter().fold(false, |is_open, verdict| is_open | verdict.is_none()) {
         let open = positions(table.len(), |row| verdicts[row].is_none());
         let settled = evaluated(terms, &table.only(condition.vars()).gather(&open), condition);
         open.into_iter().zip(settled).for_each(|(row, verdict)| verdicts[row as usize] = Some(verdict));
     }
-    kept.repeated(wanted.repeats, |row| (verdicts[row] == Some(true)).into())
+    kept.repeated(wanted.repeats, |rows| verdicts[rows].iter().map(|&holds| (holds == Some(true)).into()).collect())
 }
 
 fn evaluated(terms: &Terms, table: &Table, condition: &Expression) -> Vec<bool> {

@@ -7,6 +7,7 @@ pub mod extend;
 pub mod filter;
 pub mod group;
 pub mod join;
+mod matches;
 pub mod minus;
 pub mod optional;
 pub mod order;

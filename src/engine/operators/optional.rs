@@ -18,7 +18,7 @@ pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_
         }
         let index = execution.terms.index.clone();
         let tally = Tally::of_branch(execution, &index, table, branch)?;
-        return Ok(table.only(keep).repeated(wanted.repeats, |row| tally.at(row).max(1)));
+        return Ok(table.only(keep).repeated(wanted.repeats, |rows| tally.converted(rows, |count| count.max(1))));
     }
     let matches = execution.run_branch(branch, table)?;
     let owners = matches.column(branch.row);

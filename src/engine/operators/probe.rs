@@ -1,84 +1,11 @@
-//! A scan's inner loops: reading the index's values into columns.
+//! A scan's way through the index, for each combination of known and free places.
 
+use super::matches::Matches;
 use super::scan::Known;
 use crate::engine::expression::Bounds;
-use crate::engine::stretches::{PARALLEL_ROWS, joined};
-use crate::engine::table::{Column, Repeats};
+use crate::engine::stretches::PARALLEL_ROWS;
 use crate::index::{ALL_IDS, Direction, Index, Relation, TermId, Values};
-use std::iter::repeat_n;
 use std::ops::RangeInclusive;
-
-const KEY: usize = 1;
-const VALUE: usize = 3;
-
-/// Matches, with only the columns that are wanted: the input's row, the key, the predicate and the value.
-pub struct Matches {
-    len: usize,
-    most: usize,
-    columns: [Option<Column>; 4],
-    /// Of matches that differ only in a value that is not wanted.
-    repeats: Repeats,
-    /// Up to the last that is not 1.
-    weights: Vec<u64>,
-}
-
-impl Matches {
-    pub fn new(is_wanted: [bool; 4], repeats: Repeats, expected: usize, most: usize) -> Self {
-        let columns = is_wanted.map(|wanted| wanted.then(|| Vec::with_capacity(expected.min(most))));
-        let repeats = if is_wanted[VALUE] { Repeats::Listed } else { repeats };
-        Self { len: 0, most, columns, repeats, weights: Vec::new() }
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.len == self.most
-    }
-
-    pub fn take_column(&mut self, at: usize) -> Column {
-        self.columns[at].take().unwrap_or_default()
-    }
-
-    /// `None` if all are 1.
-    pub fn weights(parts: Vec<Self>) -> Option<Vec<u64>> {
-        let padded = |mut part: Self| {
-            part.weights.resize(part.len, 1);
-            part.weights
-        };
-        parts.iter().any(|part| !part.weights.is_empty()).then(|| joined(parts.into_iter().map(padded)))
-    }
-
-    /// Adds the columns that `count` matches share, and returns how many rows that made.
-    #[inline(always)]
-    fn add_shared(&mut self, shared: [TermId; 3], count: usize) -> usize {
-        if self.repeats == Repeats::Counted && count > 1 {
-            self.weights.resize(self.len, 1);
-            self.weights.push(count as u64);
-        }
-        let rows = count.min(if self.repeats == Repeats::Listed { self.most - self.len } else { 1 });
-        for (column, id) in self.columns.iter_mut().zip(shared) {
-            match (column, rows) {
-                (Some(column), 1) => column.push(id),
-                (Some(column), 2..) => column.extend(repeat_n(id, rows)),
-                _ => {}
-            }
-        }
-        self.len += rows;
-        rows
-    }
-
-    /// Returns whether there is room for more.
-    #[inline(always)]
-    fn add(&mut self, shared: [TermId; 3], values: Values<'_>) -> bool {
-        let rows = self.add_shared(shared, values.len());
-        if let Some(column) = &mut self.columns[VALUE] {
-            values.take(rows).append_to(column);
-        }
-        !self.is_full()
-    }
-}
 
 /// One predicate's pairs, from the end that is called the key.
 struct Source<'a> {
@@ -125,9 +52,10 @@ impl<'a> Probe<'a> {
         if let (Known::Column(keys), Known::Term(predicate), Known::Nothing, [Source { relation, .. }]) =
             (self.key, self.predicate, self.value, &self.sources[..])
         {
-            // The commonest join has a loop of its own, without the choices below.
-            let _ =
-                rows.into_iter().all(|row| matches.add([row as u32, keys[row], predicate], relation.values(keys[row])));
+            let first = rows.start;
+            relation.batches_of(&keys[rows], |start, batch| {
+                matches.add_batch(|at| (first + start + at) as u32, predicate, batch)
+            });
             return matches;
         }
         let _ =
@@ -149,7 +77,7 @@ impl<'a> Probe<'a> {
             (Some(key), Some(value)) => {
                 !source.relation.values(key).contains(value) || matches.add(shared(key), Values::Listed(&[value]))
             }
-            (None, _) if !reads_ends(matches) => {
+            (None, _) if !matches.reads_ends() => {
                 matches.add_shared(shared(0), source.triples);
                 !matches.is_full()
             }
@@ -162,7 +90,7 @@ impl<'a> Probe<'a> {
         let triples: usize = self.sources.iter().map(|source| source.triples).sum();
         if self.has_keys()
             || matches!(self.predicate, Known::Column(_))
-            || !reads_ends(matches)
+            || !matches.reads_ends()
             || triples < PARALLEL_ROWS * 4
         {
             return Vec::new();
@@ -187,10 +115,6 @@ impl<'a> Probe<'a> {
     }
 }
 
-fn reads_ends(matches: &Matches) -> bool {
-    matches.columns[KEY].is_some() || matches.columns[VALUE].is_some()
-}
-
 fn add_range(row: usize, source: &Source<'_>, keys: RangeInclusive<TermId>, matches: &mut Matches) -> bool {
-    source.relation.all_within(keys, |key, values| matches.add([row as u32, key, source.predicate], values))
+    source.relation.batches_within(keys, |batch| matches.add_batch(|_| row as u32, source.predicate, batch))
 }

@@ -1,7 +1,8 @@
 //! Joins a table with a triple pattern by probing the index, in constant time for a row and a match.
 
 use super::join::join;
-use super::probe::{Matches, Probe};
+use super::matches::Matches;
+use super::probe::Probe;
 use super::tally::Tally;
 use crate::engine::Declined;
 use crate::engine::execution::{Execution, Outcome};
@@ -60,7 +61,7 @@ pub fn scan(
     let free = vars - table.vars();
     let adds_nothing = (free & wanted.columns).is_empty() && (wanted.repeats != Repeats::Listed || free.is_empty());
     if adds_nothing && let Some(tally) = Tally::of_pattern(&index, table, pattern) {
-        return Ok(carried.repeated(wanted.repeats, |row| tally.at(row)));
+        return Ok(carried.repeated(wanted.repeats, |rows| tally.counts(rows)));
     }
     let [Some(subject), Some(predicate), Some(object)] = pattern.map(|place| Known::of(place, table)) else {
         let whole = Wanted { columns: vars, ..wanted };

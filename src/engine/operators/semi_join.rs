@@ -3,7 +3,7 @@
 use super::tally::Tally;
 use crate::engine::execution::{Execution, Outcome};
 use crate::engine::planning::{Branch, Wanted};
-use crate::engine::stretches::for_each_row;
+use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
 use crate::engine::table::Table;
 use crate::engine::variables::Var;
 
@@ -16,12 +16,16 @@ pub fn semi_join(
 ) -> Outcome {
     let index = execution.terms.index.clone();
     let tally = Tally::of_branch(execution, &index, table, branch)?;
-    Ok(table.only(wanted.columns).repeated(wanted.repeats, |row| ((tally.at(row) > 0) != negated).into()))
+    Ok(table
+        .only(wanted.columns)
+        .repeated(wanted.repeats, |rows| tally.converted(rows, |count| ((count > 0) != negated).into())))
 }
 
 pub fn mark(execution: &mut Execution<'_>, table: Table, branch: &Branch<'_>, var: Var) -> Outcome {
     let (index, booleans) = (execution.terms.index.clone(), execution.terms.booleans());
     let tally = Tally::of_branch(execution, &index, &table, branch)?;
-    let marks = for_each_row(table.len(), |row| booleans[usize::from(tally.at(row) > 0)]);
-    Ok(table.with(var, marks))
+    let marks = in_stretches(table.len(), PARALLEL_ROWS, |rows| {
+        tally.converted(rows, |count| booleans[usize::from(count > 0)])
+    });
+    Ok(table.with(var, joined(marks)))
 }

@@ -5,7 +5,8 @@ use crate::engine::Declined;
 use crate::engine::execution::Execution;
 use crate::engine::planning::{Branch, Operator, Place};
 use crate::engine::table::Table;
-use crate::index::{Direction, Index, Relation, TermId};
+use crate::index::{Direction, Index, Relation, TermId, Values};
+use std::ops::Range;
 
 pub enum Tally<'a> {
     /// Read from the index, a row at a time.
@@ -13,6 +14,12 @@ pub enum Tally<'a> {
         relation: Relation<'a>,
         keys: &'a [TermId],
         value: Known<'a>,
+    },
+    /// One for the keys that have a bit, counted from the id `first`.
+    Marked {
+        keys: &'a [TermId],
+        first: TermId,
+        bits: Vec<u64>,
     },
     Listed(Vec<u64>),
 }
@@ -28,7 +35,21 @@ impl<'a> Tally<'a> {
             (value, Known::Column(keys)) => (Direction::Backward, keys, value),
             _ => return None,
         };
+        if let Known::Term(value) = value
+            && let Some(marked) = Self::marked(keys, index.relation(predicate, direction.reversed()).values(value))
+        {
+            return Some(marked);
+        }
         Some(Self::Probed { relation: index.relation(predicate, direction), keys, value })
+    }
+
+    /// `None` where marking all the matching keys costs more than searching for the table's.
+    fn marked(keys: &'a [TermId], matching: Values<'_>) -> Option<Self> {
+        let (first, last) = (matching.iter().next()?, matching.part(matching.len() - 1, 1).iter().next()?);
+        let words = (last - first) as usize / 64 + 1;
+        let mut bits = (matching.len() + words / 4 <= keys.len() * 4).then(|| vec![0; words])?;
+        matching.iter().for_each(|key| bits[(key - first) as usize / 64] |= 1 << ((key - first) % 64));
+        Some(Self::Marked { keys, first, bits })
     }
 
     pub fn of_branch(
@@ -51,14 +72,31 @@ impl<'a> Tally<'a> {
         Ok(Self::Listed(counts))
     }
 
-    #[inline(always)]
-    pub fn at(&self, row: usize) -> u64 {
+    pub fn counts(&self, rows: Range<usize>) -> Vec<u64> {
         match self {
             Self::Probed { relation, keys, value } => {
-                let values = relation.values(keys[row]);
-                value.at(row).map_or(values.len() as u64, |value| values.contains(value).into())
+                let mut counts = Vec::with_capacity(rows.len());
+                relation.batches_of(&keys[rows.clone()], |start, batch| {
+                    let has = |at| value.at(rows.start + start + at).is_some_and(|id| batch.values_at(at).contains(id));
+                    if value.is_free() {
+                        counts.extend(batch.lens.iter().map(|&len| u64::from(len)));
+                    } else {
+                        counts.extend((0..batch.keys.len()).map(has).map(u64::from));
+                    }
+                    true
+                });
+                counts
             }
-            Self::Listed(counts) => counts[row],
+            Self::Marked { keys, first, bits } => {
+                let bit = |offset: u32| bits.get(offset as usize / 64).map_or(0, |word| word >> (offset % 64) & 1);
+                keys[rows].iter().map(|key| bit(key.wrapping_sub(*first))).collect()
+            }
+            Self::Listed(counts) => counts[rows].to_vec(),
         }
+    }
+
+    /// What `convert` makes of each row's count.
+    pub fn converted<T>(&self, rows: Range<usize>, convert: impl Fn(u64) -> T) -> Vec<T> {
+        self.counts(rows).into_iter().map(convert).collect()
     }
 }

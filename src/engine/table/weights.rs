@@ -2,6 +2,10 @@
 
 use super::Table;
 use crate::engine::stretches::{PARALLEL_ROWS, for_each_row, in_stretches, joined};
+use std::ops::Range;
+
+/// The weights of this many rows stay in the nearest cache.
+const CACHED_ROWS: usize = 2048;
 
 /// What later steps need to know about solutions that agree in every column that they read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,33 +45,40 @@ impl Table {
 
     /// Each row's weight multiplied by a factor, which is not 0.
     pub fn times(self, mut factors: Vec<u64>) -> Self {
-        let own = self.weights().unwrap_or_default();
-        factors.iter_mut().zip(own).for_each(|(factor, weight)| *factor = factor.saturating_mul(*weight));
+        multiply(&mut factors, self.weights().unwrap_or_default());
         Self { weights: factors.iter().any(|&weight| weight > 1).then(|| factors.into()), ..self }
     }
 
-    /// Each row as many times as `copies` says. Where repeats are listed, that is once at most.
-    pub fn repeated(&self, repeats: Repeats, copies: impl Fn(usize) -> u64 + Sync) -> Self {
-        let own = self.weights();
-        let weight = |row: usize| own.map_or(1, |weights| weights[row]).saturating_mul(copies(row));
+    /// Each row as many times as `copies` says, for a few rows at a time. Where repeats are listed, that is once at most.
+    pub fn repeated(&self, repeats: Repeats, copies: impl Fn(Range<usize>) -> Vec<u64> + Sync) -> Self {
+        let weighed = |stretch: Range<usize>| {
+            let (end, copies) = (stretch.end, &copies);
+            stretch.step_by(CACHED_ROWS).map(move |start| {
+                let mut weights = copies(start..end.min(start + CACHED_ROWS));
+                multiply(&mut weights, self.weights().map_or(&[], |own| &own[start..]));
+                (start, weights)
+            })
+        };
         if self.columns.is_empty() {
-            let sums = in_stretches(self.len, PARALLEL_ROWS / 2, |rows| total(rows.map(weight)));
-            return Self::of_count(total(sums), repeats);
+            let sum = |stretch| total(weighed(stretch).map(|(_, weights)| total(weights)));
+            return Self::of_count(total(in_stretches(self.len, PARALLEL_ROWS / 2, sum)), repeats);
         }
         let parts = in_stretches(self.len, PARALLEL_ROWS / 2, |stretch| {
-            let (mut rows, mut weights, mut count) = (vec![0; stretch.len()], Vec::new(), 0);
-            for row in stretch {
-                let weight = weight(row);
-                // Most joins match once, so weights are kept only from the first that is greater.
-                if weight > 1 && repeats == Repeats::Counted {
-                    weights.resize(count, 1);
-                    weights.push(weight);
+            let (mut rows, mut kept, mut count) = (vec![0; stretch.len()], Vec::new(), 0);
+            for (start, weights) in weighed(stretch) {
+                let before = count;
+                for (row, &weight) in (start as u32..).zip(&weights) {
+                    rows[count] = row;
+                    count += usize::from(weight > 0);
                 }
-                rows[count] = row as u32;
-                count += usize::from(weight > 0);
+                // Most joins match once, so weights are kept only from the first that is greater.
+                if repeats == Repeats::Counted && weights.iter().fold(0, |bits, weight| bits | weight) > 1 {
+                    kept.resize(before, 1);
+                    kept.extend(rows[before..count].iter().map(|&row| weights[row as usize - start]));
+                }
             }
             rows.truncate(count);
-            (rows, weights)
+            (rows, kept)
         });
         let is_weighted = parts.iter().any(|(_, weights)| !weights.is_empty());
         let (rows, mut weights): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
@@ -82,6 +93,10 @@ impl Table {
         let own = self.weights();
         for_each_row(self.len, |row| own.map_or(1, |weights| weights[row]))
     }
+}
+
+fn multiply(weights: &mut [u64], factors: &[u64]) {
+    weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight = weight.saturating_mul(*factor));
 }
 
 fn total(weights: impl IntoIterator<Item = u64>) -> u64 {
