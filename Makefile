@@ -7,7 +7,7 @@ PYTHON := $(OFFPRINT_CACHE)/venv/bin
 SPARK_PYTHON := $(OFFPRINT_CACHE)/spark-venv/bin
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run build install test lint bench test-spark test-spark-small python
+.PHONY: run build install dist test test-install lint bench test-spark test-spark-small python
 
 # Serves the samples or, with DATA=folder, your records. ARGS goes to `offprint serve`.
 run: build
@@ -24,6 +24,16 @@ install: build
 	install -d "$(PREFIX)/bin"
 	install "$(OFFPRINT_BIN)" "$(PREFIX)/bin/offprint"
 
+# These compile the bundled RocksDB, in a build folder of their own.
+dist test-install: export CARGO_TARGET_DIR = $(OFFPRINT_CACHE)/portable
+dist:
+	@scripts/need c++ libclang venv npm
+	python3 scripts/dist.py
+
+test-install: python
+	@scripts/need c++ libclang npm git
+	OFFPRINT_TEST_INSTALL=1 "$(PYTHON)/pytest" -q tests/test_install.py $(ARGS)
+
 python:
 	@scripts/venv "$(OFFPRINT_CACHE)/venv" tests/requirements.txt benches/requirements.txt
 
@@ -38,7 +48,7 @@ lint: python
 	scripts/cargo clippy --all-targets -- -D warnings
 	"$(PYTHON)/ruff" check .
 	"$(PYTHON)/ruff" format --check .
-	"$(PYTHON)/mypy" benches spark/convert.py
+	"$(PYTHON)/mypy" benches scripts/dist.py spark/convert.py
 
 # Beside stock oxigraph and Virtuoso. The corpus needs OFFPRINT_TEST_DATA.
 bench: build python

@@ -159,7 +159,7 @@ impl<'r> Values<'r> {
     #[inline]
     pub fn gather_into(self, positions: impl Iterator<Item = usize>, column: &mut Vec<TermId>) {
         match self {
-            Self::Packed(&packed, start, _) => column.extend(positions.map(|at| packed.get(start + at))),
+            Self::Packed(&packed, start, _) => column.extend(positions.map(move |at| packed.get(start + at))),
             Self::Listed(values) => column.extend(positions.map(|at| values[at])),
         }
     }
@@ -168,7 +168,7 @@ impl<'r> Values<'r> {
     pub fn append_to(self, column: &mut Vec<TermId>) {
         match self {
             Self::Packed(packed, start, end) if end - start == 1 => column.push(packed.get(start)),
-            Self::Packed(packed, start, end) => column.extend((start..end).map(|at| packed.get(at))),
+            Self::Packed(&packed, start, end) => column.extend((start..end).map(move |at| packed.get(at))),
             Self::Listed(values) => column.extend_from_slice(values),
         }
     }

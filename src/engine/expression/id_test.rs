@@ -68,27 +68,30 @@ impl IdTest {
 
     /// `None` for the rows that it does not settle.
     pub fn verdicts(&self, columns: &[&[TermId]], rows: Range<usize>) -> Vec<Option<bool>> {
-        // Without branches, the compiler does several rows with each instruction.
+        // Without branches or borrowed values, the compiler does several rows with each instruction.
         let within = |ids: &Range<TermId>, id: TermId| id.wrapping_sub(ids.start) < ids.end - ids.start;
         let column = |at: usize| columns[at][rows.clone()].iter().copied();
         match self.clone() {
             Self::Order { operands, ordered: [some, others], if_less_equal_greater: [less, equal, greater] } => {
-                let verdict = |a, b| {
+                let verdict = move |a, b| {
                     let is_known = (within(&some, a) & within(&some, b)) | (within(&others, a) & within(&others, b));
                     is_known.then_some((less & (a < b)) | (equal & (a == b)) | (greater & (a > b)))
                 };
                 match operands {
                     [Operand::Input(a), Operand::Input(b)] => {
-                        column(a).zip(column(b)).map(|(a, b)| verdict(a, b)).collect()
+                        column(a).zip(column(b)).map(move |(a, b)| verdict(a, b)).collect()
                     }
-                    [Operand::Input(a), Operand::Constant(b)] => column(a).map(|a| verdict(a, b)).collect(),
-                    [Operand::Constant(a), Operand::Input(b)] => column(b).map(|b| verdict(a, b)).collect(),
+                    [Operand::Input(a), Operand::Constant(b)] => column(a).map(move |a| verdict(a, b)).collect(),
+                    [Operand::Constant(a), Operand::Input(b)] => column(b).map(move |b| verdict(a, b)).collect(),
                     [Operand::Constant(a), Operand::Constant(b)] => vec![verdict(a, b); rows.len()],
                 }
             }
             Self::Kind { input, known, ids, if_within, if_integer } => {
-                let verdict = |id| if is_inline(id) { if_integer } else { within(&ids, id) == if_within };
-                column(input).map(|id| (is_inline(id) | within(&known, id)).then_some(verdict(id))).collect()
+                let verdict = move |id| {
+                    let holds = if is_inline(id) { if_integer } else { within(&ids, id) == if_within };
+                    (is_inline(id) | within(&known, id)).then_some(holds)
+                };
+                column(input).map(verdict).collect()
             }
         }
     }

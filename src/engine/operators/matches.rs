@@ -5,7 +5,9 @@ use crate::engine::table::{Column, Repeats};
 use crate::index::{BATCH, Batch, TermId, Values};
 use std::iter::repeat_n;
 
+const ROW: usize = 0;
 const KEY: usize = 1;
+const PREDICATE: usize = 2;
 const VALUE: usize = 3;
 
 /// Matches, with only the columns that are wanted: the input's row, the key, the predicate and the value.
@@ -17,15 +19,13 @@ pub struct Matches {
     repeats: Repeats,
     /// Up to the last that is not 1.
     weights: Vec<u64>,
-    /// For each match of a batch, the position of its key.
-    owners: Vec<u16>,
 }
 
 impl Matches {
     pub fn new(is_wanted: [bool; 4], repeats: Repeats, expected: usize, most: usize) -> Self {
         let columns = is_wanted.map(|wanted| wanted.then(|| Vec::with_capacity(expected.min(most))));
         let repeats = if is_wanted[VALUE] { Repeats::Listed } else { repeats };
-        Self { len: 0, most, columns, repeats, weights: Vec::new(), owners: Vec::new() }
+        Self { len: 0, most, columns, repeats, weights: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -84,38 +84,58 @@ impl Matches {
 
     /// The same for a batch, given the input's row of each of its keys.
     pub fn add_batch(&mut self, row_of: impl Fn(usize) -> u32, predicate: TermId, batch: Batch<'_>) -> bool {
-        let most_of_a_key = if self.repeats == Repeats::Listed { u32::MAX } else { 1 };
+        let (most_of_a_key, keys) = (if self.repeats == Repeats::Listed { u32::MAX } else { 1 }, batch.keys.len());
         let total: usize = batch.lens.iter().map(|&len| len.min(most_of_a_key) as usize).sum();
-        if batch.keys.len() < 8 || total > (batch.keys.len() * 16).min(self.most - self.len) {
-            return (0..batch.keys.len())
-                .all(|at| self.add([row_of(at), batch.keys[at], predicate], batch.values_at(at)));
+        if keys < 8 || total > (keys * 16).min(self.most - self.len) {
+            return (0..keys).all(|at| self.add([row_of(at), batch.keys[at], predicate], batch.values_at(at)));
+        }
+        if total == keys && !batch.lens.contains(&0) {
+            self.extend(row_of, predicate, batch, 0..keys, batch.starts.iter().map(|&start| start as usize));
+            return !self.is_full();
         }
         // A loop over each key's few values would end where the processor cannot predict. Instead each
         // key marks its first match, which the next overwrites if it has none, and the marks are spread.
-        let (mut shifts, mut next) = ([0; BATCH], 0);
-        self.owners.clear();
-        self.owners.resize(total + 1, 0);
-        for (((owner, shift), start), len) in (0..).zip(&mut shifts).zip(batch.starts).zip(batch.lens) {
-            (self.owners[next as usize], *shift) = (owner, start.wrapping_sub(next));
-            next += len.min(&most_of_a_key);
+        let (mut owners, mut shifts, mut next) = (vec![0_u16; total + 1], [0; BATCH], 0);
+        for at in 0..keys {
+            (owners[next as usize], shifts[at]) = (at as u16, batch.starts[at].wrapping_sub(next));
+            next += batch.lens[at].min(most_of_a_key);
         }
-        self.owners[..total].iter_mut().fold(0, |last, owner| {
+        owners.iter_mut().fold(0, |last, owner| {
             *owner = last.max(*owner);
             *owner
         });
-
-        let owners = self.owners[..total].iter().map(|&owner| usize::from(owner));
-        if self.repeats == Repeats::Counted && batch.lens.iter().any(|&len| len > 1) {
-            self.weights.resize(self.len, 1);
-            self.weights.extend(owners.clone().map(|at| u64::from(batch.lens[at])));
-        }
-        let [rows, keys, predicates, values] = &mut self.columns;
-        rows.iter_mut().for_each(|rows| rows.extend(owners.clone().map(&row_of)));
-        keys.iter_mut().for_each(|keys| keys.extend(owners.clone().map(|at| batch.keys[at])));
-        predicates.iter_mut().for_each(|predicates| predicates.extend(repeat_n(predicate, total)));
-        let positions = owners.enumerate().map(|(at, owner)| shifts[owner % BATCH].wrapping_add(at as u32) as usize);
-        values.iter_mut().for_each(|values| batch.values.gather_into(positions.clone(), values));
-        self.len += total;
+        let (owners, shifts) = (owners[..total].iter().map(|&owner| usize::from(owner)), &shifts);
+        let positions =
+            owners.clone().enumerate().map(move |(at, owner)| shifts[owner].wrapping_add(at as u32) as usize);
+        self.extend(row_of, predicate, batch, owners, positions);
         !self.is_full()
+    }
+
+    /// For each match, `owners` has the position of its key in the batch, and `positions` that of its value.
+    fn extend(
+        &mut self,
+        row_of: impl Fn(usize) -> u32,
+        predicate: TermId,
+        Batch { keys, lens, values, .. }: Batch<'_>,
+        owners: impl ExactSizeIterator<Item = usize> + Clone,
+        positions: impl Iterator<Item = usize>,
+    ) {
+        if self.repeats == Repeats::Counted && lens.iter().fold(0, |bits, len| bits | len) > 1 {
+            self.weights.resize(self.len, 1);
+            self.weights.extend(owners.clone().map(move |at| u64::from(lens[at])));
+        }
+        if let Some(column) = &mut self.columns[ROW] {
+            column.extend(owners.clone().map(row_of));
+        }
+        if let Some(column) = &mut self.columns[KEY] {
+            column.extend(owners.clone().map(move |at| keys[at]));
+        }
+        if let Some(column) = &mut self.columns[PREDICATE] {
+            column.extend(repeat_n(predicate, owners.len()));
+        }
+        if let Some(column) = &mut self.columns[VALUE] {
+            values.gather_into(positions, column);
+        }
+        self.len += owners.len();
     }
 }

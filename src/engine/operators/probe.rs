@@ -54,7 +54,7 @@ impl<'a> Probe<'a> {
         {
             let first = rows.start;
             relation.batches_of(&keys[rows], |start, batch| {
-                matches.add_batch(|at| (first + start + at) as u32, predicate, batch)
+                matches.add_batch(move |at| (first + start + at) as u32, predicate, batch)
             });
             return matches;
         }
@@ -116,5 +116,5 @@ impl<'a> Probe<'a> {
 }
 
 fn add_range(row: usize, source: &Source<'_>, keys: RangeInclusive<TermId>, matches: &mut Matches) -> bool {
-    source.relation.batches_within(keys, |batch| matches.add_batch(|_| row as u32, source.predicate, batch))
+    source.relation.batches_within(keys, |batch| matches.add_batch(move |_| row as u32, source.predicate, batch))
 }

@@ -47,8 +47,10 @@ impl<'a> Tally<'a> {
     fn marked(keys: &'a [TermId], matching: Values<'_>) -> Option<Self> {
         let (first, last) = (matching.iter().next()?, matching.part(matching.len() - 1, 1).iter().next()?);
         let words = (last - first) as usize / 64 + 1;
-        let mut bits = (matching.len() + words / 4 <= keys.len() * 4).then(|| vec![0; words])?;
-        matching.iter().for_each(|key| bits[(key - first) as usize / 64] |= 1 << ((key - first) % 64));
+        let mut bits: Vec<u64> = (matching.len() + words / 4 <= keys.len() * 4).then(|| vec![0; words])?;
+        let mut marked = Vec::new();
+        matching.append_to(&mut marked);
+        marked.into_iter().for_each(|key| bits[(key - first) as usize / 64] |= 1 << ((key - first) % 64));
         Some(Self::Marked { keys, first, bits })
     }
 
@@ -88,8 +90,9 @@ impl<'a> Tally<'a> {
                 counts
             }
             Self::Marked { keys, first, bits } => {
-                let bit = |offset: u32| bits.get(offset as usize / 64).map_or(0, |word| word >> (offset % 64) & 1);
-                keys[rows].iter().map(|key| bit(key.wrapping_sub(*first))).collect()
+                let (first, bits) = (*first, &bits[..]);
+                let bit = move |offset: u32| bits.get(offset as usize / 64).map_or(0, |word| word >> (offset % 64) & 1);
+                keys[rows].iter().map(move |key| bit(key.wrapping_sub(first))).collect()
             }
             Self::Listed(counts) => counts[rows].to_vec(),
         }

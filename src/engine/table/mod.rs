@@ -108,5 +108,5 @@ impl Table {
 }
 
 pub fn gather<T: Copy + Send + Sync>(column: &[T], rows: &[u32]) -> Vec<T> {
-    for_each_row(rows.len(), |at| column[rows[at] as usize])
+    for_each_row(rows.len(), move |at| column[rows[at] as usize])
 }
