@@ -9,7 +9,9 @@ mod progress;
 mod query;
 mod saved;
 mod serve;
+mod show;
 mod spark;
+mod stats;
 
 pub use crate::worker::Allocator;
 
@@ -61,8 +63,8 @@ fn run(cli: Cli) -> Outcome {
         Command::Update { update, engine } => query::update(store, &update, engine),
         Command::Queries { name, queries } => saved::queries(name.as_deref(), queries),
         Command::Dump { format } => inspect::dump(store, format),
-        Command::Show { id, json } => inspect::show(store, &id, json),
-        Command::Stats { json } => inspect::stats(store, json),
+        Command::Show { id, json } => show::show(store, &id, json),
+        Command::Stats { json } => stats::stats(store, json),
         Command::Remove { ids } => maintain::remove(store, &ids),
         Command::Enrich { remote, again, report } => maintain::enrich(store, remote, again, report.as_deref()),
         Command::Correct { file, encoding, .. } => correct::correct(store, file.as_deref(), encoding),

@@ -1,3 +1,5 @@
+//! Telling a caller how a write is going.
+
 use crate::input::Position;
 use crate::source::Warning;
 

@@ -1,3 +1,5 @@
+//! The choices that shape a graph.
+
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 

@@ -1,3 +1,5 @@
+//! Dates as sources give them: a year, perhaps with a month and a day.
+
 use serde::{Deserialize, Serialize};
 use std::fmt;
 

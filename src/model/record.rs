@@ -1,3 +1,5 @@
+//! What one source says about one work.
+
 use super::{Facts, Id};
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! Which endpoints may be asked, and where their requests go.
+
 use oxigraph::model::NamedNode;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;

@@ -1,3 +1,5 @@
+//! Why a store cannot be read or written.
+
 use oxigraph::store::StorageError;
 use std::io;
 use std::path::PathBuf;

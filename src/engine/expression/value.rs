@@ -1,3 +1,5 @@
+//! What an expression gives.
+
 use super::Number;
 use crate::index::TermId;
 use oxigraph::model::{Literal, Term};

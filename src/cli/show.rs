@@ -1,0 +1,75 @@
+//! `show`.
+
+use super::inspect::{evaluator, snapshot};
+use super::{Outcome, done, terminal_width};
+use crate::export::grid;
+use crate::ingest::{self, Shown, View};
+use crate::query::collect;
+use crate::store::Snapshot;
+use crate::term;
+use serde_json::json;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
+    let snapshot = snapshot(store)?;
+    let view = View::new(snapshot.ledger()?, &snapshot.manifest.settings)?;
+    let shown = match ingest::find_work(view.ledger, id) {
+        Ok(work) => ingest::show(&view, &work)?,
+        Err(error) => return show_other(&snapshot, id, as_json).unwrap_or_else(|| Err(error.into())),
+    };
+    if as_json {
+        return done(writeln!(io::stdout(), "{:#}", json!(shown)));
+    }
+    let Shown { iri, records, fields, edited } = shown;
+    let edits = if edited.is_empty() {
+        String::new()
+    } else {
+        format!("\nIn the graph, your edits change: {}.", edited.join(", "))
+    };
+    let sources = records.iter().map(|record| {
+        [Some(record.format), Some(&record.id), record.version.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n")
+    });
+    let disputed: Vec<_> = fields.iter().filter(|field| field.disputed).map(|field| field.name).collect();
+    let rows = fields.iter().map(|field| {
+        let name = format!("{}{}", field.name, if field.disputed { " *" } else { "" });
+        [name]
+            .into_iter()
+            .chain([&field.merged].into_iter().chain(&field.said).map(|text| text.clone().unwrap_or_default()))
+            .collect()
+    });
+    let table = grid([String::new(), "merged".into()].into_iter().chain(sources), rows, terminal_width());
+    let verdict = if disputed.is_empty() {
+        String::new()
+    } else {
+        format!("\n* The sources disagree on: {}.", disputed.join(", "))
+    };
+    done(writeln!(io::stdout(), "{iri}\n{table}{verdict}{edits}"))
+}
+
+/// The triples of a person, venue or organisation, by any of its identifiers. `None` if there are none.
+fn show_other(snapshot: &Snapshot, id: &str, as_json: bool) -> Option<Outcome> {
+    let evaluator = evaluator(snapshot);
+    let iri = crate::query::resolve(&evaluator, id, &snapshot.manifest.settings.base).ok()??;
+    let query = "SELECT ?property ?value { ?iri op:nameKey ?key ; ?property ?value } ORDER BY ?property ?value";
+    let rows = collect(evaluator.run(query, &[("iri", &[iri.clone().into()])]).ok()?)
+        .ok()
+        .filter(|found| !found.rows.is_empty())?
+        .rows;
+    let cell = |value| crate::vocab::abbreviate(&term::text(value)).unwrap_or_else(|| term::text(value).into_owned());
+    let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().flatten().map(cell).collect()).collect();
+    Some(done(if as_json {
+        writeln!(io::stdout(), "{:#}", json!({ "iri": iri.as_str(), "properties": rows }))
+    } else {
+        writeln!(
+            io::stdout(),
+            "{}\n{}",
+            iri.as_str(),
+            grid(["property", "value"].map(String::from), rows, terminal_width())
+        )
+    }))
+}
