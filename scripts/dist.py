@@ -24,7 +24,9 @@ def output(*command: str | Path) -> str:
 def build() -> tuple[Path, Path]:
     """The program, and the folder of the query editor's npm package."""
     lines = output("cargo", "build", "--locked", "--release", "--message-format=json-render-diagnostics")
-    own = [message for message in map(json.loads, lines.splitlines()) if message.get("package_id", "").startswith("path")]
+    own = [
+        message for message in map(json.loads, lines.splitlines()) if message.get("package_id", "").startswith("path")
+    ]
     program = next(message["executable"] for message in own if message.get("executable"))
     generated = Path(next(message["out_dir"] for message in own if "out_dir" in message))
     if not (generated / "yasqe.min.js").stat().st_size:
@@ -36,7 +38,9 @@ def linked_crates(host: str) -> list[dict[str, Any]]:
     tree = output("cargo", "tree", "--locked", "--edges=normal,no-proc-macro", "--prefix=none", "--format={p}")
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     packages = json.loads(output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", host))
-    return [crate for crate in packages["packages"] if crate["source"] and (crate["name"], f"v{crate['version']}") in linked]
+    return [
+        crate for crate in packages["packages"] if crate["source"] and (crate["name"], f"v{crate['version']}") in linked
+    ]
 
 
 def notices(crates: list[dict[str, Any]], editor: Path) -> str:
@@ -49,7 +53,9 @@ def notices(crates: list[dict[str, Any]], editor: Path) -> str:
         lines.append(f"{name}: {part['license']}")
         for path in sorted(folder.rglob("*")):
             if path.is_file() and (path.name.upper().startswith(LICENCE_NAMES) or path.name.endswith(".LICENSE.txt")):
-                texts.setdefault(path.read_text("utf-8", "replace").strip(), []).append(f"{name}, {path.relative_to(folder)}")
+                texts.setdefault(path.read_text("utf-8", "replace").strip(), []).append(
+                    f"{name}, {path.relative_to(folder)}"
+                )
     for text, places in texts.items():
         lines += ["", "=" * 80, *places, "=" * 80, "", text]
     return "\n".join(lines) + "\n"

@@ -17,7 +17,9 @@ from support.program import ROOT, SAMPLES
 pytestmark = pytest.mark.skipif("OFFPRINT_TEST_INSTALL" not in os.environ, reason="`make test-install` runs these")
 
 # What every Linux with glibc, or every macOS, has.
-SYSTEM_LIBRARY = r"(libc|libm|libdl|librt|libpthread|libgcc_s|libstdc\+\+|ld-linux[\w-]*)\.so\.\d|/usr/lib/.*|/System/.*"
+SYSTEM_LIBRARY = (
+    r"(libc|libm|libdl|librt|libpthread|libgcc_s|libstdc\+\+|ld-linux[\w-]*)\.so\.\d|/usr/lib/.*|/System/.*"
+)
 
 
 def output(*command):
@@ -40,7 +42,9 @@ def from_package(scratch):
     # Verifying would compile RocksDB again, for the development profile.
     output("cargo", "package", "--locked", "--no-verify", "--allow-dirty", "--target-dir", scratch / "target")
     [package] = (scratch / "target/package").glob("*.crate")
-    output("cargo", "install", "--locked", "--path", unpacked(package, scratch / "source"), "--root", scratch / "prefix")
+    output(
+        "cargo", "install", "--locked", "--path", unpacked(package, scratch / "source"), "--root", scratch / "prefix"
+    )
     return scratch / "prefix"
 
 

@@ -118,7 +118,7 @@ impl Generator {
             1 => format!("STRSTARTS({text}, '{}')", self.pick(&["", "a", "ab", "2", "urn:test:n1"])),
             2 => format!(
                 "REGEX({text}, {})",
-                self.pick(&["'^A', 'i'", "'^ab'", "'^bc?'", "'^a|b'", "'^a*b'", "'^urn:.*2'"])
+                self.pick(&["'^A', 'i'", "'^ab'", "'^bc?'", "'^a|b'", "'^a*b'", "'^ac+*b'", "'^urn:.*2'"])
             ),
             3 => format!("(LANG({var}) = '{}')", self.pick(&["", "e", "en"])),
             4 => format!("(STR({var}) <= STR({other}))"),
@@ -291,6 +291,8 @@ fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
     for text in [
         "SELECT ?n (COUNT(DISTINCT ?c) AS ?k) { ?a :p ?b . ?b :p ?c ; :q ?n FILTER(CONTAINS(STR(?a), '1') && ?a != ?c) } GROUP BY ?n",
         "SELECT ?n (COUNT(*) AS ?k) (SUM(?m) AS ?sum) (AVG(?m / 2) AS ?mean) { ?a :p ?b ; :q ?m . ?c :p ?b . ?b :q ?n } GROUP BY ?n",
+        "SELECT (COUNT(*) AS ?k) { ?s :q 7 ; ?p ?o . ?o ?q ?r }",
+        "SELECT ?o (COUNT(*) AS ?k) { ?s :q 7 ; ?p ?o . ?s ?q ?r } GROUP BY ?o",
         "SELECT (COUNT(*) AS ?k) { { SELECT DISTINCT ?b ?n { ?a :p ?b . ?c :p ?b ; :q ?n } } }",
         "SELECT ?p (COUNT(?o) AS ?k) (MAX(?s) AS ?last) { ?s ?p ?o FILTER(STRSTARTS(STR(?o), 'urn:test:s1')) } GROUP BY ?p",
         "SELECT ?a ?k { ?a :q ?n OPTIONAL { SELECT ?a (COUNT(*) AS ?k) { ?b :p ?a } GROUP BY ?a } } ORDER BY DESC(?k) ?a LIMIT 30",

@@ -75,6 +75,6 @@ fn fixed_start(pattern: &str) -> Option<&str> {
     let end =
         rest.find(|letter: char| !letter.is_ascii_alphanumeric() && !" :/".contains(letter)).unwrap_or(rest.len());
     // What follows may make the last letter optional.
-    let is_certain = rest[end..].is_empty() || rest[end..].starts_with(['.', '$', '\\', '[', '+']);
+    let is_certain = rest[end..].is_empty() || rest[end..].starts_with(['.', '$', '\\', '[']);
     Some(&rest[..if is_certain { end } else { end.checked_sub(1)? }])
 }

@@ -32,6 +32,10 @@ impl Number {
         }
     }
 
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Decimal(_))
+    }
+
     /// In the type of `other`, if that is the wider.
     fn widened_to(self, other: Self) -> Self {
         match (self, other) {

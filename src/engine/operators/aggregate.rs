@@ -102,12 +102,16 @@ fn sums(terms: &Terms, members: Members<'_>, values: &[TermId]) -> Vec<(Option<N
     }
     let (numbers, of_row) = decoded(terms, values, |term| Number::of(&term.into()));
     members.fold((Some(Number::Integer(0)), 0), |(sum, count), row| {
-        // Multiplying by the weight would round otherwise than oxigraph's adding does.
-        let add = |(sum, number): (Number, _)| {
-            (0..members.weight(row)).try_fold(sum, |sum, _| sum.apply(Arithmetic::Add, number))
+        let weight = members.weight(row);
+        let add = |(sum, number): (Number, Number)| {
+            if sum.is_exact() && number.is_exact() {
+                return sum.apply(Arithmetic::Add, number.apply(Arithmetic::Multiply, Number::Integer(weight))?);
+            }
+            // Multiplying would round otherwise than oxigraph's adding does.
+            (0..weight).try_fold(sum, |sum, _| sum.apply(Arithmetic::Add, number))
         };
         *sum = sum.zip(numbers[of_row[row] as usize]).and_then(add);
-        *count += members.weight(row);
+        *count += weight;
     })
 }
 

@@ -53,10 +53,20 @@ impl Matches {
         parts.iter().any(|part| !part.weights.is_empty()).then(|| joined(parts.into_iter().map(padded)))
     }
 
+    /// Whether a match of this row would look like the last. Merging those leaves no more matches than rows.
+    fn repeats_last(&self, row: u32) -> bool {
+        self.columns[KEY..].iter().all(Option::is_none)
+            && self.columns[ROW].as_ref().map_or(self.len > 0, |rows| rows.last() == Some(&row))
+    }
+
     /// Adds the columns that `count` matches share, and returns how many rows that made.
     #[inline(always)]
     pub fn add_shared(&mut self, shared: [TermId; 3], count: usize) -> usize {
-        if self.repeats == Repeats::Counted && count > 1 {
+        if self.repeats == Repeats::Counted && self.repeats_last(shared[ROW]) {
+            self.weights.resize(self.len, 1);
+            self.weights[self.len - 1] = self.weights[self.len - 1].saturating_add(count as u64);
+            return 0;
+        } else if self.repeats == Repeats::Counted && count > 1 {
             self.weights.resize(self.len, 1);
             self.weights.push(count as u64);
         }
