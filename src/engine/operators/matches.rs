@@ -106,8 +106,8 @@ impl Matches {
         // A loop over each key's few values would end where the processor cannot predict. Instead each
         // key marks its first match, which the next overwrites if it has none, and the marks are spread.
         let (mut owners, mut shifts, mut next) = (vec![0_u16; total + 1], [0; BATCH], 0);
-        for at in 0..keys {
-            (owners[next as usize], shifts[at]) = (at as u16, batch.starts[at].wrapping_sub(next));
+        for (at, shift) in shifts[..keys].iter_mut().enumerate() {
+            (owners[next as usize], *shift) = (at as u16, batch.starts[at].wrapping_sub(next));
             next += batch.lens[at].min(most_of_a_key);
         }
         owners.iter_mut().fold(0, |last, owner| {

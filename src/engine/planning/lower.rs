@@ -234,7 +234,7 @@ impl<'a> Lowering<'a> {
             certain,
             possible: inner.possible.with(var),
             profile: inner.profile.clone().extended(var),
-            kind: Kind::Extend(inner.into(), var, formula),
+            kind: Kind::Extend(inner.into(), var, formula.into()),
         })
     }
 

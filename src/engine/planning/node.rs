@@ -25,7 +25,7 @@ pub enum Kind {
     Optional(Box<Node>, Box<Correlated>),
     Minus(Box<Node>, Box<Node>),
     Union(Vec<Node>),
-    Extend(Box<Node>, Var, Formula),
+    Extend(Box<Node>, Var, Box<Formula>),
     Group(Box<Node>, Grouping),
     Distinct(Box<Node>, Vars),
     Order(Box<Node>, Vec<SortKey>),
