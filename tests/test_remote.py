@@ -103,7 +103,7 @@ def test_a_fault_gives_no_rows_and_an_error_that_names_the_endpoint(program, dbl
 
 def test_a_stalled_endpoint_is_given_up_at_the_querys_deadline(program, dblp):
     dblp.faults = [STALL]
-    failed = program.run("query", join(), "--timeout", 3, status=1)
+    failed = program.run("query", join(), "--timeout", 4, status=1)
     assert DBLP in failed.stderr and "did not answer in time" in failed.stderr
 
 

@@ -70,8 +70,12 @@ impl<'a> Client<'a> {
     }
 
     fn time_left(&self) -> Duration {
-        // The margin lets our error, which names the endpoint, come before the deadline's.
-        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now() + Duration::from_millis(200));
+        // Our error names the endpoint, so it has to come before the deadline's. Linux ends a wait on a
+        // socket up to an eighth late, and a new worker's clock starts after its pool's.
+        let left = |deadline: Instant| {
+            let whole = deadline.saturating_duration_since(Instant::now());
+            whole - whole / 8 - (whole / 8).min(Duration::from_millis(500))
+        };
         self.deadline.map_or(REQUEST_TIMEOUT, left).min(REQUEST_TIMEOUT)
     }
 
