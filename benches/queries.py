@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import re
 from statistics import geometric_mean, median
 
@@ -23,6 +24,7 @@ SUITES = ["bibliometric", "shipped", "sparqloscope"]
 PEERS: dict[str, type[Oxigraph] | type[Virtuoso]] = {"oxigraph": Oxigraph, "virtuoso": Virtuoso}
 SPEEDUP_TARGETS = {Oxigraph.name: 100, Virtuoso.name: 10}
 SMALL_WRITES = 100
+THROUGHPUT_ROUNDS = 3
 
 
 def chosen_queries(options: argparse.Namespace, ours: Server, terms: dict[str, str], report: Report) -> list[Query]:
@@ -102,9 +104,11 @@ def report_load(data: Dataset, peers: list[Oxigraph | Virtuoso], report: Report)
 
 
 def report_throughput(servers: list[Server], look_ups: dict[str, list[str]], seconds: int, report: Report) -> None:
+    """The engines take turns, so that a slow spell of the machine does not fall on one of them alone."""
     for name, queries in look_ups.items():
-        rates = {server.name: throughput(server, queries, seconds) for server in servers}
-        report.record("throughput", name, rates)
+        rounds = [{each.name: throughput(each, queries, seconds) for each in servers} for _ in range(THROUGHPUT_ROUNDS)]
+        rates = {server.name: median(turn[server.name] for turn in rounds) for server in servers}
+        report.record("throughput", name, rounds)
         measured = "; ".join(f"{engine} {rate:,.0f}" for engine, rate in rates.items()) + " a second"
         is_met = rates[OffprintServer.name] >= max(rates.values())
         report.target(f"Looking up {name}, {CLIENTS} clients", "at least either peer's", measured, is_met)
@@ -146,6 +150,8 @@ def benchmark(data: Dataset, options: argparse.Namespace) -> None:
         queries, results = chosen_queries(options, ours, picked["terms"], report), []
         with contextlib.ExitStack() as stack:
             running: list[Server] = [stack.enter_context(peer) for peer in peers]
+            # Or the first engine to be timed shares the machine with the writing back of the loads.
+            os.sync()
             if "throughput" not in options.skip:
                 report_throughput([ours, *running], workload.look_ups(picked), options.seconds, report)
             for query in queries:
