@@ -3,6 +3,7 @@
 All three build in CARGO_TARGET_DIR, so RocksDB is compiled once. The git route takes what is committed.
 """
 
+import html
 import os
 import re
 import shutil
@@ -77,8 +78,9 @@ def test_the_installed_program_loads_answers_and_serves(install, offprint, tmp_p
     with offprint.serve() as server:
         for path in ("/", "/editor"):
             page = server.get(path, headers={"Accept": "text/html"})
-            files = re.findall(r'(?:src|href)="([^"]+\.(?:js|css)[^"]*)"', page.text)
+            files = re.findall(r'(?:src|href)="([^"]+\.(?:js|css))"', html.unescape(page.text))
             assert page.ok and files
-            replies = [server.get("/" + file.lstrip("./")) for file in files]
-            assert all(reply.ok and reply.content for reply in replies)
+            for file in files:
+                reply = server.get(file.removeprefix("."))
+                assert reply.ok and reply.content, file
         assert any("yasqe" in file for file in files)
