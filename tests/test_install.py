@@ -78,7 +78,7 @@ def test_the_installed_program_loads_answers_and_serves(install, offprint, tmp_p
     with offprint.serve() as server:
         for path in ("/", "/editor"):
             page = server.get(path, headers={"Accept": "text/html"})
-            files = re.findall(r'(?:src|href)="([^"]+\.(?:js|css))"', html.unescape(page.text))
+            files = re.findall(r'(?:src|href)="([^"]+\.(?:js|css)[^"]*)"', html.unescape(page.text))
             assert page.ok and files
             for file in files:
                 reply = server.get(file.removeprefix("."))
