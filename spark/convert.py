@@ -15,7 +15,6 @@ from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as sql
 
-ELECTION_ROUNDS = 3
 SOME_REJECTED = 3
 COUNTS = ("records", "distinct", "works", "quads_in_named_graphs_left_out")
 
@@ -69,21 +68,30 @@ class Job:
             raise StepFailed(f"{error}\nThe step `{name}` failed. The executor's stderr has its message.") from error
         return {channel.name.partition("=")[2]: channel for channel in folder.glob("channel=*")}
 
+    def rounds(self, name: str, channel: str, start: Channels) -> list[Channels]:
+        """Runs a step on what it wrote itself, until it leaves nothing on the channel."""
+        outputs = [start]
+        while channel in outputs[-1]:
+            outputs.append(self.step(name, self.grouped(channel, outputs[-1]), f"--round={len(outputs) - 1}"))
+        return outputs[1:]
+
     def convert(self, paths: list[str]) -> tuple[DataFrame, DataFrame, dict[str, int]]:
         """The triples, the report's entries, and the counts."""
         files = self.step("list", self.literal(*paths))
         read = self.step("read", self.lines("file", files).repartition(self.partitions))
         newest = self.step("newest", self.grouped("version", read))
-        elected = evidence = self.step("evidence", self.grouped("member", newest))
-        for number in range(ELECTION_ROUNDS):
-            elected = self.step("elect", self.grouped("cluster", elected), f"--round={number}")
+        claimed = self.rounds("claims", "claim", newest)
+        located = self.step("locate", self.grouped("alias unplaced", newest, *claimed)) if "unplaced" in newest else {}
+        placed = self.step("place", self.grouped("placing", newest, located)) if "placing" in newest else {}
+        evidence = self.step("evidence", self.grouped("member", newest, placed))
+        elected = self.rounds("elect", "cluster", evidence)
         constants = self.step("constants", self.literal())
-        resolved = self.step("resolve", self.grouped("alias want", newest, elected, evidence, constants))
+        resolved = self.step("resolve", self.grouped("alias want link", *claimed, *elected, evidence, constants))
 
         # At most one line for each identifier in the corrections.
         settled = self.work / "settled"
         settled.write_text("".join(row.value + "\n" for row in self.lines("settled", resolved).collect()), "utf-8")
-        works = self.grouped("member link known", newest, evidence, resolved)
+        works = self.grouped("member link known", newest, placed, resolved)
         described = self.step("describe", works, f"--settled={settled}")
         reduced = self.step("reduce", self.grouped("tally", described))
 

@@ -1,11 +1,11 @@
 //! The library's public items. They use no type of another crate, so that no upgrade of ours breaks a caller.
 
-use crate::export::{self, Format, Wish};
+use crate::export::{self, AnswerFormat, Wish, write_graph};
 use crate::ingest::{self, LoadOptions, Observer, Silent, Summary};
 use crate::input::Position;
 use crate::query::saved::{Arguments, Catalogue, Form, Paging, SavedQuery};
 use crate::query::{self, Data, Evaluator, Options};
-use crate::store::{Folder, Reader, write_graph};
+use crate::store::{Folder, Reader};
 use crate::term;
 use spareval::QueryResults;
 use std::cell::RefCell;
@@ -195,7 +195,7 @@ pub fn convert(
     format: &str,
     out: impl Write,
 ) -> Result<Report, Error> {
-    let Some(Format::Rdf(format)) = Format::named(format, Form::Graph) else {
+    let Some(AnswerFormat::Rdf(format)) = AnswerFormat::named(format, Form::Graph) else {
         return Err(error(format!("{format:?} is no RDF format")));
     };
     let rejects = Rejects::default();

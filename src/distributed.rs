@@ -3,12 +3,14 @@
 //! A step writes `CHANNEL <tab> KEY <tab> MESSAGE`, and reads the same without the channel. Its input has
 //! all lines of a key together, in the order of their bytes. These lines are no public format.
 
-use crate::identity::{self, Aliases, Cluster, Corrections, Evidence, ROUNDS, Resolver};
-use crate::ingest::{Fullness, Prepared, read_document, reject_entry, warning_entry};
+use crate::identity::{
+    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, ROUNDS, Recency, Resolver, Ruling, Wanted,
+};
+use crate::ingest::{read_document, reject_entry, warning_entry};
 use crate::input::{self, Item};
 use crate::mapping::{self, Settings, Tally};
 use crate::merge::merge;
-use crate::model::{Format, Id, Link, Origin, Record};
+use crate::model::{Deletion, Format, Id, Link, Origin, Record};
 use crate::source;
 use encoding_rs::Encoding;
 use oxigraph::model::Triple;
@@ -26,20 +28,26 @@ const MOST_TALLIES: usize = 100_000;
 const CORRECTIONS: &str = "corrections";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Step {
+pub enum SparkStep {
     /// Paths in; `file` out, one for each file within them.
     List,
     /// Files in; `version`, `rdf`, `report` and `count` out.
     Read,
-    /// `version` in; `member`, `alias` and `count` out.
+    /// `version` in; `member`, `claim` and `count` out, and `unplaced` and `placing` for a record without a DOI.
     Newest,
+    /// `claim` in; `alias` out, and `claim` for as long as another round is needed.
+    Claims,
+    /// `alias` and `unplaced` in; `placing` out.
+    Locate,
+    /// `placing` in; `member` out.
+    Place,
     /// `member` in; `cluster`, `link` and `want` out.
     Evidence,
-    /// `cluster` in; `cluster` out, or after the last round `alias`.
+    /// `cluster` in; `cluster` out for as long as another round is needed, and then `alias`.
     Elect,
     /// Nothing in; `want` for the corrections, and `triple` for the hierarchy, out.
     Constants,
-    /// `alias` and `want` in; `known`, and `settled` for the corrections, out.
+    /// `alias`, `want` and `link` in; `known`, `link`, and `settled` for the corrections, out.
     Resolve,
     /// `member`, `link` and `known` in; `triple`, `tally` and `count` out.
     Describe,
@@ -47,15 +55,18 @@ pub enum Step {
     Reduce,
 }
 
-/// `Alias` sorts before `Want`, which lets a much-wanted identifier stream through.
+/// `Alias` sorts before all others, which lets a much-wanted identifier stream through.
 #[derive(Serialize, Deserialize)]
 enum Message {
     Alias(Id),
+    Claim(Claim),
     Cluster(Cluster),
+    Deletion(Deletion),
     Known(Id, Id),
     Link(Link, Id),
     Member(Format, String),
     Tally(Tally),
+    Unplaced(Origin, String),
     Version(Origin, Fullness, String),
     Want(String),
 }
@@ -104,7 +115,7 @@ impl Gathered {
         for message in messages {
             match message {
                 Message::Member(format, text) => {
-                    all.records.push(source::read(format.into(), &text).map_err(io::Error::other)?.0)
+                    all.records.push(source::read(format, &text).map_err(io::Error::other)?)
                 }
                 Message::Link(link, other) => all.links.push((link, other)),
                 Message::Known(id, alias) => all.aliases.extend([(id, alias)]),
@@ -116,26 +127,29 @@ impl Gathered {
 }
 
 impl<W: Write> Filter<W> {
-    /// `round` counts the runs of `Elect` from 0. `settled` holds what `Resolve` wrote on that channel.
-    pub fn run(mut self, step: Step, round: usize, settled: &str, input: impl BufRead) -> io::Result<()> {
+    /// `round` counts the runs of `Claims` or `Elect` from 0. `settled` holds what `Resolve` wrote on that channel.
+    pub fn run(mut self, step: SparkStep, round: usize, settled: &str, input: impl BufRead) -> io::Result<()> {
         match step {
-            Step::List => {
+            SparkStep::List => {
                 for path in input.lines() {
                     input::files(path?.as_ref()).try_for_each(|file| self.line("file", file?.display()))?;
                 }
             }
-            Step::Read => input.lines().try_for_each(|path| self.read(path?))?,
-            Step::Newest => self.newest(input)?,
-            Step::Evidence => for_each_group(input, |work, messages| self.evidence(work, messages))?,
-            Step::Elect => for_each_group(input, |head, messages| self.elect(head, messages, round))?,
-            Step::Constants => {
+            SparkStep::Read => input.lines().try_for_each(|path| self.read(path?))?,
+            SparkStep::Newest => self.newest(input)?,
+            SparkStep::Claims => for_each_group(input, |id, messages| self.claims(&id, messages, round))?,
+            SparkStep::Locate => self.resolve(input, "placing")?,
+            SparkStep::Place => for_each_group(input, |_, messages| self.place(messages))?,
+            SparkStep::Evidence => for_each_group(input, |work, messages| self.evidence(work, messages))?,
+            SparkStep::Elect => for_each_group(input, |head, messages| self.elect(head, messages, round))?,
+            SparkStep::Constants => {
                 let wanted: Vec<_> = self.corrections.wanted().into_iter().cloned().collect();
                 wanted.iter().try_for_each(|id| self.send("want", id, &Message::Want(CORRECTIONS.into())))?;
                 self.triples(mapping::hierarchy(&self.settings))?;
             }
-            Step::Resolve => self.resolve(input)?,
-            Step::Describe => self.describe(input, settled)?,
-            Step::Reduce => for_each_group(input, |entity, messages| {
+            SparkStep::Resolve => self.resolve(input, "known")?,
+            SparkStep::Describe => self.describe(input, settled)?,
+            SparkStep::Reduce => for_each_group(input, |entity, messages| {
                 let mut tally = Tally::default();
                 messages.into_iter().for_each(|message| {
                     if let Message::Tally(part) = message {
@@ -165,60 +179,100 @@ impl<W: Write> Filter<W> {
     }
 
     fn read(&mut self, path: String) -> io::Result<()> {
-        let (mut outcome, mut records, encoding) = (Ok(()), 0_u64, self.encoding);
-        let mut take = |item| match item {
-            Item::Document(position, syntax, text) => match read_document(&position, syntax, &text) {
-                Ok((record, warnings)) => {
-                    records += 1;
-                    warnings.iter().try_for_each(|warning| {
-                        self.line("report", warning_entry(&position, Some(record.origin.id.as_str()), warning))
-                    })?;
-                    let fullness = Prepared::fullness(&record).map_err(io::Error::other)?;
-                    self.send("version", &record.origin.id.clone(), &Message::Version(record.origin, fullness, text))
-                }
-                Err((position, cause)) => self.line("report", reject_entry(&position, &cause)),
-            },
-            Item::Quad(quad) if quad.graph_name.is_default_graph() => self.line("rdf", format_args!("{quad} .")),
-            Item::Quad(_) => self.line("count", "quads_in_named_graphs_left_out\t1"),
-            Item::Rejected(position, cause) => self.line("report", reject_entry(&position, &cause)),
-            Item::Warning(position, warning) => self.line("report", warning_entry(&position, None, &warning)),
-        };
-        input::read(&[path.into()], None, encoding, &mut |item| {
-            outcome = take(item);
+        let mut outcome = Ok(());
+        let mut records = 0;
+        input::read(&[path.into()], None, self.encoding, &mut |item| {
+            outcome = self.take(item, &mut records);
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         outcome.and_then(|()| self.line("count", format_args!("records\t{records}")))
     }
 
+    fn take(&mut self, item: Item, records: &mut u64) -> io::Result<()> {
+        match item {
+            Item::Document(position, syntax, text) => match read_document(&position, syntax, &text) {
+                Ok((record, warnings)) => {
+                    *records += 1;
+                    for warning in &warnings {
+                        self.line("report", warning_entry(&position, Some(record.origin.id.as_str()), warning))?;
+                    }
+                    let fullness = Fullness::of(&record);
+                    self.send("version", &record.origin.id.clone(), &Message::Version(record.origin, fullness, text))
+                }
+                Err(instead) => self.take(*instead, records),
+            },
+            Item::Deletion(deletion) => self.send("version", &deletion.id.clone(), &Message::Deletion(deletion)),
+            Item::Quad(quad) if quad.graph_name.is_default_graph() => self.line("rdf", format_args!("{quad} .")),
+            Item::Quad(_) => self.line("count", "quads_in_named_graphs_left_out\t1"),
+            Item::Rejected(position, cause) => self.line("report", reject_entry(&position, &cause)),
+            Item::Warning(position, warning) => self.line("report", warning_entry(&position, None, &warning)),
+            Item::File(_) => Ok(()),
+        }
+    }
+
     fn newest(&mut self, input: impl BufRead) -> io::Result<()> {
         let mut distinct = 0;
-        for_each_group(input, |id, messages| {
-            let mut versions: Vec<_> = messages
-                .into_iter()
-                .filter_map(|m| {
-                    if let Message::Version(origin, fullness, text) = m { Some((origin, fullness, text)) } else { None }
-                })
-                .collect();
-            versions.sort_by(|a, b| (&a.0.version, a.1).cmp(&(&b.0.version, b.1)));
-            let newest: BTreeMap<_, _> =
-                versions.into_iter().map(|(origin, _, text)| (origin.format, (origin, text))).collect();
-            let alias = identity::work_alias(newest.values().map(|(origin, _)| origin));
-            distinct += newest.len();
-            for (origin, text) in newest.into_values() {
-                self.send(
-                    "member",
-                    &identity::work_of(&origin, alias.as_ref()),
-                    &Message::Member(origin.format, text),
-                )?;
+        for_each_group(input, |_, messages| {
+            let mut versions = Vec::new();
+            let mut deletions = Vec::new();
+            for message in messages {
+                match message {
+                    Message::Version(origin, fullness, text) => versions.push((origin, fullness, text)),
+                    Message::Deletion(deletion) => deletions.push(deletion),
+                    _ => {}
+                }
             }
-            alias.into_iter().try_for_each(|doi| self.send("alias", &id, &Message::Alias(doi)))
+            versions.sort_by(|a, b| Recency::of(&a.0, Some(a.1)).cmp(&Recency::of(&b.0, Some(b.1))));
+            let mut newest: BTreeMap<_, _> =
+                versions.into_iter().map(|(origin, _, text)| (origin.format, (origin, text))).collect();
+            newest.retain(|_, (origin, _)| !deletions.iter().any(|deletion| deletion.drops(origin)));
+            distinct += newest.len();
+            newest.into_values().try_for_each(|(origin, text)| self.announce(origin, text))
         })?;
         self.line("count", format_args!("distinct\t{distinct}"))
     }
 
+    /// A record without a DOI has to wait for the aliases of its identifiers.
+    fn announce(&mut self, origin: Origin, text: String) -> io::Result<()> {
+        Claim::of(&origin).try_for_each(|(id, claim)| self.send("claim", &id, &Message::Claim(claim)))?;
+        if let Some(doi) = &origin.doi {
+            return self.send("member", doi, &Message::Member(origin.format, text));
+        }
+        origin.ids().try_for_each(|id| self.send("unplaced", id, &Message::Want(origin.id.path())))?;
+        self.send("placing", &origin.id.clone(), &Message::Unplaced(origin, text))
+    }
+
+    fn claims(&mut self, id: &Id, messages: Vec<Message>, round: usize) -> io::Result<()> {
+        let claims = messages
+            .into_iter()
+            .filter_map(|message| if let Message::Claim(claim) = message { Some(claim) } else { None });
+        match Claim::rule(id, claims.collect(), round) {
+            Ruling::Final(alias) => alias.map_or(Ok(()), |work| self.send("alias", id, &Message::Alias(work))),
+            Ruling::Relayed(claims) => {
+                claims.into_iter().try_for_each(|(id, claim)| self.send("claim", &id, &Message::Claim(claim)))
+            }
+        }
+    }
+
+    fn place(&mut self, messages: Vec<Message>) -> io::Result<()> {
+        let mut aliases = Aliases::default();
+        let mut records = Vec::new();
+        for message in messages {
+            match message {
+                Message::Known(id, alias) => aliases.extend([(id, alias)]),
+                Message::Unplaced(origin, text) => records.push((origin, text)),
+                _ => {}
+            }
+        }
+        for (origin, text) in records {
+            self.send("member", &identity::work_of(&origin, &aliases), &Message::Member(origin.format, text))?;
+        }
+        Ok(())
+    }
+
     fn evidence(&mut self, work: Id, messages: Vec<Message>) -> io::Result<()> {
         let Gathered { records, aliases: none, .. } = Gathered::from(messages)?;
-        identity::wanted(&records).iter().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
+        Wanted::of(&records).all().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
         let evidence = Evidence::of(
             &merge(work.clone(), records, Resolver { rules: &none, corrections: &self.corrections, settled: &none })
                 .facts,
@@ -241,6 +295,9 @@ impl<W: Write> Filter<W> {
                 cluster.absorb(part)
             }
         });
+        if round >= ROUNDS.len() {
+            return Err(io::Error::other("there is no such round"));
+        }
         let head = cluster.elect(head, round);
         if round + 1 < ROUNDS.len() {
             return self.send("cluster", &head, &Message::Cluster(cluster));
@@ -248,18 +305,23 @@ impl<W: Write> Filter<W> {
         cluster.aliases(&head).try_for_each(|(member, head)| self.send("alias", &member, &Message::Alias(head)))
     }
 
-    fn resolve(&mut self, input: impl BufRead) -> io::Result<()> {
-        let mut alias: Option<(String, Id)> = None;
+    /// Tells each asker, on `channel`, the alias that it wants. What is said of a work goes to the one that it stands for.
+    fn resolve(&mut self, input: impl BufRead, channel: &str) -> io::Result<()> {
+        let mut last_alias: Option<(String, Id)> = None;
         for line in input.lines() {
-            match (message(&line?)?, &alias) {
-                ((key, Message::Alias(target)), _) => alias = Some((key.into(), target)),
-                ((key, Message::Want(asker)), Some((known, target))) if key == known => {
-                    let answer = serde_json::to_string(&Message::Known(id(key)?, target.clone()))?;
+            let line = line?;
+            let (key, message) = message(&line)?;
+            let alias = last_alias.as_ref().filter(|(known, _)| known == key).map(|(_, alias)| alias.clone());
+            match (message, alias) {
+                (Message::Alias(target), _) => last_alias = Some((key.into(), target)),
+                (Message::Want(asker), Some(alias)) => {
+                    let answer = serde_json::to_string(&Message::Known(id(key)?, alias))?;
                     self.line(
-                        if asker == CORRECTIONS { "settled" } else { "known" },
+                        if asker == CORRECTIONS { "settled" } else { channel },
                         format_args!("{asker}\t{answer}"),
                     )?;
                 }
+                (link @ Message::Link(..), alias) => self.send("link", &alias.map_or_else(|| id(key), Ok)?, &link)?,
                 _ => {}
             }
         }

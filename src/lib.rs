@@ -47,14 +47,11 @@ mod ingest;
 mod input;
 mod store;
 
-mod algebra;
 mod engine;
 mod failure;
-mod functions;
-mod order;
 mod query;
 mod remote;
-mod replay;
+mod sparql;
 
 mod export;
 mod site;

@@ -17,7 +17,7 @@ pub use oxigraph::model::vocab::{rdf, rdfs, xsd};
 
 vocabulary!(swrc, "http://swrc.ontoware.org/ontology#" {
     ARTICLE "Article", IN_PROCEEDINGS "InProceedings", IN_COLLECTION "InCollection", PROCEEDINGS "Proceedings",
-    BOOK "Book", PHD_THESIS "PhDThesis", MASTER_THESIS "MasterThesis", TECHNICAL_REPORT "TechnicalReport",
+    BOOK "Book", PHD_THESIS "PhDThesis", MASTER_THESIS "MasterThesis", THESIS "Thesis", TECHNICAL_REPORT "TechnicalReport",
     UNPUBLISHED "Unpublished", MISC "Misc", JOURNAL_CLASS "Journal", CONFERENCE "Conference", COLLECTION "Collection",
     EDITOR "editor", JOURNAL "journal", SERIES "series", VOLUME "volume", NUMBER "number", PAGES "pages",
     ISBN "isbn", ABSTRACT "abstract", EDITION "edition", ADDRESS "address", MONTH "month",
@@ -42,7 +42,7 @@ vocabulary!(dblp, "https://dblp.org/rdf/schema#" {
     PUBLISHED_IN_JOURNAL_VOLUME "publishedInJournalVolume", PUBLISHED_IN_JOURNAL_VOLUME_ISSUE "publishedInJournalVolumeIssue",
     PUBLISHED_IN_STREAM "publishedInStream", PUBLISHED_AS_PART_OF "publishedAsPartOf", PAGINATION "pagination",
     PUBLISHED_BY "publishedBy", PUBLISHERS_ADDRESS "publishersAddress", THESIS_ACCEPTED_BY_SCHOOL "thesisAcceptedBySchool",
-    STREAM_TITLE "streamTitle", PRIMARY_STREAM_TITLE "primaryStreamTitle",
+    IS_VERSION_OF "isVersionOf", STREAM_TITLE "streamTitle", PRIMARY_STREAM_TITLE "primaryStreamTitle",
 });
 
 vocabulary!(op, "https://w3id.org/offprint/ns#" {
@@ -55,6 +55,17 @@ vocabulary!(op, "https://w3id.org/offprint/ns#" {
     TOPIC "topic", FIELD "field", OPEN_ACCESS_STATUS "openAccessStatus", HAS_ABSTRACT "hasAbstract",
     RETRACTED "retracted", RETRACTION_SUSPECTED "retractionSuspected", NOTICE_NATURE "noticeNature",
     NOTICE_REASON "noticeReason", NOTICE_DATE "noticeDate", COUNTRY "country",
+    REFERENCE_CLASS "Reference", LICENSE_TERMS_CLASS "LicenseTerms",
+    SOFTWARE "Software", POST "Post", COMPONENT "Component", GRANT "Grant", PEER_REVIEW "PeerReview", JOURNAL "Journal", ISSUE "Issue",
+    ARXIV_ID "arxivId", SCOPUS_ID "scopusId", WOS_ID "wosId", LENS_ID "lensId", DEGREE "degree", ISSUED_BY "issuedBy",
+    REFERENCE "reference", REFERENCE_TO "referenceTo", CITED_AS "citedAs", SUPPLEMENT_TO "supplementTo",
+    CORRESPONDING "corresponding", CORRESPONDING_AUTHOR "correspondingAuthor", CORRESPONDING_INSTITUTION "correspondingInstitution",
+    UNASSIGNED_AFFILIATION "unassignedAffiliation", LINEAGE "lineage", FWCI "fwci", CITATION_PERCENTILE "citationPercentile",
+    LISTED_FEE "listedFee", LISTED_FEE_CURRENCY "listedFeeCurrency", LISTED_FEE_USD "listedFeeUsd",
+    PAID_FEE "paidFee", PAID_FEE_CURRENCY "paidFeeCurrency", PAID_FEE_USD "paidFeeUsd",
+    OPEN_ACCESS_LICENSE "openAccessLicense", OPEN_ACCESS_VERSION "openAccessVersion", LICENSE_CLASS "licenseClass",
+    LICENSE_TERMS "licenseTerms", LICENSE_ADDRESS "licenseAddress", LICENSED_VERSION "licensedVersion", LICENSE_START "licenseStart",
+    HAS_TOPIC "hasTopic", PRIMARY_TOPIC "primaryTopic", DEVELOPMENT_GOAL "developmentGoal", LEVEL "level", MESH_HEADING "meshHeading",
     SOURCE "source", SOURCE_ID "sourceId", SOURCE_VERSION "sourceVersion",
     ROUTE_CA_AFF "routeCaAff", ROUTE_CA_FUND "routeCaFund", ROUTE_CA_VENUE "routeCaVenue", ROUTE_ABOUT_CA "routeAboutCa",
     PREDICTION "prediction", METHOD "method", MODEL "model", MODEL_VERSION "modelVersion", VALIDATION_STATUS "validationStatus",
@@ -71,6 +82,7 @@ vocabulary!(dc, "http://purl.org/dc/elements/1.1/" {
 });
 vocabulary!(dcterms, "http://purl.org/dc/terms/" {
     ISSUED "issued", PART_OF "partOf", REFERENCES "references", LICENSE "license", ALTERNATIVE "alternative",
+    RELATION "relation",
 });
 vocabulary!(dcmitype, "http://purl.org/dc/dcmitype/" { TEXT "Text", COLLECTION "Collection", DATASET "Dataset" });
 vocabulary!(foaf, "http://xmlns.com/foaf/0.1/" {
@@ -80,11 +92,11 @@ vocabulary!(cito, "http://purl.org/spar/cito/" { CITES "cites", RETRACTS "retrac
 vocabulary!(schema, "https://schema.org/" {
     GRANT "Grant", EVENT "Event", DATE_PUBLISHED "datePublished", GIVEN_NAME "givenName", FAMILY_NAME "familyName",
     FUNDER "funder", FUNDING "funding", IDENTIFIER "identifier", NAME "name", LOCATION "location",
-    START_DATE "startDate", END_DATE "endDate", URL "url",
+    START_DATE "startDate", END_DATE "endDate", URL "url", HONORIFIC_SUFFIX "honorificSuffix",
 });
 vocabulary!(prov, "http://www.w3.org/ns/prov#" { WAS_DERIVED_FROM "wasDerivedFrom" });
 vocabulary!(owl, "http://www.w3.org/2002/07/owl#" { SAME_AS "sameAs" });
-vocabulary!(skos, "http://www.w3.org/2004/02/skos/core#" { ALT_LABEL "altLabel" });
+vocabulary!(skos, "http://www.w3.org/2004/02/skos/core#" { CONCEPT "Concept", ALT_LABEL "altLabel", BROADER "broader" });
 vocabulary!(bibtex, "http://purl.org/net/nknouf/ns/bibtex#" {
     ARTICLE "Article", INPROCEEDINGS "Inproceedings", INCOLLECTION "Incollection", PROCEEDINGS "Proceedings",
     BOOK "Book", PHDTHESIS "Phdthesis", MASTERSTHESIS "Mastersthesis", TECHREPORT "Techreport", MISC "Misc",

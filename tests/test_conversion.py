@@ -12,7 +12,7 @@ from support.invented import DOI, MINTED, crossref, dblp_hit, openalex
 WORK = DOI + "a"
 # ORCID's own fictitious researcher.
 ORCID = "https://orcid.org/0000-0002-1825-0097"
-ROR = "https://ror.org/0abcdef12"
+ROR = "https://ror.org/0zzzzz153"
 
 
 def cases(table):
@@ -78,8 +78,8 @@ CROSSREF = {
         | {"op:retracted": [], "op:citedByCount": []},
     ),
     "journal": (
-        {"container-title": ["Journal of Tests"], "ISSN": ["2222-2222", "1111-1111"], "volume": "3", "issue": "4"},
-        {"swrc:journal": MINTED + "issn/1111-1111", "swrc:journal/dc:title": "Journal of Tests"}
+        {"container-title": ["Journal of Tests"], "ISSN": ["2222-2227", "1111-1119"], "volume": "3", "issue": "4"},
+        {"swrc:journal": MINTED + "issn/1111-1119", "swrc:journal/dc:title": "Journal of Tests"}
         | {"dblp:publishedInJournalVolume": "3", "swrc:number": "4"},
     ),
     "a chapter's series before its book": (
@@ -191,7 +191,7 @@ def authorship(author, **members):
     return {"authorships": [{"author": author} | members]}
 
 
-JOURNAL = {"id": "https://openalex.org/S1", "display_name": "Journal of Tests", "issn": ["1111-1111"]}
+JOURNAL = {"id": "https://openalex.org/S1", "display_name": "Journal of Tests", "issn": ["1111-1119"]}
 IN_JOURNAL = {"swrc:journal": JOURNAL["id"], "swrc:journal/dc:title": "Journal of Tests", "dc:publisher": "Test Press"}
 GRANT = {"schema:funder/foaf:name": "Test Trust", "schema:funding/schema:identifier": "T-1"}
 IN_PROCEEDINGS = {"dblp:bibtexType": "http://purl.org/net/nknouf/ns/bibtex#Inproceedings"}

@@ -291,19 +291,19 @@ def test_funders_are_united_and_a_name_yields_to_an_identifier(merged):
 
 def test_an_issn_stands_for_the_least_it_is_listed_with_and_then_for_its_stream(offprint, merged):
     title = {"container-title": ["Journal of Tests"]}
-    works = [crossref("a", ISSN=["2222-2222", "1111-1111"], **title), crossref("b", ISSN=["2222-2222"], **title)]
-    assert convert(offprint, *works).every("dblp:Stream") == [MINTED + "issn/1111-1111"]
+    works = [crossref("a", ISSN=["2222-2227", "1111-1119"], **title), crossref("b", ISSN=["2222-2227"], **title)]
+    assert convert(offprint, *works).every("dblp:Stream") == [MINTED + "issn/1111-1119"]
     graph = merged(*works, dblp_hit(KEY, {}, "a"))
     assert graph.every("dblp:Stream") == ["https://dblp.org/streams/journals/test"]
     graph.check(B, {"swrc:journal/dc:title": "J. Tests", "swrc:journal/skos:altLabel": "Journal of Tests"})
 
 
 def test_a_book_series_issn_never_stands_for_a_conference(merged):
-    series = {"type": "book-chapter", "ISSN": ["1111-1111"], "container-title": ["Lecture Notes in Testing", "A book"]}
+    series = {"type": "book-chapter", "ISSN": ["1111-1119"], "container-title": ["Lecture Notes in Testing", "A book"]}
     graph = merged([crossref("a", **series), crossref("b", **series)], dblp_hit("conf/test/A20", {}, "a"))
     assert [graph.at(work, "swrc:series") for work in (A, B)] == [
         ["https://dblp.org/streams/conf/test"],
-        [MINTED + "issn/1111-1111"],
+        [MINTED + "issn/1111-1119"],
     ]
 
 

@@ -53,7 +53,7 @@ def graph(samples):
 
 
 def test_the_ontology_defines_exactly_the_terms_that_the_program_has(ontology, graph):
-    functions = set(map(URIRef, re.findall(rf'"({OP}\w+)"', (ROOT / "src/functions.rs").read_text())))
+    functions = set(map(URIRef, re.findall(rf'"({OP}\w+)"', (ROOT / "src/sparql/functions.rs").read_text())))
     defined = {term for term in ontology.subjects(RDFS.comment) if term.startswith(OP)}
     assert defined == declared("op", OP) | used(graph, OP) | functions
 

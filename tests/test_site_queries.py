@@ -106,4 +106,4 @@ def test_predictions_carry_their_model_and_status(samples):
 
 def test_every_query_of_the_site_is_checked():
     checked = {case[0] for case in WHOLE_ANSWERS + PARTS_OF_ANSWERS} | {"predictions"}
-    assert checked == {path.stem.removeprefix("site-") for path in (ROOT / "queries").glob("site-*.rq")}
+    assert checked == {path.stem.removeprefix("site-") for path in (ROOT / "queries/site").glob("site-*.rq")}

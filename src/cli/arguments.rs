@@ -1,6 +1,7 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
-use crate::export::Format;
+use crate::distributed::SparkStep;
+use crate::export::AnswerFormat;
 use crate::ingest::{LoadOptions, Shape};
 use crate::mapping::Part;
 use crate::query::Options;
@@ -22,7 +23,7 @@ Examples:
 
 Exit status: 0 done; 1 failed, store unchanged; 2 wrong usage; 3 done, but some input was rejected.";
 
-/// Turns Crossref, OpenAlex, MetaCan and dblp records into one RDF graph, and serves SPARQL over it
+/// Turns scholarly records, vendors' exports and your own library into one RDF graph, and serves SPARQL over it
 #[derive(Parser)]
 #[command(name = "offprint", version, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {
@@ -44,7 +45,16 @@ pub fn public_command() -> clap::Command {
 #[derive(Subcommand)]
 pub enum Command {
     /// Add or refresh records and RDF
-    Load(LoadArguments),
+    ///
+    /// A file is known by its content: Crossref, OpenAlex, DataCite, PubMed, dblp and MetaCan records; exports of Scopus,
+    /// Web of Science and Lens; BibTeX, RIS and CSL-JSON; and RDF.
+    Load {
+        /// Also drop the records that these paths gave before and no longer have, unless another path gave them too
+        #[arg(long)]
+        replace: bool,
+        #[command(flatten)]
+        load: LoadArguments,
+    },
     /// Load the paths, if any, then serve SPARQL, the saved queries and the site
     ///
     /// The server is read-only unless OFFPRINT_WRITE_TOKEN is set; a write then has to send it as a bearer token.
@@ -69,7 +79,7 @@ pub enum Command {
     },
     /// Show a merged work beside what each source said, or a person, venue or organisation
     Show {
-        /// A DOI in any spelling, a dblp key or pid, an OpenAlex id, an ORCID, a ROR or an ISSN
+        /// A DOI in any spelling, an ORCID, a ROR, an ISSN, or an id of dblp, OpenAlex, PubMed, arXiv or a vendor
         id: String,
         /// Write JSON instead of a table
         #[arg(long)]
@@ -83,7 +93,7 @@ pub enum Command {
     },
     /// Drop works, with the records of every source
     Remove {
-        /// DOIs in any spelling, dblp keys or OpenAlex ids
+        /// DOIs in any spelling, or ids of dblp, OpenAlex, PubMed, arXiv or a vendor
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
@@ -110,7 +120,7 @@ pub enum Command {
     },
     /// Replace the store's identity corrections with those in a file
     ///
-    /// The file is CSV with the columns action, subject and object; the actions are same, different, author and
+    /// The file is CSV or a workbook with the columns action, subject and object; the actions are same, different, author and
     /// affiliation. It is the whole set, so taking a row out undoes it.
     Correct {
         /// The corrections, or - for standard input
@@ -155,7 +165,7 @@ pub enum Command {
     Worker,
     /// Run one step of a conversion on Spark
     #[command(hide = true)]
-    Step(super::spark::StepArguments),
+    Step(StepArguments),
 }
 
 #[derive(Args)]
@@ -204,6 +214,7 @@ impl From<&InputArguments> for LoadOptions {
             graph: input.graph.clone(),
             encoding: input.encoding,
             strict: input.strict,
+            replace: false,
             report: input.report.clone(),
             shape: input.shape.clone().into(),
         }
@@ -273,7 +284,7 @@ pub struct QueryArguments {
     /// SPARQL text, a file, a saved query's name, or - for standard input
     #[arg(value_name = "TEXT|FILE|NAME")]
     pub query: String,
-    /// table, csv, excel, tsv, json, xml, bibtex, csl, graphml; for a graph ttl, nt, rdf, jsonld...
+    /// table, csv, excel, tsv, json, xml, bibtex, csl, ris, graphml; for a graph ttl, nt, rdf, jsonld...
     /// [default: table on a terminal, else csv; ttl for a graph]
     #[arg(long, value_name = "F")]
     pub format: Option<String>,
@@ -288,6 +299,23 @@ pub struct QueryArguments {
     pub explain: bool,
     #[command(flatten)]
     pub engine: EngineArguments,
+}
+
+#[derive(Args)]
+pub struct StepArguments {
+    pub step: SparkStep,
+    /// Which run of a repeated step this is, from 0
+    #[arg(long, default_value_t = 0)]
+    pub round: u8,
+    /// The lines of the channel `settled`, for `describe`
+    #[arg(long, value_name = "FILE")]
+    pub settled: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    pub corrections: Option<PathBuf>,
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    pub shape: ShapeArguments,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -339,16 +367,16 @@ impl From<RemoteArguments> for Policy {
 }
 
 fn rdf_format(name: &str) -> Result<RdfFormat, String> {
-    match Format::named(name, Form::Graph) {
-        Some(Format::Rdf(format)) => Ok(format),
+    match AnswerFormat::named(name, Form::Graph) {
+        Some(AnswerFormat::Rdf(format)) => Ok(format),
         _ => Err(format!(
             "expected one of {}",
-            Format::all(Form::Graph).map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+            AnswerFormat::all(Form::Graph).map(|(name, _)| name).collect::<Vec<_>>().join(", ")
         )),
     }
 }
 
-pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
     known(label)
         .or_else(|| known(&label.replace(['-', '_'], "")))

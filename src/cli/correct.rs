@@ -1,8 +1,8 @@
 //! `correct`.
 
+use super::console::{Outcome, counted, done, say};
 use super::inspect::{self, snapshot};
 use super::progress::Progress;
-use super::{Outcome, counted, done, say};
 use crate::identity::{Correction, Corrections};
 use crate::ingest::{self, CorrectionsError, View};
 use crate::store::{Folder, Generation, Snapshot, StoreError};

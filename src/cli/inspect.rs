@@ -1,9 +1,10 @@
 //! Reading a store within the command's own process: `dump`, and what other commands share.
 
+use super::console::{Outcome, done, note_default_base};
 use super::progress::Progress;
-use super::{Outcome, done, load};
+use crate::export::write_graph;
 use crate::query::{Data, Evaluator, Options, collect};
-use crate::store::{Folder, Snapshot, write_graph};
+use crate::store::{Folder, Snapshot};
 use crate::{ingest, term};
 use oxigraph::io::RdfFormat;
 use std::io::{self, BufWriter};
@@ -15,7 +16,7 @@ pub fn snapshot(store: &Path) -> anyhow::Result<Snapshot> {
 
 pub fn dump(store: &Path, format: RdfFormat) -> Outcome {
     let Snapshot { generation, manifest, .. } = snapshot(store)?;
-    load::note_default_base(&manifest.settings, "`offprint rebuild --base-iri IRI` chooses another");
+    note_default_base(&manifest.settings, "`offprint rebuild --base-iri IRI` chooses another");
     done(write_graph(&generation, format, BufWriter::with_capacity(1 << 16, io::stdout().lock())))
 }
 

@@ -1,29 +1,39 @@
 //! `load` and `convert`.
 
-use super::arguments::{ConvertArguments, InputArguments, LoadArguments};
+use super::arguments::{ConvertArguments, InputArguments};
+use super::console::{Outcome, SOME_REJECTED, counted, note_default_base, say};
+use super::correct;
 use super::progress::Progress;
-use super::{Outcome, SOME_REJECTED, correct, counted, say};
+use crate::export::write_graph;
+use crate::failure::Cause;
 use crate::ingest::{self, LoadOptions, Summary};
-use crate::mapping::{DEFAULT_BASE, Settings};
-use crate::store::{Folder, write_graph};
+use crate::mapping::DEFAULT_BASE;
+use crate::store::Folder;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-pub fn load(store: &Path, arguments: &LoadArguments) -> Outcome {
-    load_paths(store, &arguments.paths, &arguments.input)
-}
-
-pub fn load_paths(store: &Path, paths: &[PathBuf], input: &InputArguments) -> Outcome {
+pub fn load(store: &Path, paths: &[PathBuf], input: &InputArguments, replace: bool) -> Outcome {
+    if replace && paths.iter().any(|path| path == Path::new("-")) {
+        return Err(Cause::Usage
+            .because("--replace needs files or folders: standard input has no path to remember")
+            .into());
+    }
     let started = Instant::now();
     ingest::check_paths(paths)?;
     let summary = ingest::load(
         &Folder::open_or_create(store)?,
         paths,
-        &input.into(),
+        &LoadOptions { replace, ..input.into() },
         &Progress::with_report(input.report.as_deref())?,
     )?;
+    for file in &summary.unreplaced {
+        say(format_args!(
+            "warning: {} has rejects, so none of its earlier records is dropped; mend them and load it again",
+            file.display()
+        ));
+    }
     let Summary { added, refreshed, distinct, .. } = summary;
     let count = indicatif::HumanCount;
     let changes = format!(
@@ -57,12 +67,6 @@ pub fn convert(arguments: &ConvertArguments) -> Outcome {
     Ok(report(&summary, "", "Wrote", input, started))
 }
 
-pub fn note_default_base(settings: &Settings, advice: &str) {
-    if settings.base == DEFAULT_BASE {
-        say(format_args!("note: minted IRIs lie under the default base {DEFAULT_BASE}; {advice}"));
-    }
-}
-
 fn report(summary: &Summary, changes: &str, verb: &str, input: &InputArguments, started: Instant) -> ExitCode {
     let statements = if summary.statements > 0 {
         format!(", and {} of RDF", counted(summary.statements, "triple"))
@@ -74,6 +78,9 @@ fn report(summary: &Summary, changes: &str, verb: &str, input: &InputArguments, 
         counted(summary.records, "record"),
         indicatif::HumanCount(summary.distinct)
     ));
+    if summary.dropped > 0 {
+        say(format_args!("Dropped {} that their source or file no longer has.", counted(summary.dropped, "record")));
+    }
     if !summary.warnings.is_empty() {
         let kinds: Vec<_> = summary
             .warnings

@@ -1,8 +1,8 @@
 //! `remove`, `enrich`, `verify`, `rebuild` and `backup`.
 
 use super::arguments::RemoteArguments;
+use super::console::{Outcome, counted, done, say};
 use super::progress::Progress;
-use super::{Outcome, counted, done, say};
 use crate::ingest::{self, Discard, Observer, Phase, Shape};
 use crate::query::{self, Options};
 use crate::store::{Folder, Manifest};
@@ -64,12 +64,10 @@ pub fn enrich(store: &Path, remote: RemoteArguments, again: bool, report: Option
         }
         None => Box::new(io::stdout()),
     };
-    let done_now = query::enrich(
-        &Folder::open(store)?,
-        &Options { remote: remote.into(), ..Options::default() },
-        again,
-        &Progress::new(),
-    )?;
+    let options = Options { remote: remote.into(), ..Options::default() };
+    let done_now = ingest::enrich(&Folder::open(store)?, again, &Progress::new(), |generation, dois| {
+        query::ask_dblp(generation, &options, dois)
+    })?;
     let written = done_now.unknown.iter().try_for_each(|doi| writeln!(out, "{doi}"));
     say(format_args!(
         "Asked dblp about {}: it knew {}, and did not know {}.",

@@ -1,6 +1,7 @@
 //! The command line. Data goes to standard output; progress, warnings and reports to standard error.
 
 mod arguments;
+mod console;
 mod correct;
 mod inspect;
 mod load;
@@ -20,14 +21,9 @@ use crate::ingest::{Discard, IngestError};
 use crate::store::StoreError;
 use arguments::{Cli, Command};
 use clap::{CommandFactory, Parser};
+use console::{FAILED, Outcome, WRONG_USAGE, done, say};
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
-
-const FAILED: u8 = 1;
-const WRONG_USAGE: u8 = 2;
-const SOME_REJECTED: u8 = 3;
-
-type Outcome = anyhow::Result<ExitCode>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
@@ -56,7 +52,7 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
 fn run(cli: Cli) -> Outcome {
     let store = &cli.store;
     match cli.command {
-        Command::Load(arguments) => load::load(store, &arguments),
+        Command::Load { load, replace } => load::load(store, &load.paths, &load.input, replace),
         Command::Convert(arguments) => load::convert(&arguments),
         Command::Serve(arguments) => serve::serve(store, arguments),
         Command::Query(arguments) => query::query(store, arguments),
@@ -82,23 +78,4 @@ fn run(cli: Cli) -> Outcome {
         Command::Worker => done(crate::worker::serve_jobs()),
         Command::Step(arguments) => spark::step(arguments),
     }
-}
-
-fn done<E: Into<anyhow::Error>>(outcome: Result<(), E>) -> Outcome {
-    outcome.map(|()| ExitCode::SUCCESS).map_err(Into::into)
-}
-
-/// Writes a line to standard error. Text from files cannot steer the terminal, and a closed stream is no fault.
-fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{}", line.to_string().replace(|c: char| c.is_control() && c != '\n', " "));
-}
-
-/// `1 work`, `12,704 works`.
-fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or_default();
-    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
-}
-
-fn terminal_width() -> Option<u16> {
-    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0)
 }

@@ -1,6 +1,6 @@
 //! Telling the user how a write is going: a bar on a terminal, rejects as they come, and the report file.
 
-use super::say;
+use super::console::say;
 use crate::ingest::{Observer, Phase, reject_entry, warning_entry};
 use crate::input::Position;
 use crate::source::{Warning, WarningKind};
@@ -109,7 +109,7 @@ impl Observer for Progress {
     }
 
     fn warned(&self, position: &Position, record: Option<&str>, warning: &Warning) {
-        if matches!(warning.kind, WarningKind::Truncated | WarningKind::Skipped) {
+        if matches!(warning.kind, WarningKind::Truncated | WarningKind::Skipped | WarningKind::UnreadColumns) {
             self.bar.suspend(|| say(format_args!("warning: {position}: {}", warning.detail)));
         }
         self.report(|| warning_entry(position, record, warning));

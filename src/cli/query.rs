@@ -1,8 +1,8 @@
 //! `query` and `update`, which run in a worker as the server's do.
 
 use super::arguments::{EngineArguments, QueryArguments};
+use super::console::{Outcome, say, terminal_width};
 use super::progress::Progress;
-use super::{Outcome, say, terminal_width};
 use crate::export::Wish;
 use crate::failure::Cause;
 use crate::query::saved::Catalogue;

@@ -1,6 +1,6 @@
 //! `queries`.
 
-use super::{Outcome, done, say, terminal_width};
+use super::console::{Outcome, done, say, terminal_width};
 use crate::export::grid;
 use crate::query::saved::{Catalogue, Parameter, SavedQuery};
 use std::io::{self, Write};

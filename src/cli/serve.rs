@@ -1,8 +1,9 @@
 //! `serve`.
 
 use super::arguments::ServeArguments;
+use super::console::{Outcome, counted, done, say};
 use super::progress::Progress;
-use super::{Outcome, counted, done, load, query, say};
+use super::{load, query};
 use crate::ingest::{self, LoadOptions};
 use crate::server::{self, Config};
 use crate::store::Folder;
@@ -26,7 +27,7 @@ pub fn serve(store: &Path, arguments: ServeArguments) -> Outcome {
     drop(bind()?);
     let shape = LoadOptions::from(&arguments.input).shape;
     if !arguments.paths.is_empty() || shape.base.is_some() || shape.omit.is_some() {
-        load::load_paths(store, &arguments.paths, &arguments.input)?;
+        load::load(store, &arguments.paths, &arguments.input, false)?;
     }
     let folder = Folder::open_or_create(store)?;
     let manifest = ingest::ensure_store(&folder, &Progress::new())?.snapshot()?.manifest;

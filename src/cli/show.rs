@@ -1,7 +1,7 @@
 //! `show`.
 
+use super::console::{Outcome, done, terminal_width};
 use super::inspect::{evaluator, snapshot};
-use super::{Outcome, done, terminal_width};
 use crate::export::grid;
 use crate::ingest::{self, Shown, View};
 use crate::query::collect;
@@ -14,7 +14,7 @@ use std::path::Path;
 pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
     let snapshot = snapshot(store)?;
     let view = View::new(snapshot.ledger()?, &snapshot.manifest.settings)?;
-    let shown = match ingest::find_work(view.ledger, id) {
+    let shown = match ingest::find_work(view.ledger, id, &view.settings.base) {
         Ok(work) => ingest::show(&view, &work)?,
         Err(error) => return show_other(&snapshot, id, as_json).unwrap_or_else(|| Err(error.into())),
     };

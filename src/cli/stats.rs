@@ -1,9 +1,9 @@
 //! `stats`.
 
+use super::console::{Outcome, counted, done};
 use super::inspect::{count, evaluator, snapshot};
-use super::{Outcome, counted, done};
 use crate::ingest::{self, Census, View};
-use crate::store::Table;
+use crate::store::LedgerTable;
 use indicatif::HumanCount;
 use serde_json::json;
 use std::io::{self, Write};
@@ -33,7 +33,7 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
     let snapshot = snapshot(store)?;
     let (manifest, evaluator) = (&snapshot.manifest, evaluator(&snapshot));
     let view = View::new(snapshot.ledger()?, &manifest.settings)?;
-    let (census, records) = (ingest::census(&view)?, view.ledger.len(Table::Heads)?);
+    let (census, records) = (ingest::census(&view)?, view.ledger.len(LedgerTable::Heads)?);
     let counts = |patterns: &[(&'static str, &str)], prefix: &str| -> anyhow::Result<Vec<_>> {
         patterns.iter().map(|(name, pattern)| Ok((*name, count(&evaluator, &format!("{prefix} {pattern}"))?))).collect()
     };

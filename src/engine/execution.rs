@@ -4,17 +4,17 @@ use super::operators::{
     distinct, extend, filter, group, join, minus, optional, order, path, scan, semi_join, slice, subquery, union,
 };
 use super::planning::{Branch, Operator, Step};
-use super::table::Table;
+use super::table::IdTable;
 use super::terms::Terms;
 use super::variables::Vars;
-use super::{Declined, Settings};
+use super::{Allowance, Declined};
 use std::time::Instant;
 
-pub type Outcome = Result<Table, Declined>;
+pub type Evaluated = Result<IdTable, Declined>;
 
 pub struct Execution<'a> {
     pub terms: &'a mut Terms,
-    settings: Settings,
+    settings: Allowance,
     /// Under a LIMIT, steps may stop at this many rows: a prefix of their input gives a prefix of the answer.
     pub cap: usize,
     /// Whether any step has stopped there.
@@ -22,7 +22,7 @@ pub struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(terms: &'a mut Terms, settings: Settings) -> Self {
+    pub fn new(terms: &'a mut Terms, settings: Allowance) -> Self {
         Self { terms, settings, cap: usize::MAX, is_cut: false }
     }
 
@@ -36,7 +36,7 @@ impl<'a> Execution<'a> {
     }
 
     /// For what has to be complete whatever the cap, such as the right side of an OPTIONAL.
-    pub fn uncapped(&mut self, work: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    pub fn uncapped(&mut self, work: impl FnOnce(&mut Self) -> Evaluated) -> Evaluated {
         let outer = (self.cap, self.is_cut);
         (self.cap, self.is_cut) = (usize::MAX, false);
         let outcome = work(self);
@@ -44,17 +44,17 @@ impl<'a> Execution<'a> {
         outcome
     }
 
-    pub fn run_whole(&mut self, steps: &[Step<'_>], input: Table) -> Outcome {
+    pub fn run_whole(&mut self, steps: &[Step<'_>], input: IdTable) -> Evaluated {
         self.uncapped(|execution| execution.run(steps, input))
     }
 
     /// What a branch makes of a table, in whole.
-    pub fn run_branch(&mut self, branch: &Branch<'_>, table: &Table) -> Outcome {
+    pub fn run_branch(&mut self, branch: &Branch<'_>, table: &IdTable) -> Evaluated {
         let input = table.only(branch.input).unweighted();
         self.run_whole(&branch.steps, input.with(branch.row, (0..table.len() as u32).collect()))
     }
 
-    pub fn run(&mut self, steps: &[Step<'_>], mut table: Table) -> Outcome {
+    pub fn run(&mut self, steps: &[Step<'_>], mut table: IdTable) -> Evaluated {
         for step in steps {
             let started = Instant::now();
             // A table without columns is only a count, which can be too large to number its rows.
@@ -63,7 +63,7 @@ impl<'a> Execution<'a> {
             }
             table = self.step(step, table)?.only(step.wanted.columns);
             if table.vars().is_empty() {
-                table = Table::of_count(table.solutions(), step.wanted.repeats);
+                table = IdTable::of_count(table.solutions(), step.wanted.repeats);
             }
             if table.len() > self.cap {
                 (table, self.is_cut) = (table.slice(0, self.cap), true);
@@ -76,7 +76,7 @@ impl<'a> Execution<'a> {
         Ok(table)
     }
 
-    fn step(&mut self, step: &Step<'_>, table: Table) -> Outcome {
+    fn step(&mut self, step: &Step<'_>, table: IdTable) -> Evaluated {
         let (wanted, keep) = (step.wanted, step.wanted.columns);
         match &step.operator {
             Operator::Group(grouping) => group::group(self.terms, &table, grouping),

@@ -14,15 +14,15 @@ mod table;
 mod terms;
 mod variables;
 
-use crate::algebra;
 use crate::index::Index;
-use crate::replay::Replays;
+use crate::sparql::algebra;
+use crate::sparql::replay::Replays;
 use execution::Execution;
 use planning::Lowering;
 use spareval::QueryResults;
 use spargebra::Query;
 use std::sync::Arc;
-use table::Table;
+use table::IdTable;
 use terms::Terms;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +36,7 @@ pub enum Declined {
 }
 
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct Allowance {
     /// The most ids that one table may hold.
     pub most_cells: usize,
     pub explain: bool,
@@ -47,7 +47,7 @@ pub fn evaluate(
     index: Arc<Index>,
     query: &Query,
     replays: &Replays,
-    settings: Settings,
+    settings: Allowance,
 ) -> Result<(QueryResults<'static>, String), Declined> {
     if query.dataset().is_some() {
         return Err(Declined::NotCovered("FROM"));
@@ -57,22 +57,22 @@ pub fn evaluate(
     let first_row;
     let (node, shape) = match query {
         Query::Select { pattern, .. } => {
-            (lowering.pattern(pattern)?, output::Shape::rows(&mut lowering, algebra::columns(pattern))?)
+            (lowering.pattern(pattern)?, output::AnswerShape::rows(&mut lowering, algebra::columns(pattern))?)
         }
         Query::Ask { pattern, .. } => {
             first_row = algebra::slice(pattern.clone(), 0, 1);
-            (lowering.pattern(&first_row)?, output::Shape::Boolean)
+            (lowering.pattern(&first_row)?, output::AnswerShape::Boolean)
         }
         Query::Construct { pattern, template, .. } => {
-            (lowering.pattern(pattern)?, output::Shape::graph(&mut lowering, template)?)
+            (lowering.pattern(pattern)?, output::AnswerShape::graph(&mut lowering, template)?)
         }
         Query::Describe { .. } => return Err(Declined::NotCovered("DESCRIBE")),
     };
     let names = lowering.into_names();
     let pipeline = planning::plan(&node, shape.wanted());
-    let table = Execution::new(&mut terms, settings).run(&pipeline, Table::unit());
+    let table = Execution::new(&mut terms, settings).run(&pipeline, IdTable::unit());
     // Rows are decoded while they are sent, when it is too late to fall back.
-    table.iter().flat_map(Table::columns).for_each(|(_, column)| column.iter().for_each(|&id| terms.index.touch(id)));
+    table.iter().flat_map(IdTable::columns).for_each(|(_, column)| column.iter().for_each(|&id| terms.index.touch(id)));
     terms.index.check().map_err(|_| Declined::Damaged)?;
     let plan = if settings.explain { planning::explain(&pipeline, &names, &terms) } else { String::new() };
     Ok((shape.results(table?, terms), plan))

@@ -2,7 +2,7 @@
 
 use super::Declined;
 use super::planning::{Lowering, Place, Wanted};
-use super::table::{Repeats, Table};
+use super::table::{IdTable, Repeats};
 use super::terms::Terms;
 use super::variables::{Var, Vars};
 use crate::index::{Cursor, TermId, UNBOUND};
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spareval::{QueryResults, QuerySolutionIter, QueryTripleIter};
 use spargebra::term::{TermPattern, TriplePattern};
 
-pub enum Shape {
+pub enum AnswerShape {
     Boolean,
     Rows(Vec<Variable>, Vec<Var>),
     Graph(Vec<[Slot; 3]>),
@@ -24,7 +24,7 @@ pub enum Slot {
     Blank(BlankNode),
 }
 
-impl Shape {
+impl AnswerShape {
     pub fn rows(lowering: &mut Lowering<'_>, columns: Vec<Variable>) -> Result<Self, Declined> {
         let vars = columns.iter().map(|column| lowering.variable(column)).collect::<Result<_, _>>()?;
         Ok(Self::Rows(columns, vars))
@@ -54,7 +54,7 @@ impl Shape {
         Wanted { columns, repeats: Repeats::Listed }
     }
 
-    pub fn results(self, table: Table, terms: Terms) -> QueryResults<'static> {
+    pub fn results(self, table: IdTable, terms: Terms) -> QueryResults<'static> {
         let rows = 0..table.len();
         let cell = move |var, row: usize| table.get(var).map_or(UNBOUND, |column| column[row]);
         match self {

@@ -1,9 +1,9 @@
 //! Generated queries on generated graphs give the same answers here as in oxigraph.
 
-use super::{Declined, Settings, evaluate};
+use super::{Allowance, Declined, evaluate};
 use crate::ingest::{self, Editing, LoadOptions, Silent};
 use crate::query::{self, Data, Dataset, Evaluator, Options, collect, parse_query};
-use crate::replay::{Replays, Rows};
+use crate::sparql::replay::{Replays, Rows};
 use crate::store::{Folder, Generation, Reader};
 use fastrand::Rng;
 use oxigraph::sparql::SparqlEvaluator;
@@ -207,7 +207,7 @@ fn lines(rows: Rows, is_ordered: bool) -> Vec<String> {
 fn ours(generation: &Generation, text: &str, most_cells: usize) -> Result<Rows, Declined> {
     let query = parse_query(&format!("{PREFIX}{text}"), None).unwrap_or_else(|error| panic!("{error}: {text}"));
     let (results, _) =
-        evaluate(generation.index().unwrap(), &query, &Replays::default(), Settings { most_cells, explain: true })?;
+        evaluate(generation.index().unwrap(), &query, &Replays::default(), Allowance { most_cells, explain: true })?;
     Ok(collect(results).unwrap())
 }
 

@@ -1,30 +1,60 @@
 //! The works of a result, with what a citation needs to know about each.
 
 use crate::failure::{Cause, Failure};
-use crate::model::text::{fold, without_homonym_number};
-use crate::model::{Date, Id};
+use crate::mapping::kind_of;
+use crate::model::name::{NameParts, is_suffix, without_homonym_number};
+use crate::model::text::fold;
+use crate::model::{Date, Id, Kind};
 use crate::query::{Evaluator, collect};
-use crate::replay::Rows;
+use crate::sparql::replay::Rows;
 use crate::term;
-use crate::vocab::{dblp, rdfs, schema};
+use crate::vocab::{dblp, op, rdf, rdfs, schema, swrc};
 use oxigraph::model::{NamedNodeRef, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spareval::QueryResults;
 
-const FACTS: &str = "SELECT ?work ?property ?value { ?work ?property ?value FILTER(?property NOT IN (op:referenceText, swrc:abstract, cito:cites, dcterms:references)) }";
-const SIGNATURES: &str = "SELECT ?work ?role ?name ?given ?family ?group {
+const FACTS: &str = "SELECT ?work ?property ?value { ?work ?property ?value FILTER(?property NOT IN (op:referenceText, op:reference, cito:cites, dcterms:references)) }";
+const ISSNS: &str = "SELECT ?work ?issn { ?work dblp:publishedInStream/dblp:issn ?issn } ORDER BY ?issn";
+const SIGNATURES: &str = "SELECT ?work ?role ?name ?ordinal ?family ?suffix ?group {
     ?work dblp:hasSignature ?signature . ?signature a ?role ; dblp:signatureDblpName ?name ; dblp:signatureCreator ?creator .
     FILTER(?role != dblp:Signature)
     OPTIONAL { ?signature dblp:signatureOrdinal ?ordinal }
-    OPTIONAL { ?signature schema:givenName ?given }
+    OPTIONAL { ?signature schema:honorificSuffix ?suffix }
     OPTIONAL { ?signature schema:familyName ?family }
     OPTIONAL { ?creator a ?group FILTER(?group = dblp:Group) }
 } ORDER BY ?ordinal ?name";
 
 pub enum Name {
-    /// Family name, and given names.
-    Parted(String, Option<String>),
-    Organisation(String),
+    /// There is a suffix only beside given names.
+    Parted { family: String, given: Option<String>, suffix: Option<String> },
+    /// A group's, or one that cannot be parted.
+    Whole(String),
+}
+
+impl Name {
+    /// The parts come from the name itself, since another source may have given the family name.
+    fn of(name: &str, family: Option<&str>, suffix: Option<&str>) -> Self {
+        let last_word = name.rsplit_once(' ').map(|(_, word)| word).filter(|word| is_suffix(word));
+        let cut = |suffix| Some((name.strip_suffix(suffix)?.strip_suffix(' ')?, suffix));
+        let (rest, suffix) = suffix.and_then(cut).or_else(|| last_word.and_then(cut)).unwrap_or((name, ""));
+        let given = family
+            .and_then(|family| rest.strip_suffix(family))
+            .filter(|given| given.is_empty() || given.ends_with(' '));
+        let parts = match given {
+            Some(given) => NameParts::new(given, &rest[given.len()..], suffix),
+            None if name.contains(',') => return Self::Whole(name.to_owned()),
+            None => NameParts {
+                suffix: Some(suffix.to_owned()).filter(|suffix| !suffix.is_empty()),
+                ..NameParts::guessed(rest)
+            },
+        };
+        match parts {
+            NameParts { given: given @ Some(_), family: Some(family), suffix } => {
+                Self::Parted { family, given, suffix }
+            }
+            _ => Self::Parted { family: name.to_owned(), given: None, suffix: None },
+        }
+    }
 }
 
 #[derive(Default)]
@@ -32,20 +62,59 @@ pub struct Entry {
     /// Unique among the entries.
     pub key: String,
     pub iri: String,
+    pub kind: Option<Kind>,
     pub authors: Vec<Name>,
     pub editors: Vec<Name>,
-    /// The least value of each property.
-    facts: FxHashMap<String, String>,
+    pub issn: Option<String>,
+    is_unordered: bool,
+    /// The values of each property, the least first.
+    facts: FxHashMap<String, Vec<String>>,
 }
 
 impl Entry {
-    pub fn get(&self, property: NamedNodeRef<'_>) -> Option<&str> {
-        self.facts.get(property.as_str()).map(String::as_str)
+    pub fn all(&self, property: NamedNodeRef<'_>) -> &[String] {
+        self.facts.get(property.as_str()).map_or(&[], Vec::as_slice)
     }
 
-    /// In lower case.
-    pub fn bibtex_type(&self) -> String {
-        self.get(dblp::BIBTEX_TYPE).and_then(|iri| iri.rsplit('#').next()).unwrap_or("misc").to_ascii_lowercase()
+    pub fn get(&self, property: NamedNodeRef<'_>) -> Option<&str> {
+        self.all(property).first().map(String::as_str)
+    }
+
+    /// The word by which our readers know its kind. A work that is only cited needs none.
+    pub fn kind_word(&self) -> Option<&'static str> {
+        self.get(rdf::TYPE).map(|_| self.kind.map_or(Kind::UNKNOWN, Kind::word))
+    }
+
+    pub fn is_only_edited(&self) -> bool {
+        self.authors.is_empty() && !self.editors.is_empty()
+    }
+
+    pub fn volume(&self) -> Option<&str> {
+        self.get(swrc::VOLUME)
+            .or(self.get(dblp::PUBLISHED_IN_JOURNAL_VOLUME))
+            .or(self.get(dblp::PUBLISHED_IN_SERIES_VOLUME))
+    }
+
+    pub fn issue(&self) -> Option<&str> {
+        self.get(swrc::NUMBER).or(self.get(dblp::PUBLISHED_IN_JOURNAL_VOLUME_ISSUE))
+    }
+
+    /// A thesis's school, a report's institution, or else the publisher, who may only have deposited the record.
+    pub fn issuer(&self) -> Option<&str> {
+        self.get(dblp::THESIS_ACCEPTED_BY_SCHOOL).or(self.get(op::ISSUED_BY)).or(self.get(dblp::PUBLISHED_BY))
+    }
+
+    /// Its IRI, unless that is one of ours, which means nothing to others.
+    pub fn address(&self) -> Option<&str> {
+        let is_minted = self.iri.rsplit('/').nth(1) == Some("work") && Id::doi(&self.iri).is_none();
+        if is_minted { self.get(dblp::PRIMARY_DOCUMENT_PAGE) } else { Some(&self.iri) }
+    }
+
+    /// What whoever cites it should know.
+    pub fn notes(&self) -> Vec<&'static str> {
+        let retracted = (self.get(op::RETRACTED) == Some("true")).then_some("Retracted");
+        let unordered = (self.is_unordered && self.authors.len() > 1).then_some("The order of the authors is unknown");
+        retracted.into_iter().chain(unordered).collect()
     }
 
     pub fn date(&self) -> Option<Date> {
@@ -70,7 +139,7 @@ impl Entry {
             .iter()
             .chain(&self.editors)
             .next()
-            .and_then(|(Name::Parted(name, _) | Name::Organisation(name))| words(name).pop());
+            .and_then(|(Name::Parted { family: name, .. } | Name::Whole(name))| words(name).pop());
         let what = self.get(rdfs::LABEL).and_then(|title| words(title).into_iter().find(|word| word.len() > 3));
         let who = who.filter(|who| !who.is_empty()).unwrap_or_else(|| "work".into());
         [Some(who), self.date().map(|date| date.year().to_string()), what].into_iter().flatten().collect()
@@ -112,21 +181,33 @@ pub fn entries(rows: &Rows, evaluator: &Evaluator) -> Result<Vec<Entry>, Failure
     };
     for row in texts(FACTS)? {
         let [Some(work), Some(property), Some(value)] = &row[..] else { continue };
-        let held =
-            by_iri.entry(work.clone()).or_default().facts.entry(property.clone()).or_insert_with(|| value.clone());
-        if value < held {
-            held.clone_from(value);
-        }
+        by_iri.entry(work.clone()).or_default().facts.entry(property.clone()).or_default().push(value.clone());
+    }
+    for entry in by_iri.values_mut() {
+        entry.facts.values_mut().for_each(|values| values.sort_unstable());
+        entry.kind = entry.get(dblp::BIBTEX_TYPE).and_then(|bibtex_type| kind_of(entry.all(rdf::TYPE), bibtex_type));
+    }
+    for row in texts(ISSNS)? {
+        let [Some(work), Some(issn)] = &row[..] else { continue };
+        by_iri
+            .entry(work.clone())
+            .or_default()
+            .issn
+            .get_or_insert_with(|| issn.rsplit('/').next().unwrap_or(issn).to_owned());
     }
     for row in texts(SIGNATURES)? {
-        let [Some(work), Some(role), Some(name), given, family, group] = &row[..] else { continue };
+        let [Some(work), Some(role), Some(name), ordinal, family, suffix, group] = &row[..] else { continue };
         let entry = by_iri.entry(work.clone()).or_default();
-        let people = if role == dblp::EDITOR_SIGNATURE.as_str() { &mut entry.editors } else { &mut entry.authors };
-        people.push(match family {
-            _ if group.is_some() => Name::Organisation(name.clone()),
-            Some(family) => Name::Parted(family.clone(), given.clone()),
-            None => parted(without_homonym_number(name)),
-        });
+        let name = match group {
+            Some(_) => Name::Whole(name.clone()),
+            None => Name::of(without_homonym_number(name), family.as_deref(), suffix.as_deref()),
+        };
+        if role == dblp::EDITOR_SIGNATURE.as_str() {
+            entry.editors.push(name);
+        } else {
+            entry.is_unordered |= ordinal.is_none();
+            entry.authors.push(name);
+        }
     }
     let mut stems = FxHashMap::<String, usize>::default();
     let entry = |work: &Term| {
@@ -136,15 +217,4 @@ pub fn entries(rows: &Rows, evaluator: &Evaluator) -> Result<Vec<Entry>, Failure
         Some(Entry { key: if *count == 1 { stem } else { format!("{stem}-{count}") }, iri, ..entry })
     };
     Ok(works.iter().filter_map(entry).collect())
-}
-
-/// As BibTeX would: the family name is the last word, or starts at a particle such as `van`.
-fn parted(name: &str) -> Name {
-    if let Some((family, given)) = name.split_once(", ") {
-        return Name::Parted(family.into(), Some(given.into()));
-    }
-    let words: Vec<_> = name.split(' ').collect();
-    let last = words.iter().rposition(|word| !["Jr.", "Sr.", "II", "III", "IV"].contains(word)).unwrap_or(0);
-    let start = (1..last).find(|&at| words[at].starts_with(char::is_lowercase)).unwrap_or(last);
-    Name::Parted(words[start..].join(" "), (start > 0).then(|| words[..start].join(" ")))
 }

@@ -1,87 +1,97 @@
-//! BibTeX in UTF-8, in which no text can become a command.
+//! BibTeX that compiles under bibtex and under biber.
 
 use super::bibliography::{Entry, Name};
+use super::tex::Typesetter;
+use crate::model::Kind;
 use crate::vocab::{dblp, op, rdfs, swrc};
 use std::io::{self, Write};
 
 pub fn write(entries: &[Entry], out: &mut impl Write) -> io::Result<()> {
-    for entry in entries {
-        let kind = entry.bibtex_type();
-        let text = |property| entry.get(property).map(escaped);
-        let container = if kind == "article" {
-            "journal"
-        } else if kind.starts_with("in") {
-            "booktitle"
-        } else {
-            "howpublished"
-        };
-        let is_cut = entry.get(op::AUTHORS_TRUNCATED).is_some();
-        let fields = [
-            ("author", names(&entry.authors).map(|names| if is_cut { names + " and others" } else { names })),
-            ("editor", names(&entry.editors)),
-            ("title", entry.get(rdfs::LABEL).map(title)),
-            (container, text(dblp::PUBLISHED_IN)),
-            ("series", text(dblp::PUBLISHED_IN_SERIES)),
-            (
-                "volume",
-                text(swrc::VOLUME)
-                    .or(text(dblp::PUBLISHED_IN_JOURNAL_VOLUME))
-                    .or(text(dblp::PUBLISHED_IN_SERIES_VOLUME)),
-            ),
-            ("number", text(swrc::NUMBER).or(text(dblp::PUBLISHED_IN_JOURNAL_VOLUME_ISSUE))),
-            ("pages", text(dblp::PAGINATION).map(|pages| pages.replace("--", "-").replace('-', "--"))),
-            ("school", text(dblp::THESIS_ACCEPTED_BY_SCHOOL)),
-            (if kind == "techreport" { "institution" } else { "publisher" }, text(dblp::PUBLISHED_BY)),
-            ("address", text(dblp::PUBLISHERS_ADDRESS)),
-            ("year", entry.date().map(|date| date.year().to_string())),
-            ("isbn", entry.isbn().map(escaped)),
-            // Styles take these two as they are, so only what would end the field is escaped.
-            ("doi", entry.doi().map(|doi| doi.replace('{', "%7B").replace('}', "%7D").replace('\\', "%5C"))),
-            ("url", Some(entry.iri.clone())),
-            ("note", (entry.get(op::RETRACTED) == Some("true")).then(|| "Retracted".into())),
-        ];
-        let fields: Vec<_> =
-            fields.into_iter().filter_map(|(name, value)| Some(format!("  {name:<9} = {{{}}}", value?))).collect();
-        let kind = if kind.bytes().all(|byte| byte.is_ascii_lowercase()) { &kind } else { "misc" };
-        writeln!(out, "@{kind}{{{},\n{}\n}}\n", entry.key, fields.join(",\n"))?;
+    let mut tex = Typesetter::default();
+    let written: Vec<_> = entries.iter().map(|entry| spell(entry, &mut tex)).collect();
+    if let Some(preamble) = tex.preamble() {
+        writeln!(out, "@preamble{{{{{preamble}}}}}\n")?;
     }
-    Ok(())
+    written.iter().try_for_each(|entry| writeln!(out, "{entry}\n"))
 }
 
-fn escaped(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in text.chars() {
-        match c {
-            '&' | '%' | '$' | '#' | '_' => escaped.extend(['\\', c]),
-            // BibTeX counts braces even after a backslash.
-            '{' => escaped.push_str(r"{\textbraceleft}"),
-            '}' => escaped.push_str(r"{\textbraceright}"),
-            '\\' => escaped.push_str(r"{\textbackslash}"),
-            '~' => escaped.push_str(r"{\textasciitilde}"),
-            '^' => escaped.push_str(r"{\textasciicircum}"),
-            _ => escaped.push(if c.is_control() { ' ' } else { c }),
-        }
+/// The entry's type, and whether that alone tells its kind.
+fn entry_type(entry: &Entry) -> (&'static str, bool) {
+    match entry.kind {
+        Some(Kind::Article) => ("article", true),
+        Some(Kind::InProceedings) => ("inproceedings", true),
+        Some(Kind::InCollection) => ("incollection", true),
+        Some(Kind::ReferenceEntry) => ("incollection", false),
+        Some(Kind::Proceedings) => ("proceedings", true),
+        Some(Kind::Book) => ("book", !entry.is_only_edited()),
+        Some(Kind::EditedBook) => ("book", entry.is_only_edited()),
+        Some(Kind::PhdThesis) => ("phdthesis", true),
+        Some(Kind::MastersThesis) => ("mastersthesis", true),
+        Some(Kind::OtherThesis) => ("mastersthesis", false),
+        Some(Kind::Report) => ("techreport", true),
+        Some(Kind::Other) => ("misc", true),
+        _ => ("misc", false),
     }
-    escaped
 }
 
-/// Braces keep styles from lowering the case of acronyms.
-fn title(title: &str) -> String {
-    let has_inner_capital = |word: &str| word.split('-').any(|part| part.chars().skip(1).any(char::is_uppercase));
-    let words = title
-        .split(' ')
-        .map(|word| if has_inner_capital(word) { format!("{{{}}}", escaped(word)) } else { escaped(word) });
-    words.collect::<Vec<_>>().join(" ")
+fn spell(entry: &Entry, tex: &mut Typesetter) -> String {
+    let (kind, tells_kind) = entry_type(entry);
+    let mut fields = Vec::new();
+    let mut add =
+        |name: &str, value: Option<String>| fields.extend(value.map(|value| format!("  {name:<9} = {{{value}}}")));
+    let is_cut = entry.get(op::AUTHORS_TRUNCATED).is_some();
+    add("author", names(&entry.authors, tex).map(|names| if is_cut { names + " and others" } else { names }));
+    add("editor", names(&entry.editors, tex));
+    add("title", entry.get(rdfs::LABEL).map(|title| tex.title(title)));
+    let container = match kind {
+        "article" => "journal",
+        "inproceedings" | "incollection" | "proceedings" => "booktitle",
+        _ => "howpublished",
+    };
+    let (body_field, body) = match kind {
+        "techreport" => ("institution", entry.issuer()),
+        "phdthesis" | "mastersthesis" => ("school", entry.issuer()),
+        _ => ("publisher", entry.get(dblp::PUBLISHED_BY)),
+    };
+    let degree = entry.get(op::DEGREE).or((entry.kind == Some(Kind::OtherThesis)).then_some("Thesis"));
+    let article_number = entry.get(op::ARTICLE_NUMBER);
+    // The classic styles have no field for an article's number, and print it as its page.
+    let pages = entry
+        .get(dblp::PAGINATION)
+        .map(|pages| pages.replace("--", "-").split('-').map(|page| tex.text(page)).collect::<Vec<_>>().join("--"));
+    add(container, entry.get(dblp::PUBLISHED_IN).map(|text| tex.text(text)));
+    add("series", entry.get(dblp::PUBLISHED_IN_SERIES).map(|text| tex.text(text)));
+    add("volume", entry.volume().map(|text| tex.text(text)));
+    add("number", entry.issue().map(|text| tex.text(text)));
+    add("pages", pages.or_else(|| article_number.map(|text| tex.text(text))));
+    add("eid", article_number.map(|text| tex.text(text)));
+    add("edition", entry.get(swrc::EDITION).map(|text| tex.text(text)));
+    add("type", degree.map(|text| tex.title(text)));
+    add(body_field, body.map(|text| tex.text(text)));
+    add("address", entry.get(dblp::PUBLISHERS_ADDRESS).map(|text| tex.text(text)));
+    add("year", entry.date().map(|date| date.year().to_string()));
+    add("isbn", entry.isbn().map(|text| tex.text(text)));
+    // Styles take these two as they are, so only what would end the field or start a command is escaped.
+    add(
+        "doi",
+        entry.doi().map(|doi| doi.replace('{', "%7B").replace('}', "%7D").replace('\\', "%5C").replace('^', "%5E")),
+    );
+    add("url", entry.address().map(str::to_owned));
+    add("note", Some(entry.notes().join(". ")).filter(|notes| !notes.is_empty()));
+    add("entrysubtype", entry.kind_word().filter(|_| !tells_kind).map(str::to_owned));
+    format!("@{kind}{{{},\n{}\n}}", entry.key, fields.join(",\n"))
 }
 
-fn names(names: &[Name]) -> Option<String> {
-    let part = |text: &str| {
-        let would_split = text.contains(',') || text.split(' ').any(|word| word.eq_ignore_ascii_case("and"));
-        if would_split { format!("{{{}}}", escaped(text)) } else { escaped(text) }
-    };
-    let spell = |name: &Name| match name {
-        Name::Parted(family, Some(given)) => format!("{}, {}", part(family), part(given)),
-        Name::Parted(whole, None) | Name::Organisation(whole) => format!("{{{}}}", escaped(whole)),
-    };
-    (!names.is_empty()).then(|| names.iter().map(spell).collect::<Vec<_>>().join(" and "))
+fn names(names: &[Name], tex: &mut Typesetter) -> Option<String> {
+    let mut spelt = Vec::new();
+    for name in names {
+        spelt.push(match name {
+            Name::Parted { family, given: Some(given), suffix } => {
+                let parts = [Some(family), suffix.as_ref(), Some(given)];
+                parts.into_iter().flatten().map(|part| tex.name(part)).collect::<Vec<_>>().join(", ")
+            }
+            Name::Parted { family: whole, given: None, .. } | Name::Whole(whole) => tex.group(whole),
+        });
+    }
+    (!spelt.is_empty()).then(|| spelt.join(" and "))
 }

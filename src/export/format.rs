@@ -7,7 +7,7 @@ use oxigraph::sparql::results::QueryResultsFormat;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum AnswerFormat {
     Results(QueryResultsFormat),
     Rdf(RdfFormat),
     Table {
@@ -19,56 +19,58 @@ pub enum Format {
     },
     BibTex,
     CslJson,
+    Ris,
     GraphMl,
 }
 
 /// A format, its names, and its media types; the first of each is its own.
-type Entry = (Format, &'static [&'static str], &'static [&'static str]);
+type FormatNames = (AnswerFormat, &'static [&'static str], &'static [&'static str]);
 
 /// Each list is in the order of preference. A boolean has the first six.
-const FOR_ROWS: [Entry; 9] = [
+const FOR_ROWS: [FormatNames; 10] = [
     (
-        Format::Results(QueryResultsFormat::Json),
+        AnswerFormat::Results(QueryResultsFormat::Json),
         &["json", "srj"],
         &["application/sparql-results+json", "application/json"],
     ),
     (
-        Format::Results(QueryResultsFormat::Xml),
+        AnswerFormat::Results(QueryResultsFormat::Xml),
         &["xml", "srx"],
         &["application/sparql-results+xml", "application/xml", "text/xml"],
     ),
-    (Format::Results(QueryResultsFormat::Csv), &["csv"], &["text/csv"]),
-    (Format::Results(QueryResultsFormat::Tsv), &["tsv"], &["text/tab-separated-values", "text/tsv"]),
-    (Format::Table { width: None }, &["table", "txt"], &["text/plain"]),
-    (Format::Spreadsheet { marked: true }, &["excel"], &["text/csv"]),
-    (Format::BibTex, &["bibtex", "bib"], &["application/x-bibtex", "text/x-bibtex"]),
-    (Format::CslJson, &["csl", "csl-json", "csljson"], &["application/vnd.citationstyles.csl+json"]),
-    (Format::GraphMl, &["graphml"], &["application/graphml+xml"]),
+    (AnswerFormat::Results(QueryResultsFormat::Csv), &["csv"], &["text/csv"]),
+    (AnswerFormat::Results(QueryResultsFormat::Tsv), &["tsv"], &["text/tab-separated-values", "text/tsv"]),
+    (AnswerFormat::Table { width: None }, &["table", "txt"], &["text/plain"]),
+    (AnswerFormat::Spreadsheet { marked: true }, &["excel"], &["text/csv"]),
+    (AnswerFormat::BibTex, &["bibtex", "bib"], &["application/x-bibtex", "text/x-bibtex"]),
+    (AnswerFormat::CslJson, &["csl", "csl-json", "csljson"], &["application/vnd.citationstyles.csl+json"]),
+    (AnswerFormat::GraphMl, &["graphml"], &["application/graphml+xml"]),
+    (AnswerFormat::Ris, &["ris"], &["application/x-research-info-systems"]),
 ];
 
-const FOR_GRAPHS: [Entry; 7] = [
+const FOR_GRAPHS: [FormatNames; 7] = [
     (
-        Format::Rdf(RdfFormat::Turtle),
+        AnswerFormat::Rdf(RdfFormat::Turtle),
         &["ttl", "turtle", "table"],
         &["text/turtle", "application/x-turtle", "application/turtle"],
     ),
-    (Format::Rdf(RdfFormat::NTriples), &["nt", "ntriples"], &["application/n-triples", "text/plain"]),
+    (AnswerFormat::Rdf(RdfFormat::NTriples), &["nt", "ntriples"], &["application/n-triples", "text/plain"]),
     (
-        Format::Rdf(RdfFormat::RdfXml),
+        AnswerFormat::Rdf(RdfFormat::RdfXml),
         &["rdf", "xml", "rdfxml", "rdf+xml"],
         &["application/rdf+xml", "application/xml", "text/xml"],
     ),
     (
-        Format::Rdf(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() }),
+        AnswerFormat::Rdf(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() }),
         &["jsonld", "json", "json-ld"],
         &["application/ld+json", "application/json"],
     ),
-    (Format::Rdf(RdfFormat::NQuads), &["nq", "nquads"], &["application/n-quads"]),
-    (Format::Rdf(RdfFormat::TriG), &["trig"], &["application/trig"]),
-    (Format::Rdf(RdfFormat::N3), &["n3"], &["text/n3", "text/rdf+n3"]),
+    (AnswerFormat::Rdf(RdfFormat::NQuads), &["nq", "nquads"], &["application/n-quads"]),
+    (AnswerFormat::Rdf(RdfFormat::TriG), &["trig"], &["application/trig"]),
+    (AnswerFormat::Rdf(RdfFormat::N3), &["n3"], &["text/n3", "text/rdf+n3"]),
 ];
 
-fn entries(form: Form) -> &'static [Entry] {
+fn entries(form: Form) -> &'static [FormatNames] {
     match form {
         Form::Rows => &FOR_ROWS,
         Form::Boolean => &FOR_ROWS[..6],
@@ -76,7 +78,7 @@ fn entries(form: Form) -> &'static [Entry] {
     }
 }
 
-impl Format {
+impl AnswerFormat {
     /// Each format of a form, with its name.
     pub fn all(form: Form) -> impl Iterator<Item = (&'static str, Self)> {
         entries(form).iter().map(|(format, names, _)| (names[0], *format))
@@ -106,7 +108,7 @@ impl Format {
 
     pub fn content_type(self) -> String {
         let media_type = self.media_type();
-        if media_type.starts_with("text/") || self == Self::BibTex {
+        if media_type.starts_with("text/") || matches!(self, Self::BibTex | Self::Ris) {
             format!("{media_type}; charset=utf-8")
         } else {
             media_type.into()
@@ -128,21 +130,26 @@ impl Wish {
         Self { name: Some(name.into()), ..Self::default() }
     }
 
-    pub fn choose(&self, form: Form) -> Result<Format, Failure> {
+    pub fn choose(&self, form: Form) -> Result<AnswerFormat, Failure> {
         let format = if let Some(name) = &self.name {
-            let names = || Format::all(form).map(|(name, _)| name);
+            let names = || AnswerFormat::all(form).map(|(name, _)| name);
             let all = names().collect::<Vec<_>>().join(", ");
-            Format::named(name, form).ok_or_else(|| {
+            AnswerFormat::named(name, form).ok_or_else(|| {
                 Cause::Usage
                     .because(format!("this answer has no format {name:?}, only {all}{}", suggestion(name, names())))
             })?
         } else {
-            let types = || Format::all(form).map(|(_, format)| format.media_type()).collect::<Vec<_>>().join(", ");
+            let types =
+                || AnswerFormat::all(form).map(|(_, format)| format.media_type()).collect::<Vec<_>>().join(", ");
             self.best(form).map(|(format, _)| format).ok_or_else(|| {
                 Cause::NotAcceptable.because(format!("Accept allows none of this answer's types: {}", types()))
             })?
         };
-        Ok(if let Format::Table { .. } = format { Format::Table { width: self.table_width } } else { format })
+        Ok(if let AnswerFormat::Table { .. } = format {
+            AnswerFormat::Table { width: self.table_width }
+        } else {
+            format
+        })
     }
 
     /// Whether a page is asked for by name, and liked at least as well as any data.
@@ -155,7 +162,7 @@ impl Wish {
         }
     }
 
-    fn best(&self, form: Form) -> Option<(Format, Liking)> {
+    fn best(&self, form: Form) -> Option<(AnswerFormat, Liking)> {
         let rated = entries(form).iter().filter_map(|(format, _, types)| {
             let own = self.liking(types[0]);
             // Another name for it counts only when it is spelt out, and the type itself is not.

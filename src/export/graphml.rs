@@ -2,7 +2,7 @@
 
 use crate::failure::{Cause, Failure};
 use crate::query::{Evaluator, collect};
-use crate::replay::Rows;
+use crate::sparql::replay::Rows;
 use crate::term;
 use crate::vocab::xsd;
 use oxigraph::model::Term;

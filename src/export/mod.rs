@@ -3,20 +3,24 @@
 mod bibliography;
 mod bibtex;
 mod csl;
+mod dump;
 mod format;
 mod graphml;
 mod openapi;
+mod ris;
 mod spreadsheet;
 mod table;
+mod tex;
 
-pub use format::{Format, Wish};
+pub use dump::write_graph;
+pub use format::{AnswerFormat, Wish};
 pub use openapi::openapi;
 pub use table::grid;
 
 use crate::failure::{Cause, Failure};
 use crate::query::Evaluator;
-use crate::replay::Rows;
-use crate::store::serializer;
+use crate::sparql::replay::Rows;
+use dump::serializer;
 use oxigraph::model::{LiteralRef, Term};
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 use spareval::QueryResults;
@@ -25,12 +29,12 @@ use std::io::Write;
 /// Stops at the first error, without closing what it has opened. `evaluator` is asked about works.
 pub fn write(
     results: QueryResults<'_>,
-    format: Format,
+    format: AnswerFormat,
     evaluator: &Evaluator,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
     match (results, format) {
-        (QueryResults::Solutions(solutions), Format::Results(format)) => {
+        (QueryResults::Solutions(solutions), AnswerFormat::Results(format)) => {
             let mut out = QueryResultsSerializer::from_format(format)
                 .serialize_solutions_to_writer(out, solutions.variables().to_vec())?;
             for solution in solutions {
@@ -46,33 +50,36 @@ pub fn write(
             }
             out.finish()?;
         }
-        (QueryResults::Boolean(answer), Format::Results(format)) => {
+        (QueryResults::Boolean(answer), AnswerFormat::Results(format)) => {
             QueryResultsSerializer::from_format(format).serialize_boolean_to_writer(out, answer).map(|_| ())?
         }
-        (QueryResults::Boolean(answer), Format::Table { .. } | Format::Spreadsheet { .. }) => {
+        (QueryResults::Boolean(answer), AnswerFormat::Table { .. } | AnswerFormat::Spreadsheet { .. }) => {
             writeln!(out, "{answer}")?
         }
-        (QueryResults::Graph(triples), Format::Rdf(format)) => {
+        (QueryResults::Graph(triples), AnswerFormat::Rdf(format)) => {
             let mut out = serializer(format).for_writer(out);
             for triple in triples {
                 out.serialize_triple(&triple?)?;
             }
             out.finish()?;
         }
-        (QueryResults::Solutions(solutions), Format::Spreadsheet { marked }) => {
+        (QueryResults::Solutions(solutions), AnswerFormat::Spreadsheet { marked }) => {
             spreadsheet::write(solutions, marked, out)?
         }
-        (QueryResults::Solutions(solutions), Format::Table { width }) => {
+        (QueryResults::Solutions(solutions), AnswerFormat::Table { width }) => {
             table::write(&Rows::collect(solutions)?, width, out)?
         }
-        (QueryResults::Solutions(solutions), Format::GraphMl) => {
+        (QueryResults::Solutions(solutions), AnswerFormat::GraphMl) => {
             graphml::write(&Rows::collect(solutions)?, evaluator, out)?
         }
-        (QueryResults::Solutions(solutions), Format::BibTex) => {
+        (QueryResults::Solutions(solutions), AnswerFormat::BibTex) => {
             bibtex::write(&bibliography::entries(&Rows::collect(solutions)?, evaluator)?, out)?
         }
-        (QueryResults::Solutions(solutions), Format::CslJson) => {
+        (QueryResults::Solutions(solutions), AnswerFormat::CslJson) => {
             csl::write(&bibliography::entries(&Rows::collect(solutions)?, evaluator)?, out)?
+        }
+        (QueryResults::Solutions(solutions), AnswerFormat::Ris) => {
+            ris::write(&bibliography::entries(&Rows::collect(solutions)?, evaluator)?, out)?
         }
         (_, format) => {
             return Err(

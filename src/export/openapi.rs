@@ -1,6 +1,6 @@
 //! The saved queries as an OpenAPI 3.1 document.
 
-use super::Format;
+use super::AnswerFormat;
 use crate::failure::Failure;
 use crate::query::Evaluator;
 use crate::query::saved::{Parameter, SavedQuery, ValueKind};
@@ -41,13 +41,13 @@ fn operation(query: &SavedQuery, evaluator: &Evaluator) -> Result<Value, Failure
         let description = format!("A page of {rows} rows, from 1; or `all`. The Link header names the next.");
         json!({ "name": "page", "in": "query", "description": description, "schema": { "type": "string", "pattern": "^([1-9][0-9]{0,8}|all)$", "default": "1" } })
     });
-    let names: Vec<_> = Format::all(query.form).map(|(name, _)| name).collect();
+    let names: Vec<_> = AnswerFormat::all(query.form).map(|(name, _)| name).collect();
     let format = json!({ "name": "format", "in": "query", "description": "Overrides Accept.", "schema": { "type": "string", "enum": names } });
     parameters.extend(
         paging.into_iter().chain([format]).filter(|ours| query.parameters.iter().all(|own| ours["name"] != own.name)),
     );
     let content: Map<_, _> =
-        Format::all(query.form).map(|(_, format)| (format.media_type().into(), json!({}))).collect();
+        AnswerFormat::all(query.form).map(|(_, format)| (format.media_type().into(), json!({}))).collect();
     let answer =
         if query.columns.is_empty() { "The answer.".into() } else { format!("Rows of {}.", query.columns.join(", ")) };
     let error = |description: &str| json!({ "description": description, "content": { "text/plain": { "schema": { "type": "string" } } } });

@@ -1,6 +1,6 @@
 //! A table for a terminal.
 
-use crate::replay::Rows;
+use crate::sparql::replay::Rows;
 use crate::term;
 use crate::vocab::abbreviate;
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};

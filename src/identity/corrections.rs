@@ -70,7 +70,7 @@ impl Corrections {
 
     /// The person at a position of the byline, counted from 1.
     pub fn author(&self, work: &Work, position: u32) -> Option<&Id> {
-        let mut ids = [&work.id].into_iter().chain(work.origins.iter().map(|(origin, _)| &origin.id));
+        let mut ids = [&work.id].into_iter().chain(work.origins.iter().flat_map(|(origin, _)| origin.ids()));
         ids.find_map(|id| self.authors.get(id)?.get(&position))
     }
 

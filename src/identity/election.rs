@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The schemes that each round may elect.
-pub const ROUNDS: [&[Scheme]; 3] =
-    [&[Scheme::Orcid, Scheme::Issn], &[Scheme::OpenAlexSource], &[Scheme::Pid, Scheme::Stream]];
+pub const ROUNDS: [&[Scheme]; 4] = [
+    &[Scheme::ScopusAuthor, Scheme::Issn, Scheme::Ror],
+    &[Scheme::OpenAlexAuthor, Scheme::OpenAlexSource],
+    &[Scheme::Orcid, Scheme::FunderDoi],
+    &[Scheme::Pid, Scheme::Stream],
+];
 
 /// Identifiers that stand for one head, and the better ones that they were seen with.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -68,7 +72,7 @@ fn clusters<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Cor
     })
 }
 
-/// The aliases of people and venues that these pairs give.
+/// The aliases of people, venues and organisations that these pairs give.
 pub fn aliases<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Corrections) -> Aliases {
     clusters(pairs, corrections)
         .into_iter()

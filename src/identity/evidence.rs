@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 #[derive(Debug, Default)]
 pub struct Evidence {
-    /// An identifier, and a better one on the same authorship or venue.
+    /// An identifier, and a better one on the same authorship, venue or organisation.
     pub pairs: BTreeSet<(Id, Id)>,
     /// Another work, and how this one relates to it as seen from there.
     pub links: BTreeSet<(Id, Link)>,
@@ -14,7 +14,10 @@ pub struct Evidence {
 impl Evidence {
     pub fn of(facts: &Facts) -> Self {
         let mut evidence = Self::default();
-        for ids in facts.contributors().map(|person| &person.ids).chain(facts.venue.iter().map(|venue| &venue.ids)) {
+        let people = facts.contributors().map(|person| &person.ids);
+        for ids in
+            people.chain(facts.venue.iter().map(|venue| &venue.ids)).chain(facts.organisations().map(|body| &body.ids))
+        {
             for lesser in ids.iter().filter(|id| super::may_have_alias(id)) {
                 let better = ids.range(..lesser).filter(|better| is_target(lesser, better));
                 evidence.pairs.extend(better.map(|better| (lesser.clone(), better.clone())));
@@ -22,10 +25,10 @@ impl Evidence {
         }
         for (link, other) in &facts.links {
             let inverse = match link {
-                Link::Retracts => Link::RetractedBy,
-                Link::RetractedBy => Link::Retracts,
+                Link::Updates(notice) => Link::UpdatedBy(*notice),
+                Link::UpdatedBy(notice) => Link::Updates(*notice),
                 Link::HasPreprint => Link::PreprintOf,
-                Link::PreprintOf | Link::PartOf => continue,
+                _ => continue,
             };
             evidence.links.insert((other.clone(), inverse));
         }
@@ -38,9 +41,7 @@ impl Evidence {
 }
 
 fn is_target(lesser: &Id, better: &Id) -> bool {
-    match better.scheme() {
-        Scheme::Issn => true,
-        Scheme::Pid | Scheme::Orcid | Scheme::Stream | Scheme::OpenAlexSource => better.scheme() != lesser.scheme(),
-        _ => false,
-    }
+    let scheme = better.scheme();
+    super::ROUNDS.iter().any(|elected| elected.contains(&scheme))
+        && (scheme == Scheme::Issn || scheme != lesser.scheme())
 }

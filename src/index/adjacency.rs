@@ -2,7 +2,7 @@
 
 use super::TermId;
 use super::batch::{BATCH, Places};
-use super::file::{Base, Output, Span};
+use super::file::{Base, IndexFileWriter, Span};
 use super::packed::{Packed, PackedEntry, word_at};
 use serde::{Deserialize, Serialize};
 use std::io;
@@ -45,7 +45,7 @@ pub struct Adjacency<'a> {
 
 impl AdjacencyEntry {
     /// `pairs` are sorted, distinct and not empty, with the key in the upper half.
-    pub fn write(pairs: &[u64], out: &mut Output) -> io::Result<Self> {
+    pub fn write(pairs: &[u64], out: &mut IndexFileWriter) -> io::Result<Self> {
         let key_at = |at: usize| (pairs[at] >> 32) as TermId;
         let starts: Vec<u32> =
             (0..pairs.len()).filter(|&at| at == 0 || key_at(at - 1) != key_at(at)).map(|at| at as u32).collect();

@@ -1,7 +1,7 @@
 //! Builds a base from triples in any order. Terms and pairs wait on disk.
 
 use super::adjacency::AdjacencyEntry;
-use super::file::{Output, PredicateEntry};
+use super::file::{IndexFileWriter, PredicateEntry};
 use super::id::inline;
 use super::numbering::Numbering;
 use super::patch::Contents;
@@ -88,8 +88,8 @@ impl Builder {
     pub fn finish(self, generation: u64) -> io::Result<()> {
         let Self { folder, terms, predicates, spill, .. } = self;
         let file = temporary_file(&folder.join(BASE_FILE))?;
-        let mut out = Output::new(file.reopen()?);
-        let mut dictionary = dictionary::Writer::new();
+        let mut out = IndexFileWriter::new(file.reopen()?);
+        let mut dictionary = dictionary::DictionaryWriter::new();
         let ids = terms.finish(|term| dictionary.push(term, &mut out))?;
         let mut directory = dictionary.finish(&mut out)?;
         let id_of = |number: TermId| if is_inline(number) { number } else { ids[number as usize] };

@@ -1,7 +1,7 @@
 //! Encoded terms in the order of their bytes, in blocks. Each stores only where it differs from the one before.
 
 use super::TermId;
-use super::file::{Base, Directory, Output};
+use super::file::{Base, Directory, IndexFileWriter};
 use super::packed::word_at;
 use std::cmp::Ordering;
 use std::io;
@@ -16,21 +16,21 @@ pub struct Cursor {
     bytes: Vec<u8>,
 }
 
-pub struct Writer {
+pub struct DictionaryWriter {
     directory: Directory,
     block_starts: Vec<u8>,
     previous: Vec<u8>,
     entry: Vec<u8>,
 }
 
-impl Writer {
+impl DictionaryWriter {
     pub fn new() -> Self {
         let directory = Directory { kind_starts: [1; 6], ..Directory::default() };
         Self { directory, block_starts: Vec::new(), previous: Vec::new(), entry: Vec::new() }
     }
 
     /// Terms come in order.
-    pub fn push(&mut self, term: &[u8], out: &mut Output) -> io::Result<()> {
+    pub fn push(&mut self, term: &[u8], out: &mut IndexFileWriter) -> io::Result<()> {
         if (self.directory.terms as usize).is_multiple_of(BLOCK) {
             self.start_block(out);
         }
@@ -44,12 +44,12 @@ impl Writer {
         Ok(())
     }
 
-    fn start_block(&mut self, out: &Output) {
+    fn start_block(&mut self, out: &IndexFileWriter) {
         self.block_starts.extend_from_slice(&(out.position() as u64).to_le_bytes());
         self.previous.clear();
     }
 
-    pub fn finish(mut self, out: &mut Output) -> io::Result<Directory> {
+    pub fn finish(mut self, out: &mut IndexFileWriter) -> io::Result<Directory> {
         self.start_block(out);
         Ok(Directory { block_starts: out.append(&self.block_starts)?, ..self.directory })
     }

@@ -40,13 +40,13 @@ pub struct PredicateEntry {
     pub backward: AdjacencyEntry,
 }
 
-pub struct Output {
+pub struct IndexFileWriter {
     file: File,
     pending: Vec<u8>,
     checksums: Vec<u64>,
 }
 
-impl Output {
+impl IndexFileWriter {
     pub fn new(file: File) -> Self {
         Self { file, pending: Vec::with_capacity(CHUNK), checksums: Vec::new() }
     }

@@ -1,6 +1,6 @@
 //! A column of numbers, each stored in as few bits as its distance from the least one needs.
 
-use super::file::{Base, Output, Span};
+use super::file::{Base, IndexFileWriter, Span};
 use serde::{Deserialize, Serialize};
 use std::io;
 
@@ -20,7 +20,7 @@ pub struct Packed<'a> {
 }
 
 impl PackedEntry {
-    pub fn write(numbers: impl Iterator<Item = u32> + Clone, out: &mut Output) -> io::Result<Self> {
+    pub fn write(numbers: impl Iterator<Item = u32> + Clone, out: &mut IndexFileWriter) -> io::Result<Self> {
         let (least, greatest, len) =
             numbers.clone().fold((u32::MAX, 0, 0), |(low, high, len), n| (low.min(n), high.max(n), len + 1));
         let width = u32::BITS - greatest.saturating_sub(least).leading_zeros();

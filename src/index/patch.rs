@@ -82,11 +82,11 @@ pub struct Changes {
     /// A bit for each key's remainder, which spares most keys the hash table.
     filter: Box<[u64; FILTER_WORDS]>,
     keys: Vec<TermId>,
-    by_key: FxHashMap<TermId, Change>,
+    by_key: FxHashMap<TermId, PairChanges>,
 }
 
 #[derive(Default)]
-struct Change {
+struct PairChanges {
     added: Vec<TermId>,
     removed: Vec<TermId>,
     values: OnceLock<Vec<TermId>>,
@@ -97,7 +97,7 @@ impl Changes {
         let keyed = |&(subject, object): &Pair| {
             if direction == Direction::Forward { (subject, object) } else { (object, subject) }
         };
-        let mut by_key = FxHashMap::<TermId, Change>::default();
+        let mut by_key = FxHashMap::<TermId, PairChanges>::default();
         added.iter().map(keyed).for_each(|(key, value)| by_key.entry(key).or_default().added.push(value));
         removed.iter().map(keyed).for_each(|(key, value)| by_key.entry(key).or_default().removed.push(value));
         let mut keys: Vec<_> = by_key.keys().copied().collect();

@@ -14,7 +14,7 @@ const COLUMNS: [&str; 3] = ["action", "subject", "object"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum CorrectionsError {
-    #[error("no header line with the columns action, subject and object; a spreadsheet has to be saved as CSV")]
+    #[error("no header line with the columns action, subject and object in this CSV file or workbook")]
     NoHeader,
     #[error("{}", .0.iter().map(|(line, fault)| format!("line {line}: {fault}")).collect::<Vec<_>>().join("\n"))]
     Rows(Vec<(u64, String)>),
@@ -29,12 +29,9 @@ pub fn read_corrections(
     base: &str,
 ) -> Result<Vec<(u64, Correction)>, CorrectionsError> {
     let (mut rows, mut faults) = (Vec::new(), Vec::new());
-    let has_header = input::read_table(file, encoding, &COLUMNS, |row| {
-        match read_row(&row, base) {
-            Ok(correction) => rows.extend(correction.map(|correction| (row.line, correction))),
-            Err(fault) => faults.push((row.line, fault)),
-        }
-        Ok::<_, io::Error>(())
+    let has_header = input::read_table(file, encoding, &COLUMNS, |row| match read_row(&row, base) {
+        Ok(correction) => rows.extend(correction.map(|correction| (row.line, correction))),
+        Err(fault) => faults.push((row.line, fault)),
     })?;
     if !has_header {
         return Err(CorrectionsError::NoHeader);
@@ -46,7 +43,7 @@ pub fn read_corrections(
 
 /// `None` for a comment, and for a row with nothing but notes in further columns.
 fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
-    let [action, subject, object] = COLUMNS.map(|column| row.cells.get(column).map_or("", String::as_str));
+    let [action, subject, object] = COLUMNS.map(|column| row.cell(column));
     if let Some(fault) = row.fault.as_ref().filter(|fault| !action.starts_with('#') || fault.contains("never closed")) {
         return Err(fault.clone());
     }

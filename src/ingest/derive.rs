@@ -3,15 +3,17 @@
 //! A refresh describes each such work in the old state and in the new, and writes the difference.
 //! A rebuild is the same with no old state.
 
-use super::grouping::{self, BATCH};
+use super::evidence::{self, BATCH};
 use super::spool::{Spool, in_batches};
+use super::succession::Succession;
 use super::view::View;
-use super::{Observer, Phase, Shape, edits};
+use super::{Observer, Phase, Shape, edits, regrouping};
 use crate::identity::Corrections;
 use crate::mapping::{self, Description, Settings, Tally};
-use crate::model::Id;
-use crate::store::{Delta, Draft, Ledger, Result, StoreError, Table, WritableLedger, Writer};
-use oxigraph::model::Triple;
+use crate::model::{Id, Scheme, Thing};
+use crate::store::{Delta, Draft, Ledger, LedgerTable, Result, StoreError, WritableLedger, Writer};
+use crate::vocab::cito;
+use oxigraph::model::{GraphNameRef, NamedNode, NamedOrBlankNode, Triple};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -73,25 +75,30 @@ fn refresh(writer: &Writer, change: Change, observer: &dyn Observer) -> Result<(
     if let Some(corrections) = &change.corrections {
         ledger.set_corrections(corrections)?;
     }
-    let regrouped = grouping::regroup(writer.before(), &mut ledger, change.records)?;
+    let regrouped = regrouping::regroup(writer.before(), &mut ledger, change.records)?;
     let changed: Vec<_> = regrouped.works.iter().cloned().collect();
     let mut count = writer.manifest.works;
     for work in &changed {
         let was_held = writer.before().map_or(Ok(false), |before| before.has_members(work))?;
         count = count + u64::from(ledger.read().has_members(work)?) - u64::from(was_held);
     }
-    let (paired, linked) = grouping::gather_evidence(before.as_ref(), &mut ledger, settings, &changed, observer)?;
-    let realiased = grouping::elect(&mut ledger, change.corrections.is_none().then_some(paired))?;
+    let (paired, linked) = evidence::gather_evidence(before.as_ref(), &mut ledger, settings, &changed, observer)?;
+    let realiased = evidence::elect(&mut ledger, change.corrections.is_none().then_some(paired))?;
 
     let mut touched = regrouped.works;
     touched.extend(linked);
     for id in regrouped.realiased.iter().chain(&realiased) {
         touched.extend(ledger.read().users(id)?);
     }
+    // What others say of an identifier goes to the work that it stands for.
+    touched.extend(regrouped.realiased.iter().cloned());
+    if let Some(before) = &before {
+        touched.extend(citers(before, &draft, &regrouped.realiased)?);
+    }
     // No table says which works a correction reaches, so each work is compared.
     let settled = View::new(ledger.read(), settings)?.settled;
     if change.corrections.is_some() || before.as_ref().is_some_and(|before| before.settled != settled) {
-        touched.extend(ledger.read().subjects(Table::Members)?);
+        touched.extend(ledger.read().subjects(LedgerTable::Members)?);
     }
     describe(before.as_ref(), &mut ledger, settings, touched, &mut draft, observer)?;
     let moved = edits::follow(&mut ledger, &regrouped.moves, &settings.base, &settings.base)?;
@@ -105,22 +112,67 @@ fn refresh(writer: &Writer, change: Change, observer: &dyn Observer) -> Result<(
     Ok((draft, count))
 }
 
+/// The works that may cite a DOI among these. The graph is the reverse table of citations, but for the user's edits.
+fn citers(before: &View<'_>, draft: &Draft, ids: &[Id]) -> Result<Vec<Id>> {
+    let base = &before.settings.base;
+    let dois: Vec<_> = ids.iter().filter(|id| id.scheme() == Scheme::Doi).collect();
+    let mut subjects = Vec::new();
+    for doi in &dois {
+        let cited = NamedNode::new_unchecked(before.cited(doi)?.iri(base));
+        for quad in draft.graph().quads_for_pattern(
+            None,
+            Some(cito::CITES),
+            Some(cited.as_ref().into()),
+            Some(GraphNameRef::DefaultGraph),
+        ) {
+            subjects.push(quad?.subject);
+        }
+    }
+    if !dois.is_empty() {
+        before.ledger.for_each_edits(|subject, edits| {
+            subjects.extend(edits.0.contains_key(cito::CITES.as_str()).then_some(subject));
+            Ok(())
+        })?;
+    }
+    let work = |subject| match subject {
+        NamedOrBlankNode::NamedNode(node) => {
+            Id::candidates(node.as_str(), base).into_iter().find(|id| id.scheme().thing() == Thing::Work)
+        }
+        NamedOrBlankNode::BlankNode(_) => None,
+    };
+    Ok(subjects.into_iter().filter_map(work).collect())
+}
+
 fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &dyn Observer) -> Result<(Draft, u64)> {
-    writer.clear(&[Table::Aliases, Table::Pairs, Table::Links, Table::Uses, Table::Tallies])?;
+    writer.clear(&[
+        LedgerTable::Aliases,
+        LedgerTable::Pairs,
+        LedgerTable::Links,
+        LedgerTable::Uses,
+        LedgerTable::Tallies,
+    ])?;
     if change.extent != Extent::AsNeeded && writer.before().is_some() {
-        writer.clear(&[Table::Members, Table::WorkAliases])?;
-        change.records.extend(grouping::reread_heads(&mut writer.ledger()?)?);
+        writer.clear(&[LedgerTable::Members, LedgerTable::Namings, LedgerTable::WorkAliases])?;
+        change.records.extend(regrouping::reread_heads(&mut writer.ledger()?)?);
     }
     let (mut ledger, mut draft) = (writer.ledger()?, writer.fresh_draft(change.extent != Extent::IndexOnly)?);
     if let Some(corrections) = &change.corrections {
         ledger.set_corrections(corrections)?;
     }
-    let moves = grouping::regroup(writer.before(), &mut ledger, change.records)?.moves;
-    edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
-    let works = ledger.read().subjects(Table::Members)?;
+    let mut moves = regrouping::regroup(writer.before(), &mut ledger, change.records)?.moves;
+    let works = ledger.read().subjects(LedgerTable::Members)?;
     let count = works.len() as u64;
-    let (_, linked) = grouping::gather_evidence(None, &mut ledger, settings, &works, observer)?;
-    grouping::elect(&mut ledger, None)?;
+    let (_, linked) = evidence::gather_evidence(None, &mut ledger, settings, &works, observer)?;
+    evidence::elect(&mut ledger, None)?;
+    // A graph that is lost cannot say what its IRIs were.
+    let old_graph =
+        writer.current().filter(|_| writer.manifest.mapping != mapping::VERSION).and_then(|old| old.graph().ok());
+    if let Some(old_graph) = old_graph {
+        let corrections = Succession::new(old_graph, ledger.read(), &writer.manifest.settings)?.corrections()?;
+        ledger.set_corrections(&corrections)?;
+        moves.extend(Succession::new(old_graph, ledger.read(), &writer.manifest.settings)?.moves()?);
+    }
+    edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
     describe(None, &mut ledger, settings, works.into_iter().chain(linked).collect(), &mut draft, observer)?;
 
     if let Some(rdf) = change.rdf {

@@ -4,16 +4,16 @@ use super::IngestError;
 use super::view::View;
 use crate::identity;
 use crate::model::text::fold;
-use crate::model::{Byline, Facts, Field, Flag, Id, Link, ListField, Reference, Thing};
-use crate::store::{Ledger, Result, Table};
+use crate::model::{Byline, Facts, Field, Flag, Id, Link, ListField, Nature, Notice, Thing};
+use crate::store::{Ledger, LedgerTable, Result};
 use crate::vocab;
 use oxigraph::model::NamedNode;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The held work that `text` identifies, in any usual spelling.
-pub fn find_work(ledger: Ledger<'_>, text: &str) -> Result<Id, IngestError> {
-    let id = Id::candidates(text, "\0").into_iter().find(|id| id.scheme().thing() == Thing::Work);
+/// The held work that `text` identifies, in any usual spelling. `base` is where the store's minted IRIs lie.
+pub fn find_work(ledger: Ledger<'_>, text: &str, base: &str) -> Result<Id, IngestError> {
+    let id = Id::candidates(text, base).into_iter().find(|id| id.scheme().thing() == Thing::Work);
     let id = id.ok_or_else(|| IngestError::NotAWorkId(text.into()))?;
     let work = ledger.alias(&id)?.unwrap_or(id);
     if ledger.has_members(&work)? { Ok(work) } else { Err(IngestError::NoSuchWork(text.into())) }
@@ -63,7 +63,12 @@ fn count(count: usize) -> Option<String> {
 }
 
 fn retracted(facts: &Facts) -> Option<String> {
-    let notice = facts.links.iter().any(|(link, _)| *link == Link::RetractedBy).then_some(true);
+    let notices = facts
+        .links
+        .iter()
+        .filter_map(|(link, _)| if let Link::UpdatedBy(notice) = link { Some(*notice) } else { None });
+    let nature = Notice::in_force(&notices.collect::<Vec<_>>()).map(|notice| notice.nature);
+    let notice = nature.filter(|nature| nature.retracts() || *nature == Nature::Reinstatement).map(Nature::retracts);
     Some(if notice.or(facts.flags.get(&Flag::Retracted).copied())? { "yes" } else { "no" }.into())
 }
 
@@ -84,9 +89,7 @@ const FIELDS: [(&str, bool, Describer); 20] = [
     ("publisher", false, |facts| list(facts.get(Field::Publisher))),
     ("retracted", true, retracted),
     ("references by identifier", false, |facts| {
-        count(
-            facts.references.iter().filter(|cited| matches!(cited, Reference::Work(_))).collect::<BTreeSet<_>>().len(),
-        )
+        count(facts.references.iter().filter_map(|cited| cited.work.as_ref()).collect::<BTreeSet<_>>().len())
     }),
     ("cited by", false, |facts| facts.cited_by.map(|count| count.to_string())),
     ("funders", false, |facts| {
@@ -109,8 +112,8 @@ pub fn show(view: &View<'_>, id: &Id) -> Result<Shown> {
     };
     let fields = FIELDS.into_iter().filter_map(field).collect();
     let records = records.into_iter().map(|record| record.origin).map(|origin| ShownRecord {
-        source: origin.format.source().name(),
-        format: origin.format.name(),
+        source: origin.format.source.name(),
+        format: origin.format.name,
         id: origin.id.to_string(),
         version: origin.version,
     });
@@ -144,12 +147,12 @@ pub fn census(view: &View<'_>) -> Result<Census> {
     let conflicted = identity::conflicted(&ledger.pairs()?, &corrections);
     let mut census = Census {
         identifier_conflicts: conflicted.iter().map(|id| id.iri(&view.settings.base)).collect(),
-        edited_subjects: ledger.len(Table::Edits)?,
+        edited_subjects: ledger.len(LedgerTable::Edits)?,
         corrections: corrections.rows().len() as u64,
         ..Census::default()
     };
-    for work in ledger.subjects(Table::Members)? {
-        let mut sources: Vec<_> = ledger.members(&work)?.iter().map(|head| head.origin.format.source()).collect();
+    for work in ledger.subjects(LedgerTable::Members)? {
+        let mut sources: Vec<_> = ledger.members(&work)?.iter().map(|head| head.origin.format.source).collect();
         sources.iter().for_each(|source| *census.records_by_source.entry(source.name()).or_default() += 1);
         if sources.len() > 1 {
             for field in show(view, &work)?.fields.iter().filter(|field| field.disputed) {

@@ -1,17 +1,20 @@
 //! Step 1: reading records, and keeping the newest of each.
 
 use super::derive::Change;
+use super::givers::Replacement;
 use super::spool::Spool;
 use super::{IngestError, LoadOptions, Observer, Phase, Summary};
-use crate::identity::Evidence;
+use crate::identity::{Evidence, Fullness, Recency};
 use crate::input::{self, Item, Position};
-use crate::model::{Format, Id, Origin, Record};
-use crate::source::{self, NotARecord, Syntax, Warning};
-use crate::store::{Head, Result, WritableLedger, Writer};
+use crate::model::{Deletion, Format, Id, Origin, Record};
+use crate::source::{self, NotARecord, Syntax, Warning, WarningKind};
+use crate::store::{Giver, Head, Result, WritableLedger, Writer};
 use oxigraph::model::{GraphName, Quad};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Seek};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -28,9 +31,6 @@ pub struct Prepared {
     fullness: Fullness,
 }
 
-/// Of two versions of one age in one load, the greater wins. It ignores how the text is laid out.
-pub type Fullness = (usize, u64);
-
 impl Prepared {
     pub fn new(record: Record, text: &str) -> Result<Self> {
         thread_local!(static PACKER: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default());
@@ -38,14 +38,9 @@ impl Prepared {
             packed: PACKER.with_borrow_mut(|packer| packer.compress(text.as_bytes()))?,
             text_hash: xxh3_64(text.as_bytes()),
             has_evidence: !Evidence::of(&record.facts).is_empty(),
-            fullness: Self::fullness(&record)?,
+            fullness: Fullness::of(&record),
             origin: record.origin,
         })
-    }
-
-    pub fn fullness(record: &Record) -> Result<Fullness> {
-        let bytes = postcard::to_stdvec(record)?;
-        Ok((bytes.len(), xxh3_64(&bytes)))
     }
 }
 
@@ -58,19 +53,24 @@ fn parse(item: Item) -> Result<Parsed> {
     let Item::Document(position, syntax, text) = item else { return Ok(Parsed::Other(item)) };
     Ok(match read_document(&position, syntax, &text) {
         Ok((record, warnings)) => Parsed::Record(position, Box::new(Prepared::new(record, &text)?), warnings),
-        Err((position, cause)) => Parsed::Other(Item::Rejected(position, cause)),
+        Err(instead) => Parsed::Other(*instead),
     })
 }
 
-/// The record of a document, or where and why it has none.
-pub fn read_document(
-    position: &Position,
-    syntax: Syntax,
-    text: &str,
-) -> Result<(Record, Vec<Warning>), (Position, String)> {
-    source::read(syntax, text).map_err(|cause| {
-        let within = if let NotARecord::Json { line, .. } = cause { line } else { 0 };
-        (Position { line: position.line + within, ..position.clone() }, cause.to_string())
+/// The record of a document, or the reject or warning that stands in its place.
+pub fn read_document(position: &Position, syntax: Syntax, text: &str) -> Result<(Record, Vec<Warning>), Box<Item>> {
+    source::recognise(syntax, text).map_err(|cause| {
+        let mut position = position.clone();
+        Box::new(match cause {
+            NotARecord::Companion(_) => {
+                Item::Warning(position, Warning { kind: WarningKind::Skipped, detail: cause.to_string() })
+            }
+            NotARecord::Json { line, .. } => {
+                position.line += line;
+                Item::Rejected(position, cause.to_string())
+            }
+            _ => Item::Rejected(position, cause.to_string()),
+        })
     })
 }
 
@@ -87,7 +87,14 @@ pub struct Intake<'w> {
     ledger: WritableLedger<'w>,
     next_serial: u64,
     seen: FxHashMap<(Id, Format), Seen>,
+    /// The file that is being read.
+    file: Option<PathBuf>,
+    replacement: Option<Replacement>,
     spool: Spool,
+    /// They wait for the end, since a snapshot lists them before its records; and on disk, since they are millions.
+    deletions: BufWriter<File>,
+    /// The identifiers of the records that were dropped.
+    dropped: Vec<Id>,
     summary: Summary,
 }
 
@@ -98,7 +105,11 @@ impl<'w> Intake<'w> {
             ledger: writer.ledger()?,
             next_serial: writer.manifest.next_serial,
             seen: FxHashMap::default(),
+            file: None,
+            replacement: None,
             spool,
+            deletions: BufWriter::new(tempfile::tempfile_in(writer.folder().path())?),
+            dropped: Vec::new(),
             summary: Summary::default(),
         })
     }
@@ -110,6 +121,7 @@ impl<'w> Intake<'w> {
         observer: &dyn Observer,
     ) -> Result<(), IngestError> {
         observer.phase(Phase::Reading, None);
+        self.replacement = options.replace.then(Replacement::default);
         std::thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
             scope.spawn(move || parse_in_batches(paths, options, &sender));
@@ -119,7 +131,32 @@ impl<'w> Intake<'w> {
                 observer.advance(self.summary.records - before);
             }
             if options.strict && self.summary.rejects > 0 { Err(IngestError::Strict) } else { Ok(()) }
-        })
+        })?;
+        self.drop_deleted()?;
+        if let Some(replacement) = self.replacement.take() {
+            let roots: Vec<_> = paths.iter().map(|path| input::lasting_path(path)).collect();
+            replacement.apply(&mut self.ledger, &roots)?.into_iter().try_for_each(|head| self.drop_record(head))?;
+            self.summary.unreplaced = replacement.doubtful;
+        }
+        Ok(())
+    }
+
+    fn drop_deleted(&mut self) -> Result<()> {
+        self.deletions.rewind()?;
+        let file = BufReader::new(self.deletions.get_ref().try_clone()?);
+        for deletion in serde_json::Deserializer::from_reader(file).into_iter::<Deletion>() {
+            let deletion = deletion.map_err(io::Error::from)?;
+            let heads = self.ledger.read().heads(&deletion.id)?.into_iter();
+            heads.filter(|head| deletion.drops(&head.origin)).try_for_each(|head| self.drop_record(head))?;
+        }
+        Ok(())
+    }
+
+    fn drop_record(&mut self, head: Head) -> Result<()> {
+        self.ledger.remove_record(&head)?;
+        self.seen.remove(&(head.origin.id.clone(), head.origin.format));
+        self.dropped.push(head.origin.id);
+        Ok(())
     }
 
     fn take(&mut self, parsed: Parsed, options: &LoadOptions, observer: &dyn Observer) -> Result<()> {
@@ -136,6 +173,16 @@ impl<'w> Intake<'w> {
             Parsed::Other(Item::Rejected(position, cause)) => {
                 self.summary.rejects += 1;
                 observer.rejected(&position, &cause);
+                if let Some((replacement, file)) = self.replacement.as_mut().zip(self.file.as_ref()) {
+                    replacement.doubt(file);
+                }
+            }
+            Parsed::Other(Item::File(file)) => {
+                file.iter().try_for_each(|file| self.ledger.add_file(file))?;
+                self.file = file;
+            }
+            Parsed::Other(Item::Deletion(deletion)) => {
+                serde_json::to_writer(&mut self.deletions, &deletion).map_err(io::Error::from)?
             }
             Parsed::Other(Item::Quad(quad)) => match (&quad.graph_name, &options.graph) {
                 (GraphName::DefaultGraph, Some(graph)) => {
@@ -155,23 +202,38 @@ impl<'w> Intake<'w> {
         let held_hash = held.as_ref().map(|head| head.text_hash);
         let unseen = Seen { before: held_hash, now: held_hash.unwrap_or_default(), fullness: None };
         let seen = self.seen.entry((origin.id.clone(), origin.format)).or_insert(unseen);
-        if held.as_ref().is_some_and(|head| (&head.origin.version, seen.fullness) >= (&origin.version, Some(fullness)))
-        {
-            return Ok(());
+        let wins = held
+            .as_ref()
+            .is_none_or(|head| Recency::of(&origin, Some(fullness)) > Recency::of(&head.origin, seen.fullness));
+        if wins {
+            seen.now = text_hash;
+            seen.fullness = Some(fullness);
         }
-        (seen.now, seen.fullness) = (text_hash, Some(fullness));
-        if held_hash != Some(text_hash) {
-            let serial = held.map_or(self.next_serial, |head| head.serial);
-            self.next_serial = self.next_serial.max(serial + 1);
-            self.ledger.put_record(&Head { origin, serial, text_hash, has_evidence }, &packed)?;
+        let giver = self.file.as_deref().map_or(Giver::UNKNOWN, Giver::of);
+        let serial = held.as_ref().map_or(self.next_serial, |head| head.serial);
+        self.next_serial = self.next_serial.max(serial + 1);
+        if let Some(replacement) = &mut self.replacement {
+            replacement.note(serial, giver);
         }
-        Ok(())
+        let mut givers = held.as_ref().map(|head| head.givers.clone()).unwrap_or_default();
+        let is_new_giver = !givers.contains(&giver);
+        givers.extend(is_new_giver.then_some(giver));
+        match held.filter(|_| !wins || held_hash == Some(text_hash)) {
+            Some(kept) if is_new_giver => self.ledger.put_head(&Head { givers, ..kept }),
+            Some(_) => Ok(()),
+            None => self.ledger.put_record(&Head { origin, serial, text_hash, has_evidence, givers }, &packed),
+        }
     }
 
     /// What changed, the counts so far, and the next serial number.
     pub(super) fn finish(self) -> Result<(Change, Summary, u64)> {
-        let mut summary = Summary { distinct: self.seen.len() as u64, statements: self.spool.len, ..self.summary };
-        let mut records = Vec::new();
+        let mut summary = Summary {
+            distinct: self.seen.len() as u64,
+            dropped: self.dropped.len() as u64,
+            statements: self.spool.len,
+            ..self.summary
+        };
+        let mut records = self.dropped;
         for ((id, _), seen) in self.seen.into_iter().filter(|(_, seen)| seen.before != Some(seen.now)) {
             *(if seen.before.is_none() { &mut summary.added } else { &mut summary.refreshed }) += 1;
             records.push(id);

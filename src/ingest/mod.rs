@@ -3,20 +3,25 @@
 mod corrections;
 mod derive;
 mod edits;
-mod grouping;
+mod enrich;
+mod evidence;
+mod givers;
 mod inspect;
 mod intake;
 mod observer;
+mod regrouping;
 mod report;
 mod spool;
+mod succession;
 mod unmatched;
 mod verify;
 mod view;
 
 pub use corrections::{CorrectionsError, check_against, read_corrections, write_corrections};
 pub use edits::Editing;
+pub use enrich::{DblpStatement, enrich};
 pub use inspect::{Census, Shown, census, find_work, show};
-pub use intake::{Fullness, Prepared, read_document};
+pub use intake::read_document;
 pub use observer::{Observer, Phase, Silent};
 pub use report::{reject_entry, warning_entry};
 pub use unmatched::unmatched;
@@ -27,7 +32,7 @@ use crate::identity::Corrections;
 use crate::mapping::{self, Part, Settings};
 use crate::model::Id;
 use crate::source::WarningKind;
-use crate::store::{Draft, Folder, Generation, Manifest, Reader, StoreError, Table, Writer};
+use crate::store::{Draft, Folder, Generation, LedgerTable, Manifest, Reader, StoreError, Writer};
 use derive::{Change, Extent};
 use encoding_rs::Encoding;
 use intake::Intake;
@@ -45,7 +50,9 @@ pub enum IngestError {
     Strict,
     #[error("the store holds no work with the identifier {0}")]
     NoSuchWork(String),
-    #[error("{0:?} is not a DOI, a dblp key or an OpenAlex id")]
+    #[error(
+        "{0:?} is not a DOI, a dblp key, or a work's id in OpenAlex, PubMed, arXiv, Scopus, Web of Science or Lens"
+    )]
     NotAWorkId(String),
     #[error("the store's base IRI is {0}; to change it for the whole graph, run `offprint rebuild --base-iri IRI`")]
     OtherBase(String),
@@ -81,6 +88,8 @@ pub struct LoadOptions {
     pub graph: Option<NamedNode>,
     pub encoding: Option<&'static Encoding>,
     pub strict: bool,
+    /// Also drop the records that the paths gave before, and that nothing gives any more.
+    pub replace: bool,
     /// A file that is being written, and may lie among the input.
     pub report: Option<PathBuf>,
     pub shape: Shape,
@@ -93,6 +102,10 @@ pub struct Summary {
     pub distinct: u64,
     pub added: u64,
     pub refreshed: u64,
+    /// Records that their source has deleted, or that `replace` found gone.
+    pub dropped: u64,
+    /// The files of which `replace` dropped nothing, since they had rejects.
+    pub unreplaced: Vec<PathBuf>,
     /// Triples read from RDF files.
     pub statements: u64,
     pub warnings: BTreeMap<WarningKind, u64>,
@@ -155,24 +168,6 @@ pub fn load(
     Ok(Summary { manifest: commit(writer, change, observer)?, ..summary })
 }
 
-/// Stores the records that dblp's endpoint gave, and the DOIs that it did not know.
-pub fn add_answers(
-    folder: &Folder,
-    records: Vec<Prepared>,
-    unknown: &[Id],
-    observer: &dyn Observer,
-) -> Result<Manifest, StoreError> {
-    let mut writer = begin(folder, observer)?;
-    let mut ledger = writer.ledger()?;
-    unknown.iter().try_for_each(|doi| ledger.set_unknown_to_dblp(doi, true))?;
-    drop(ledger);
-    let mut intake = Intake::new(&writer)?;
-    records.into_iter().try_for_each(|record| intake.keep(record))?;
-    let (change, _, next_serial) = intake.finish()?;
-    writer.manifest.next_serial = next_serial;
-    commit(writer, change, observer)
-}
-
 /// Gives `write` the generation that loading the paths into a new store would make.
 pub fn convert(
     paths: &[PathBuf],
@@ -200,9 +195,13 @@ fn derive_for_reading(writer: &mut Writer, change: Change, observer: &dyn Observ
 
 /// Drops every record of these works, or none if one is not held. Returns the number of records.
 pub fn remove(folder: &Folder, works: &[String], observer: &dyn Observer) -> Result<(usize, Manifest), IngestError> {
+    open_reader(folder, observer)?;
     let writer = begin(folder, observer)?;
     let mut ledger = writer.ledger()?;
-    let works: BTreeSet<Id> = works.iter().map(|text| find_work(ledger.read(), text)).collect::<Result<_, _>>()?;
+    let works: BTreeSet<Id> = works
+        .iter()
+        .map(|text| find_work(ledger.read(), text, &writer.manifest.settings.base))
+        .collect::<Result<_, _>>()?;
     let heads = works.iter().map(|work| ledger.read().members(work)).collect::<Result<Vec<_>, _>>()?.concat();
     heads.iter().try_for_each(|head| ledger.remove_record(head))?;
     drop(ledger);
@@ -224,7 +223,7 @@ pub fn rebuild(
     observer: &dyn Observer,
 ) -> Result<Manifest, StoreError> {
     let mut writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
-    writer.clear(if discard.edits { &[Table::Edits] } else { &[] })?;
+    writer.clear(if discard.edits { &[LedgerTable::Edits] } else { &[] })?;
     writer.manifest.has_named_graphs &= !discard.named_graphs;
     commit(writer, Change { shape, extent: Extent::FromRawRecords, ..Change::default() }, observer)
 }

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 /// Few of everything, so that records keep meeting.
 const ORCIDS: [&str; 3] = ["0000-0002-1825-0097", "0000-0002-1694-233X", "0000-0001-5109-3700"];
 const NAMES: [&str; 4] = ["Ann Test", "Bo Sample", "Cy Example", "A. Test"];
-const ISSNS: [&str; 3] = ["1111-1111", "2222-2222", "3333-3333"];
+const ISSNS: [&str; 3] = ["1111-1119", "2222-2227", "3333-3335"];
 
 struct World {
     scratch: TempDir,
@@ -48,6 +48,10 @@ impl World {
         format!("https://openalex.org/W{}", self.random.u8(..4))
     }
 
+    fn pmid(&mut self) -> String {
+        self.random.u8(1..4).to_string()
+    }
+
     fn work(&mut self) -> String {
         if self.random.bool() { format!("https://doi.org/{}", self.doi()) } else { self.openalex() }
     }
@@ -57,17 +61,19 @@ impl World {
             format!("Title {}", self.random.u8(..3)),
             self.maybe(|w| format!("202{}-01-01T00:00:00Z", w.random.u8(..3))),
         );
-        match self.random.u8(..4) {
+        match self.random.u8(..6) {
             0 => json!({
                 "DOI": self.doi(), "type": "journal-article", "title": [title], "indexed": { "date-time": version }, "container-title": ["Tests"],
                 "ISSN": self.some(2, |w| w.pick(&ISSNS)),
                 "author": self.some(2, |w| json!({ "family": w.pick(&NAMES), "ORCID": w.maybe(|w| w.pick(&ORCIDS)), "affiliation": [{ "name": "Test Lab" }] })),
-                "reference": self.some(2, |w| json!({ "DOI": w.doi() })),
+                "reference": self.some(2, |w| json!({ "DOI": w.doi() + w.pick(&["", "."]) })),
+                "aliases": self.some(1, Self::doi),
                 "funder": self.some(1, |w| json!({ "DOI": "10.13039/1", "name": w.pick(&["Fund", "The Fund"]), "award": ["1"] })),
-                "update-to": self.some(1, |w| json!({ "type": "retraction", "DOI": w.doi() })),
+                "update-to": self.some(1, |w| json!({ "type": w.pick(&["retraction", "reinstatement", "withdrawal"]), "DOI": w.doi() })),
             }),
             1 => json!({
                 "id": self.openalex(), "doi": self.maybe(Self::doi), "title": title, "updated_date": version, "referenced_works": self.some(2, Self::openalex),
+                "ids": { "pmid": self.maybe(Self::pmid) },
                 "primary_location": { "source": { "id": format!("S{}", self.random.u8(..2)), "display_name": "Tests", "issn": self.some(2, |w| w.pick(&ISSNS)) } },
                 "authorships": self.some(2, |w| json!({ "author": {
                     "id": format!("A{}", w.random.u8(..3)), "display_name": w.pick(&NAMES), "orcid": w.maybe(|w| w.pick(&ORCIDS)) } })),
@@ -75,6 +81,11 @@ impl World {
             2 => json!({
                 "key": format!("journals/{}/K{}", self.pick(&["a", "b"]), self.random.u8(..2)), "doi": self.maybe(Self::doi), "title": title, "venue": "Tests",
                 "authors": { "author": self.some(2, |w| json!({ "@pid": format!("1/{}", w.random.u8(..3)), "text": w.pick(&NAMES) })) },
+            }),
+            3 | 4 => json!({
+                "id": "key", "type": "article-journal", "title": title, "DOI": self.maybe(Self::doi), "PMID": self.maybe(Self::pmid),
+                "URL": self.maybe(|w| format!("https://arxiv.org/abs/2401.0000{}", w.random.u8(..2))),
+                "container-title": "Tests", "ISSN": self.maybe(|w| w.pick(&ISSNS)), "author": self.some(2, |w| json!({ "family": w.pick(&NAMES) })),
             }),
             _ => {
                 json!({ "id": format!("W{}", self.random.u8(..4)), "doi": self.maybe(Self::doi), "title": title, "is_retracted": false, "funders": "Fund" })
@@ -120,7 +131,7 @@ impl World {
     /// Does something, and says what.
     fn act(&mut self) -> String {
         let (work, other) = (self.work(), self.work());
-        let update = match self.random.u8(..12) {
+        let update = match self.random.u8(..13) {
             0 => format!(
                 "DELETE {{ <{work}> dc:title ?t }} INSERT {{ <{work}> dc:title 'Mine' }} WHERE {{ <{work}> dc:title ?t }}"
             ),
@@ -137,6 +148,13 @@ impl World {
                 let rows = self.some(3, Self::correction);
                 correct(&self.folder, rows.iter().cloned().collect(), &Silent).unwrap();
                 return format!("correct {rows:?}");
+            }
+            12 => {
+                let (library, text) = (self.scratch.path().join("library"), self.records(3));
+                fs::write(&library, &text).unwrap();
+                load(&self.folder, &[library], &LoadOptions { replace: true, ..LoadOptions::default() }, &Silent)
+                    .unwrap();
+                return format!("load --replace {text}");
             }
             kind => {
                 let text = if kind == 5 {

@@ -1,12 +1,13 @@
 //! The pure steps applied to one state of the ledger.
 
-use crate::identity::{self, Aliases, Corrections, Evidence, Resolver};
+use crate::identity::{Aliases, Corrections, Evidence, Resolver, Wanted};
 use crate::mapping::{self, Description, Settings};
 use crate::merge::merge;
 use crate::model::{Id, Record, Thing, Work};
 use crate::source;
-use crate::store::{Head, Ledger, Result, StoreError, Table};
+use crate::store::{Head, Ledger, LedgerTable, Result, StoreError};
 use oxigraph::model::{NamedOrBlankNode, Triple};
+use std::collections::BTreeSet;
 
 pub struct View<'a> {
     pub ledger: Ledger<'a>,
@@ -17,19 +18,19 @@ pub struct View<'a> {
 }
 
 pub(super) fn read_record(ledger: Ledger<'_>, head: &Head) -> Result<Record> {
-    let read = source::read(head.origin.format.into(), &ledger.text(head)?);
-    Ok(read.map_err(|cause| StoreError::Damaged(format!("the record {}: {cause}", head.origin.id)))?.0)
-}
-
-fn aliases<'i>(ledger: Ledger<'_>, ids: impl IntoIterator<Item = &'i Id>) -> Result<Aliases> {
-    ids.into_iter().filter_map(|id| Some(ledger.alias(id).transpose()?.map(|alias| (id.clone(), alias)))).collect()
+    let read = source::read(head.origin.format, &ledger.text(head)?);
+    read.map_err(|cause| StoreError::Damaged(format!("the record {}: {cause}", head.origin.id)))
 }
 
 impl<'a> View<'a> {
     pub fn new(ledger: Ledger<'a>, settings: &'a Settings) -> Result<Self> {
-        let corrections = ledger.corrections()?;
-        let settled = corrections.settle(&aliases(ledger, corrections.wanted())?);
-        Ok(Self { ledger, settings, corrections, settled, has_edits: ledger.len(Table::Edits)? > 0 })
+        Self::with(ledger, settings, ledger.corrections()?)
+    }
+
+    /// With other corrections than the ledger's.
+    pub(super) fn with(ledger: Ledger<'a>, settings: &'a Settings, corrections: Corrections) -> Result<Self> {
+        let settled = corrections.settle(&ledger.aliases(corrections.wanted())?);
+        Ok(Self { ledger, settings, corrections, settled, has_edits: ledger.len(LedgerTable::Edits)? > 0 })
     }
 
     pub fn records(&self, work: &Id) -> Result<Vec<Record>> {
@@ -47,14 +48,24 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The merged work, the aliases that it needed, and the identifiers that were looked up for them.
+    /// The work that a reference to this DOI reaches.
+    pub(super) fn cited(&self, doi: &Id) -> Result<Id> {
+        Ok(self.resolver(&self.ledger.aliases([doi].into_iter().chain(&doi.retyped()))?).cited(doi))
+    }
+
+    /// The merged work, the aliases that it needed, and the identifiers but cited DOIs that were looked up for them.
     pub(super) fn work(&self, id: &Id) -> Result<(Work, Aliases, Vec<Id>)> {
         let records = self.records(id)?;
-        let wanted = identity::wanted(&records);
-        let rules = aliases(self.ledger, &wanted)?;
-        let mut work = merge(id.clone(), records, self.resolver(&rules));
-        work.facts.links.extend(self.ledger.links(id)?);
-        Ok((work, rules, wanted))
+        let wanted = Wanted::of(&records);
+        let rules = self.ledger.aliases(wanted.all().chain([id]))?;
+        let resolver = self.resolver(&rules);
+        let mut work = merge(id.clone(), records, resolver);
+        // Others may know it by any of its identifiers.
+        let names: BTreeSet<_> = work.origins.iter().flat_map(|(origin, _)| origin.ids()).chain([id]).collect();
+        for name in names.into_iter().filter(|name| resolver.by_rule(name) == id) {
+            work.facts.links.extend(self.ledger.links(name)?);
+        }
+        Ok((work, rules, wanted.ids))
     }
 
     /// A work's description before edits, and the identifiers whose aliases it depends on.
@@ -64,7 +75,7 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn hierarchy(&self) -> Result<Vec<Triple>> {
-        Ok(if self.ledger.len(Table::Heads)? > 0 { mapping::hierarchy(self.settings) } else { Vec::new() })
+        Ok(if self.ledger.len(LedgerTable::Heads)? > 0 { mapping::hierarchy(self.settings) } else { Vec::new() })
     }
 
     /// Drops the triples that the user has decided about.

@@ -1,7 +1,7 @@
 //! Folders, compression and archives, each known by its first bytes.
 
-use super::{Halt, Item, Output, Sink, sniff};
-use crate::source::{Warning, WarningKind};
+use super::{FileSink, Halt, Item, Sink, sniff, workbook};
+use crate::source::WarningKind;
 use encoding_rs::Encoding;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
@@ -34,45 +34,55 @@ fn is_litter(name: &str) -> bool {
             .contains(&name.as_str())
 }
 
+/// The same for every way to spell a path, from any working folder. A link to a file stays itself, as its target may change.
+pub fn lasting_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let resolved = match absolute.parent().zip(absolute.file_name()).filter(|_| !absolute.is_dir()) {
+        Some((folder, name)) => folder.canonicalize().map(|folder| folder.join(name)),
+        None => absolute.canonicalize(),
+    };
+    resolved.unwrap_or(absolute)
+}
+
 pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &mut Sink<'_>) -> Result<(), Halt> {
     if path == Path::new("-") {
-        let mut out = Output { file: "standard input".into(), sink };
+        let mut out = FileSink { file: "standard input".into(), sink };
+        out.send(Item::File(None))?;
         let outcome = unwrap(&mut io::stdin().lock(), 0, encoding, &mut out);
         return out.conclude(outcome);
     }
     if files(path).next().is_none() {
-        let warning = Warning { kind: WarningKind::Skipped, detail: "the folder holds no file to read".into() };
-        let mut out = Output { file: path.to_string_lossy().into(), sink };
-        return out.send(Item::Warning(out.at(1), warning));
+        let mut out = FileSink { file: path.to_string_lossy().into(), sink };
+        return out.warn(1, WarningKind::Skipped, "the folder holds no file to read");
     }
     let is_excepted = |file: &PathBuf| {
         except.is_some_and(|except| {
             except.file_name() == file.file_name() && except.canonicalize().ok() == file.canonicalize().ok()
         })
     };
+    let root = lasting_path(path);
     files(path).filter(|file| !file.as_ref().is_ok_and(is_excepted)).try_for_each(|file| {
         let name = file.as_deref().unwrap_or_else(|error| error.path().unwrap_or(path));
-        let mut out = Output { file: name.to_string_lossy().into(), sink };
+        let mut out = FileSink { file: name.to_string_lossy().into(), sink };
+        out.send(Item::File(Some(
+            root.components().chain(name.strip_prefix(path).unwrap_or(name).components()).collect(),
+        )))?;
         let outcome = file.map_err(|error| Halt::at(1, error)).and_then(|file| read_file(&file, encoding, &mut out));
         out.conclude(outcome)
     })
 }
 
-fn read_file(path: &Path, encoding: Decoding, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let file = File::open(path)?;
     let (head, mut bytes) = sniff::peek(&file)?;
-    if is_zip(&head) && file.metadata()?.is_file() {
+    if sniff::is_zip(&head) && file.metadata()?.is_file() {
         read_zip(&file, 1, encoding, out)
     } else {
         unwrap(&mut bytes, 0, encoding, out)
     }
 }
 
-fn is_zip(head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04")
-}
-
-fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     if layers > MAX_LAYERS {
         return Err(Halt::at(1, format!("more than {MAX_LAYERS} layers of archives and compression")));
     }
@@ -82,7 +92,7 @@ fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut Out
         [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
             unwrap(&mut zstd_decoder(bytes)?, layers + 1, encoding, out)
         }
-        _ if is_zip(&head) => {
+        _ if sniff::is_zip(&head) => {
             // A zip's directory is at its end, so one that cannot be read twice waits on disk.
             let mut copy = tempfile::tempfile()?;
             io::copy(&mut bytes, &mut copy)?;
@@ -100,7 +110,7 @@ fn zstd_decoder(bytes: impl Read) -> io::Result<impl Read> {
     Ok(decoder)
 }
 
-fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let mut archive = tar::Archive::new(Counted(bytes, 0));
     // Reading on past the end mark finds archives that were joined, and the checksum of any compression.
     archive.set_ignore_zeros(true);
@@ -124,10 +134,10 @@ impl<R: Read> Read for Counted<R> {
     }
 }
 
-fn read_zip(file: impl Read + Seek, layers: usize, encoding: Decoding, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+fn read_zip(file: impl Read + Seek, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(io::Error::from)?;
     if archive.index_for_name("[Content_Types].xml").or(archive.index_for_name("content.xml")).is_some() {
-        return Err(Halt::at(1, "a spreadsheet or another office document; save it as CSV"));
+        return workbook::frame(archive.into_inner().into_inner(), out);
     }
     let names: Result<Vec<_>, _> = archive.file_names().map(|name| name.map(String::from)).collect();
     for (index, name) in names.map_err(io::Error::from)?.iter().enumerate().filter(|(_, name)| !name.ends_with('/')) {
@@ -144,12 +154,12 @@ fn read_member(
     bytes: io::Result<&mut dyn Read>,
     layers: usize,
     encoding: Decoding,
-    out: &mut Output<'_, '_>,
+    out: &mut FileSink<'_, '_>,
 ) -> Result<(), Halt> {
     if name.split(['/', '\\']).any(is_litter) {
         return Ok(());
     }
-    let mut out = Output { file: format!("{}!{name}", out.file).into(), sink: out.sink };
+    let mut out = out.member(name);
     let outcome = bytes.map_err(Halt::from).and_then(|bytes| unwrap(bytes, layers, encoding, &mut out));
     out.conclude(outcome)
 }

@@ -1,16 +1,19 @@
 //! Cuts a stream of JSON into records, whether they come one to a line, back to back, or in a list
 //! of any size. A fault costs its document: reading resumes at the next line that starts one.
 
-use super::{Halt, MAX_NESTING, MAX_RECORD_BYTES, Output, text, too_large};
+use super::{FileSink, Halt, MAX_NESTING, MAX_RECORD_BYTES, text, too_large};
 use crate::source::Syntax;
 use std::io::BufRead;
 
-/// The members under which Crossref, OpenAlex, MetaCan and dblp list their records.
-const LIST_KEYS: [&[u8]; 3] = [b"\"items\"", b"\"results\"", b"\"hit\""];
+/// The members under which Crossref, OpenAlex, MetaCan, dblp and DataCite list their records.
+const LIST_KEYS: [&[u8]; 4] = [b"items", b"results", b"hit", b"data"];
 /// The members that lead to such a list. Elsewhere, as in an abstract's index, those names are just words.
-const ENVELOPE_KEYS: [&[u8]; 3] = [b"\"message\"", b"\"result\"", b"\"hits\""];
+const ENVELOPE_KEYS: [&[u8]; 3] = [b"message", b"result", b"hits"];
+/// Members that only a record has. Whatever lists it has are then its own.
+const RECORD_KEYS: [&[u8]; 7] =
+    [b"DOI", b"doi", b"issued", b"authorships", b"publication_year", b"cited_by", b"attributes"];
 
-pub fn frame(reader: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+pub fn frame(reader: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let mut framer = Framer { line: 1, at_line_start: true, ..Framer::default() };
     loop {
         let chunk = reader.fill_buf().map_err(|error| Halt::at(framer.line, error))?;
@@ -28,7 +31,7 @@ pub fn frame(reader: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), 
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Open {
+enum Bracket {
     /// An object that may hold a list.
     Envelope,
     Object,
@@ -41,10 +44,11 @@ enum Open {
 struct Framer {
     line: u64,
     at_line_start: bool,
-    open: Vec<Open>,
-    /// The document being read, from `first_line` and `depth`. Once it proves to be a list's
-    /// envelope there is none, until an element starts.
+    open: Vec<Bracket>,
+    /// The document being read, from `first_line` and `depth`. Within a list there is none, until an element starts.
     document: Option<Document>,
+    /// For each open list, the document that it interrupts, if there is one.
+    interrupted: Vec<Option<Document>>,
     /// Where the outermost value starts.
     outer_line: u64,
     in_string: bool,
@@ -61,10 +65,20 @@ struct Document {
     bytes: Vec<u8>,
     first_line: u64,
     depth: usize,
+    has_list: bool,
+    is_record: bool,
+}
+
+impl Document {
+    /// The name of the member whose colon was the last byte.
+    fn last_key(&self) -> Option<&[u8]> {
+        let quoted = self.bytes.trim_ascii_end().strip_suffix(b":")?.trim_ascii_end().strip_suffix(b"\"")?;
+        Some(&quoted[memchr::memrchr(b'"', quoted)? + 1..])
+    }
 }
 
 impl Framer {
-    fn feed(&mut self, mut rest: &[u8], out: &mut Output<'_, '_>) -> Result<(), Halt> {
+    fn feed(&mut self, mut rest: &[u8], out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
         while let Some(&byte) = rest.first() {
             // Runs that cannot change the state are passed over at once.
             let run = if self.skipping && !self.at_line_start {
@@ -99,7 +113,7 @@ impl Framer {
     }
 
     /// Takes one byte, or says why it cannot stand here.
-    fn step(&mut self, byte: u8, out: &mut Output<'_, '_>) -> Result<Result<(), String>, Halt> {
+    fn step(&mut self, byte: u8, out: &mut FileSink<'_, '_>) -> Result<Result<(), String>, Halt> {
         if self.skipping && !(self.at_line_start && matches!(byte, b'{' | b'[')) {
             return Ok(Ok(()));
         }
@@ -133,20 +147,33 @@ impl Framer {
                 )?;
             }
             b'}' | b']' => {
-                if matches!(self.open.pop(), Some(Open::Object | Open::Envelope)) != (byte == b'}') {
+                let closed = self.open.pop();
+                if matches!(closed, Some(Bracket::Object | Bracket::Envelope)) != (byte == b'}') {
                     return Ok(Err(format!("invalid JSON: unexpected {} on line {}", char::from(byte), self.line)));
                 }
+                if closed == Some(Bracket::List) {
+                    self.document = self.interrupted.pop().flatten();
+                }
                 self.keep(&[byte]);
-                if let Some(document) = self.document.take_if(|document| document.depth == self.open.len()) {
+                if let Some(document) = self.document.take_if(|document| document.depth == self.open.len())
+                    && (document.is_record || !document.has_list)
+                {
                     out.document(document.first_line, Syntax::Json, document.bytes)?;
                 }
             }
             _ => {
-                if self.open.last() == Some(&Open::List) && b"[,".contains(&self.previous) && !b",n".contains(&byte) {
+                if self.open.last() == Some(&Bracket::List) && b"[,".contains(&self.previous) && !b",n".contains(&byte)
+                {
                     out.reject(self.line, "an element of a list that is not a record")?;
                 }
                 self.in_string = byte == b'"';
                 self.keep(&[byte]);
+                if byte == b':'
+                    && self.follows_key(|key| RECORD_KEYS.contains(&key))
+                    && let Some(document) = &mut self.document
+                {
+                    document.is_record = true;
+                }
             }
         }
         self.previous = byte;
@@ -157,9 +184,9 @@ impl Framer {
         let parent = self.open.last().copied();
         let expects_value = match parent {
             None => true,
-            Some(Open::Object | Open::Envelope) => self.previous == b':',
-            Some(Open::Array) => b"[,".contains(&self.previous),
-            Some(Open::List) => b"[,}".contains(&self.previous),
+            Some(Bracket::Object | Bracket::Envelope) => self.previous == b':',
+            Some(Bracket::Array) => b"[,".contains(&self.previous),
+            Some(Bracket::List) => b"[,}".contains(&self.previous),
         };
         if !expects_value {
             return Err("the JSON is cut short, or lacks a comma".into());
@@ -171,40 +198,47 @@ impl Framer {
         if parent.is_none() {
             self.outer_line = self.line;
         }
-        let starts_document = matches!(parent, None | Some(Open::List));
-        if byte == b'[' && (starts_document || self.follows_key(&LIST_KEYS)) {
-            self.document = None;
-            self.open.push(Open::List);
+        let starts_document = matches!(parent, None | Some(Bracket::List));
+        // Scripts keep the replies for several DOIs in an object, under each DOI.
+        let is_list_key = |key: &[u8]| LIST_KEYS.contains(&key) || (key.starts_with(b"10.") && key.contains(&b'/'));
+        let is_in_record = self.document.as_ref().is_some_and(|document| document.is_record);
+        if byte == b'[' && (starts_document || (!is_in_record && self.follows_key(is_list_key))) {
+            self.keep(b"[");
+            self.interrupted.push(self.document.take().map(|document| Document { has_list: true, ..document }));
+            self.open.push(Bracket::List);
             return Ok(());
         }
         if starts_document {
-            self.document =
-                Some(Document { bytes: Vec::with_capacity(2048), first_line: self.line, depth: self.open.len() });
+            let bytes = Vec::with_capacity(2048);
+            self.document = Some(Document {
+                bytes,
+                first_line: self.line,
+                depth: self.open.len(),
+                has_list: false,
+                is_record: false,
+            });
         }
         self.open.push(match byte {
-            b'[' => Open::Array,
-            _ if starts_document || self.follows_key(&ENVELOPE_KEYS) => Open::Envelope,
-            _ => Open::Object,
+            b'[' => Bracket::Array,
+            _ if starts_document || self.follows_key(|key| ENVELOPE_KEYS.contains(&key)) => Bracket::Envelope,
+            _ => Bracket::Object,
         });
         self.keep(&[byte]);
         Ok(())
     }
 
-    /// Whether the next value is one of these members of an envelope.
-    fn follows_key(&self, keys: &[&[u8]]) -> bool {
-        let Some(document) = self.document.as_ref().filter(|_| self.open.last() == Some(&Open::Envelope)) else {
-            return false;
-        };
-        let before = document.bytes.trim_ascii_end().strip_suffix(b":").map(<[u8]>::trim_ascii_end);
-        before.is_some_and(|before| keys.iter().any(|key| before.ends_with(key)))
+    /// Whether the next value is such a member of an envelope.
+    fn follows_key(&self, is_wanted: impl Fn(&[u8]) -> bool) -> bool {
+        self.open.last() == Some(&Bracket::Envelope)
+            && self.document.as_ref().and_then(Document::last_key).is_some_and(is_wanted)
     }
 
     /// Rejects the open document, and reads again any later line of it that starts another.
-    fn fail(&mut self, cause: &str, out: &mut Output<'_, '_>) -> Result<(), Halt> {
-        let document = self.document.take();
+    fn fail(&mut self, cause: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+        let document = self.document.take().filter(|document| !document.has_list);
         let line = document.as_ref().map_or(self.outer_line, |document| document.first_line);
-        let in_indented_list = self.open.contains(&Open::List) && self.line > self.outer_line;
-        let loss = if self.open.contains(&Open::List)
+        let in_indented_list = self.open.contains(&Bracket::List) && self.line > self.outer_line;
+        let loss = if self.open.contains(&Bracket::List)
             && (in_indented_list || !cause.contains("cut short") || cause.contains("comma"))
         {
             "; the list is not read beyond it"
@@ -214,6 +248,7 @@ impl Framer {
         out.reject(if document.is_none() && in_indented_list { self.line } else { line }, format!("{cause}{loss}"))?;
         (self.in_string, self.escaped, self.skipping) = (false, false, true);
         self.open.clear();
+        self.interrupted.clear();
         let Some(Document { bytes, first_line, .. }) = document.filter(|_| !self.replaying) else { return Ok(()) };
         if let Some(at) = memchr::memmem::find(&bytes, b"\n{") {
             (self.line, self.replaying) = (first_line + text::line_ends(&bytes[..at]), true);

@@ -1,19 +1,26 @@
 //! Which documents are in these paths: folders, archives, compression and framing, all streamed.
 
+mod bibtex;
+mod bibtex_syntax;
 mod container;
 mod csv;
 mod json;
+mod lines;
 mod rdf;
 mod sniff;
+mod table;
+mod tagged;
 mod text;
+mod workbook;
 mod xml;
 
-pub use self::csv::{Row, read_table};
-pub use container::files;
+pub use container::{files, lasting_path};
 pub use rdf::parse as parse_rdf;
+pub use table::{Row, read_table};
 pub use text::decode_all;
 
-use crate::source::{Syntax, Warning};
+use crate::model::Deletion;
+use crate::source::{self, Pairs, Syntax, Warning, WarningKind};
 use encoding_rs::Encoding;
 use oxigraph::model::Quad;
 use std::fmt;
@@ -41,6 +48,9 @@ impl fmt::Display for Position {
 }
 
 pub enum Item {
+    /// What follows comes from the file with this [`lasting_path`], or from standard input.
+    File(Option<PathBuf>),
+    Deletion(Deletion),
     Document(Position, Syntax, String),
     Quad(Quad),
     Rejected(Position, String),
@@ -72,12 +82,16 @@ impl From<io::Error> for Halt {
 pub type Sink<'a> = dyn FnMut(Item) -> ControlFlow<()> + 'a;
 
 /// Where the items of one file go.
-struct Output<'a, 'b> {
+struct FileSink<'a, 'b> {
     file: Arc<str>,
     sink: &'a mut Sink<'b>,
 }
 
-impl Output<'_, '_> {
+impl<'b> FileSink<'_, 'b> {
+    fn member(&mut self, name: &str) -> FileSink<'_, 'b> {
+        FileSink { file: format!("{}!{name}", self.file).into(), sink: self.sink }
+    }
+
     fn at(&self, line: u64) -> Position {
         Position { file: self.file.clone(), line }
     }
@@ -88,6 +102,14 @@ impl Output<'_, '_> {
 
     fn reject(&mut self, line: u64, cause: impl fmt::Display) -> Result<(), Halt> {
         self.send(Item::Rejected(self.at(line), cause.to_string()))
+    }
+
+    fn warn(&mut self, line: u64, kind: WarningKind, detail: impl Into<String>) -> Result<(), Halt> {
+        self.send(Item::Warning(self.at(line), Warning { kind, detail: detail.into() }))
+    }
+
+    fn fields(&mut self, line: u64, syntax: Syntax, pairs: &Pairs) -> Result<(), Halt> {
+        self.send(Item::Document(self.at(line), syntax, source::document(pairs)))
     }
 
     fn document(&mut self, line: u64, syntax: Syntax, bytes: Vec<u8>) -> Result<(), Halt> {
@@ -119,7 +141,11 @@ pub fn read(paths: &[PathBuf], except: Option<&Path>, encoding: Option<&'static 
 }
 
 /// Frames the documents of one uncompressed file.
-fn read_text(bytes: &mut dyn Read, encoding: Option<&'static Encoding>, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+fn read_text(
+    bytes: &mut dyn Read,
+    encoding: Option<&'static Encoding>,
+    out: &mut FileSink<'_, '_>,
+) -> Result<(), Halt> {
     let (raw_head, bytes) = sniff::peek(bytes)?;
     let (head, text) = sniff::peek(text::decode(bytes, encoding.or(xml::declared_encoding(&raw_head))))?;
     let mut text = BufReader::with_capacity(1 << 16, text);
@@ -127,8 +153,14 @@ fn read_text(bytes: &mut dyn Read, encoding: Option<&'static Encoding>, out: &mu
         sniff::Content::Empty => out.reject(1, "the file is empty"),
         sniff::Content::Unknown(cause) => out.reject(1, cause),
         sniff::Content::Json => json::frame(&mut text, out),
-        sniff::Content::DblpXml => xml::frame(&mut text, out),
-        sniff::Content::Csv => csv::frame(&head, text, out),
+        sniff::Content::Xml(syntax) => xml::frame(syntax, &mut text, out),
+        sniff::Content::Bibtex => bibtex::frame(text, out),
+        sniff::Content::Tagged(syntax) => tagged::frame(syntax, text, out),
+        sniff::Content::Csv => {
+            let mut records = table::Records::default();
+            csv::read_rows(&String::from_utf8_lossy(&head), text, &source::is_header, |row| records.take(row, out))
+                .map(drop)
+        }
         sniff::Content::Rdf(format) => rdf::frame(format, &head, text, out),
         sniff::Content::L3sPage => {
             let mut page = Vec::new();
@@ -140,3 +172,6 @@ fn read_text(bytes: &mut dyn Read, encoding: Option<&'static Encoding>, out: &mu
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

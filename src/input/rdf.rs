@@ -1,24 +1,67 @@
 //! RDF in the formats that oxigraph reads.
 
-use super::{Halt, Item, Output, text};
+use super::{FileSink, Halt, Item, text};
 use crate::term::{canonical_quad, encode, map_blank_nodes};
 use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
 use oxigraph::model::{BlankNode, GraphName, Quad, TermRef, Triple};
 use rustc_hash::FxHashMap;
-use std::io::Read;
+use std::io::{self, BufWriter, Read, Seek, Write};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// A file that is not what it seemed has a fault on every line.
 const MAX_FAULTS: usize = 100;
 
-pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+/// The statements that a file's blank nodes are first named after.
+const OPENING_STATEMENTS: usize = 100;
+
+/// Statements with blank nodes wait on disk for the end of the file, since only all of it tells it from another.
+pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let mut labels = Labels { known: FxHashMap::default(), content: Xxh3::new() };
-    // Its first statements tell one file from another, however they are laid out.
-    RdfParser::from_format(format).for_slice(head).take(100).map_while(Result::ok).for_each(|quad| labels.hear(&quad));
+    let opening: Vec<_> =
+        RdfParser::from_format(format).for_slice(head).take(OPENING_STATEMENTS).map_while(Result::ok).collect();
+    opening.iter().for_each(|quad| labels.hear(quad));
+    let mut waiting = BufWriter::new(tempfile::spooled_tempfile(1 << 20));
+    let mut count = 0;
+    let outcome = parse_all(format, text, out, |quad, out| {
+        count += 1;
+        let quad = labels.quad(canonical_quad(quad));
+        let has_blank_node = quad.subject.is_blank_node()
+            || quad.graph_name.is_blank_node()
+            || quad.object.is_blank_node()
+            || quad.object.is_triple();
+        if has_blank_node { Ok(writeln!(waiting, "{quad} .")?) } else { out.send(Item::Quad(quad)) }
+    });
+    // A file that ends within its opening has the labels that stores of every release hold for it.
+    let whole = if count > opening.len() { labels.content.digest128() >> 4 } else { 0 };
+    let relabel = |node: &BlankNode| {
+        BlankNode::new_from_unique_id(u128::from_str_radix(node.as_str(), 16).unwrap_or_default() ^ whole)
+    };
+    let mut waiting = waiting.into_inner().map_err(io::Error::from)?;
+    waiting.rewind()?;
+    for quad in RdfParser::from_format(RdfFormat::NQuads).lenient().for_reader(waiting) {
+        out.send(Item::Quad(with_blank_nodes(quad.map_err(io::Error::from)?, relabel)))?;
+    }
+    outcome
+}
+
+fn with_blank_nodes(quad: Quad, mut map: impl FnMut(&BlankNode) -> BlankNode) -> Quad {
+    let graph_name = match &quad.graph_name {
+        GraphName::BlankNode(node) => map(node).into(),
+        other => other.clone(),
+    };
+    map_blank_nodes(quad.into(), &mut map).in_graph(graph_name)
+}
+
+fn parse_all(
+    format: RdfFormat,
+    text: impl Read,
+    out: &mut FileSink<'_, '_>,
+    mut take: impl FnMut(Quad, &mut FileSink<'_, '_>) -> Result<(), Halt>,
+) -> Result<(), Halt> {
     let mut faults = 0;
     for quad in RdfParser::from_format(format).for_reader(text) {
         match quad {
-            Ok(quad) => out.send(Item::Quad(labels.quad(canonical_quad(quad))))?,
+            Ok(quad) => take(quad, out)?,
             Err(RdfParseError::Io(error)) => return Err(error.into()),
             Err(RdfParseError::Syntax(error)) => {
                 let line = error.location().map_or(1, |range| range.start.line + 1);
@@ -75,12 +118,7 @@ impl Labels {
 
     fn quad(&mut self, quad: Quad) -> Quad {
         self.hear(&quad);
-        let graph_name = match &quad.graph_name {
-            GraphName::BlankNode(node) => self.node(node).into(),
-            other => other.clone(),
-        };
-        let triple = map_blank_nodes(quad.into(), &mut |node| self.node(node));
-        triple.in_graph(graph_name)
+        with_blank_nodes(quad, |node| self.node(node))
     }
 
     fn node(&mut self, node: &BlankNode) -> BlankNode {

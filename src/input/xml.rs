@@ -1,16 +1,19 @@
-//! Cuts `dblp.xml`, one document of several gigabytes, into its records.
+//! Cuts `dblp.xml` and PubMed's XML, each one document of any size, into their records.
 
-use super::{Halt, Item, MAX_RECORD_BYTES, Output, text, too_large};
-use crate::source::{Syntax, Warning, WarningKind};
+use super::{FileSink, Halt, Item, MAX_RECORD_BYTES, text, too_large};
+use crate::model::{Deletion, Id, Scheme, Source};
+use crate::source::{Syntax, WarningKind};
 use encoding_rs::Encoding;
 use quick_xml::events::Event;
 use quick_xml::{Reader, Writer};
 use std::io::{BufRead, Read};
 
-pub fn is_record(element: &[u8]) -> bool {
-    let records =
-        ["article", "inproceedings", "proceedings", "book", "incollection", "phdthesis", "mastersthesis", "data"];
-    records.iter().any(|name| name.as_bytes() == element)
+pub fn is_record(syntax: Syntax, element: &[u8]) -> bool {
+    let records = match syntax {
+        Syntax::PubMedXml => "PubmedArticle PubmedBookArticle",
+        _ => "article inproceedings proceedings book incollection phdthesis mastersthesis data",
+    };
+    records.split(' ').any(|name| name.as_bytes() == element)
 }
 
 pub fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
@@ -18,13 +21,15 @@ pub fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(&declaration.encoding()?.ok()?).map(Encoding::output_encoding)
 }
 
-pub fn frame(text: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Halt> {
+pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let mut reader = Reader::from_reader(text.take(MAX_RECORD_BYTES as u64));
     reader.config_mut().check_end_names = false;
     let (mut buffer, mut line, mut people) = (Vec::new(), 1, 0_u64);
     // The first line, element and text of the record being read.
     let mut record: Option<(u64, Vec<u8>, Writer<Vec<u8>>)> = None;
+    let root = if syntax == Syntax::PubMedXml { "PubmedArticleSet" } else { "dblp" };
     let mut open_roots = 0;
+    let mut lists_deleted = false;
     loop {
         buffer.clear();
         let event = reader
@@ -36,20 +41,30 @@ pub fn frame(text: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Ha
         let event = event?;
         match &event {
             Event::Eof => break,
-            Event::Start(element) if is_record(element.name().as_ref()) => {
+            Event::Start(element) if is_record(syntax, element.name().as_ref()) => {
                 let opened = (line, element.name().as_ref().to_vec(), Writer::new(Vec::new()));
                 if let Some((first, ..)) = record.replace(opened) {
                     out.reject(first, "an XML record without its end tag")?;
                 }
             }
             Event::Start(element) if element.name().as_ref() == b"www" => people += 1,
-            Event::Start(element) if element.name().as_ref() == b"dblp" => {
+            Event::Start(element) if element.name().as_ref() == root.as_bytes() => {
                 open_roots += 1;
                 if open_roots > 1 {
-                    out.reject(line, "<dblp> where </dblp> should end the file, so records may be missing")?;
+                    out.reject(
+                        line,
+                        format!("<{root}> where </{root}> should end the file, so records may be missing"),
+                    )?;
                 }
             }
-            Event::End(element) if element.name().as_ref() == b"dblp" => open_roots -= 1,
+            Event::End(element) if element.name().as_ref() == root.as_bytes() => open_roots -= 1,
+            Event::Start(element) if element.name().as_ref() == b"DeleteCitation" => lists_deleted = true,
+            Event::End(element) if element.name().as_ref() == b"DeleteCitation" => lists_deleted = false,
+            Event::Text(pmid)
+                if lists_deleted && let Some(id) = Id::spelt(Scheme::Pmid, &String::from_utf8_lossy(pmid)) =>
+            {
+                out.send(Item::Deletion(Deletion { source: Source::PubMed, id, day: None }))?;
+            }
             _ => {}
         }
         if let Some((_, _, writer)) = &mut record {
@@ -57,7 +72,7 @@ pub fn frame(text: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Ha
         }
         let ends = |name: &[u8]| matches!(&event, Event::End(element) if element.name().as_ref() == name);
         if let Some((first, _, writer)) = record.take_if(|(_, name, _)| ends(name)) {
-            out.document(first, Syntax::DblpXml, writer.into_inner())?;
+            out.document(first, syntax, writer.into_inner())?;
         }
         if record.is_none() {
             reader.get_mut().set_limit(MAX_RECORD_BYTES as u64);
@@ -66,11 +81,13 @@ pub fn frame(text: &mut impl BufRead, out: &mut Output<'_, '_>) -> Result<(), Ha
     }
     if people > 0 {
         let detail = format!("{people} <www> elements, which are people's pages and not works");
-        out.send(Item::Warning(out.at(1), Warning { kind: WarningKind::Skipped, detail }))?;
+        out.warn(1, WarningKind::Skipped, detail)?;
     }
     match record {
         Some((first, ..)) => out.reject(first, "the XML is cut short"),
-        None if open_roots == 1 => out.reject(line, "the file ends before </dblp>, so records may be missing"),
+        None if open_roots == 1 => {
+            out.reject(line, format!("the file ends before </{root}>, so records may be missing"))
+        }
         None => Ok(()),
     }
 }

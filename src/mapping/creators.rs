@@ -3,22 +3,26 @@
 use super::Mapper;
 use super::tally::{Facet, Role};
 use super::writer::{Word, integer};
-use crate::model::text::without_homonym_number;
+use crate::model::name::without_homonym_number;
 use crate::model::{Byline, Contributor, Id, Scheme};
 use crate::vocab::{dblp, dc, foaf, op, rdf, schema, swrc};
 use oxigraph::model::{Literal, NamedNode};
 
-struct Part {
+struct CreatorTerms {
     label: &'static str,
     predicate: Word,
     legacy: Word,
     signature: Word,
 }
 
-const AUTHOR: Part =
-    Part { label: "", predicate: dblp::AUTHORED_BY, legacy: foaf::MAKER, signature: dblp::AUTHOR_SIGNATURE };
-const EDITOR: Part =
-    Part { label: "editor-", predicate: dblp::EDITED_BY, legacy: swrc::EDITOR, signature: dblp::EDITOR_SIGNATURE };
+const AUTHOR: CreatorTerms =
+    CreatorTerms { label: "", predicate: dblp::AUTHORED_BY, legacy: foaf::MAKER, signature: dblp::AUTHOR_SIGNATURE };
+const EDITOR: CreatorTerms = CreatorTerms {
+    label: "editor-",
+    predicate: dblp::EDITED_BY,
+    legacy: swrc::EDITOR,
+    signature: dblp::EDITOR_SIGNATURE,
+};
 
 impl Mapper<'_> {
     pub(super) fn creators(&mut self) {
@@ -41,7 +45,14 @@ impl Mapper<'_> {
         }
     }
 
-    fn signature(&mut self, part: &Part, byline: &Byline, position: u32, person: &Contributor, corrected: Option<&Id>) {
+    fn signature(
+        &mut self,
+        part: &CreatorTerms,
+        byline: &Byline,
+        position: u32,
+        person: &Contributor,
+        corrected: Option<&Id>,
+    ) {
         let role = if person.is_group { Role::Group } else { Role::Person };
         let creator = self.entity(&corrected.cloned().unwrap_or_else(|| person.best_id()), &person.ids, role);
         for (source, name) in &person.names {
@@ -54,6 +65,10 @@ impl Mapper<'_> {
         out.add(node, dblp::CREATED_BY, creator.clone());
         out.legacy(node, part.legacy, creator.clone());
         out.legacy(node, dc::CREATOR, creator.clone());
+        if person.is_corresponding {
+            out.add(node, op::CORRESPONDING_AUTHOR, creator.clone());
+            out.add(&signature, op::CORRESPONDING, Literal::from(true));
+        }
         out.add(node, dblp::HAS_SIGNATURE, signature.clone());
         out.add(&signature, rdf::TYPE, dblp::SIGNATURE);
         out.add(&signature, rdf::TYPE, part.signature);
@@ -65,6 +80,7 @@ impl Mapper<'_> {
         out.text(&signature, dblp::SIGNATURE_DBLP_NAME, person.name());
         out.text(&signature, schema::GIVEN_NAME, person.given.as_deref());
         out.text(&signature, schema::FAMILY_NAME, person.family.as_deref());
+        out.text(&signature, schema::HONORIFIC_SUFFIX, person.suffix.as_deref());
         for orcid in person.ids.iter().filter(|id| id.scheme() == Scheme::Orcid) {
             out.add(&signature, dblp::SIGNATURE_ORCID, out.iri(orcid));
         }
@@ -83,6 +99,9 @@ impl Mapper<'_> {
         for institution in institutions {
             self.out.add(signature, op::INSTITUTION, self.out.iri(&institution));
             self.out.add(&self.node, op::INSTITUTION, self.out.iri(&institution));
+            if person.is_corresponding {
+                self.out.add(&self.node, op::CORRESPONDING_INSTITUTION, self.out.iri(&institution));
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
-//! The triples of a person, organisation, venue, volume, event or grant.
+//! The triples of a person, organisation, venue, volume, event, grant or topic.
 
 use super::Settings;
 use super::tally::{Detail, Facet, Role, Tally};
-use super::writer::{Writer, checked_iri, date};
-use crate::model::text::{fold, name_key, short_name_key, without_homonym_number};
+use super::writer::{TripleWriter, checked_iri, date};
+use crate::model::name::{name_key, short_name_key, without_homonym_number};
+use crate::model::text::fold;
 use crate::model::{Id, Scheme, Thing, VenueKind};
 use crate::vocab::{dblp, dc, foaf, op, owl, rdf, rdfs, schema, skos, swrc};
 use oxigraph::model::{Literal, NamedNode, Triple};
@@ -12,7 +13,7 @@ pub fn describe_entity(id: &Id, tally: &Tally, settings: &Settings) -> Vec<Tripl
     if tally.is_empty() {
         return Vec::new();
     }
-    let out = Writer::new(settings);
+    let out = TripleWriter::new(settings);
     let mut entity = Entity { node: out.iri(id), out, id, tally };
     entity.names();
     match (id.scheme().thing(), id.scheme()) {
@@ -21,13 +22,14 @@ pub fn describe_entity(id: &Id, tally: &Tally, settings: &Settings) -> Vec<Tripl
         (Thing::Venue, _) => entity.venue(),
         (_, Scheme::Event) => entity.event(),
         (_, Scheme::Grant) => entity.grant(),
+        (_, Scheme::Topic | Scheme::Goal) => entity.concept(),
         _ => entity.volume(),
     }
     entity.out.triples
 }
 
 struct Entity<'a> {
-    out: Writer<'a>,
+    out: TripleWriter<'a>,
     node: NamedNode,
     id: &'a Id,
     tally: &'a Tally,
@@ -97,6 +99,11 @@ impl<'a> Entity<'a> {
         out.text(node, foaf::NAME, self.tally.name());
         out.text(node, op::NAME_KEY, self.tally.name().map(fold).as_deref());
         out.text(node, op::COUNTRY, self.tally.detail(Detail::Country));
+        for facet in self.tally.facets() {
+            if let Facet::Parent(ancestor) = facet {
+                out.add(node, op::LINEAGE, out.iri(ancestor));
+            }
+        }
     }
 
     fn venue(&mut self) {
@@ -158,6 +165,19 @@ impl<'a> Entity<'a> {
             if let Facet::Detail(Detail::Sponsor, sponsor) = facet {
                 out.text(node, op::SPONSOR, sponsor.as_str());
             }
+        }
+    }
+
+    fn concept(&mut self) {
+        let level = match self.id.as_str().split_once("s/") {
+            _ if self.id.scheme() == Scheme::Goal => "goal",
+            Some((level, _)) => level,
+            None => "topic",
+        };
+        self.out.add(&self.node, rdf::TYPE, skos::CONCEPT);
+        self.out.text(&self.node, op::LEVEL, level);
+        if let Some(broader) = self.parent() {
+            self.out.add(&self.node, skos::BROADER, broader);
         }
     }
 

@@ -1,7 +1,7 @@
 //! The classes and properties that a store with records also holds, as dblp's endpoint does.
 
 use super::predictions::score_predicate;
-use super::writer::{Word, Writer};
+use super::writer::{TripleWriter, Word};
 use super::{Part, Settings};
 use crate::model::SCORE_LABELS;
 use crate::vocab::{datacite, dblp, foaf, op, rdfs};
@@ -21,6 +21,13 @@ const SUBCLASSES: [(Word, &[Word]); 7] = [
             dblp::DATA,
             dblp::INFORMAL,
             dblp::WITHDRAWN,
+            op::SOFTWARE,
+            op::POST,
+            op::COMPONENT,
+            op::GRANT,
+            op::PEER_REVIEW,
+            op::JOURNAL,
+            op::ISSUE,
         ],
     ),
     (dblp::CREATOR, &[dblp::PERSON, dblp::GROUP, dblp::AMBIGUOUS_CREATOR]),
@@ -39,7 +46,7 @@ const SUBPROPERTIES: [(Word, &[Word]); 5] = [
 ];
 
 pub fn hierarchy(settings: &Settings) -> Vec<Triple> {
-    let mut out = Writer::new(settings);
+    let mut out = TripleWriter::new(settings);
     for (predicate, families) in [(rdfs::SUB_CLASS_OF, &SUBCLASSES[..]), (rdfs::SUB_PROPERTY_OF, &SUBPROPERTIES)] {
         for (parent, children) in families {
             children.iter().for_each(|child| out.add(&child.into_owned(), predicate, *parent));

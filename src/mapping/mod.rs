@@ -1,8 +1,11 @@
 //! Which triples describe a work, and the people, venues and organisations that it mentions.
 
+mod assessment;
 mod creators;
 mod entity;
 mod hierarchy;
+mod kind;
+mod links;
 mod place;
 mod predictions;
 mod settings;
@@ -13,6 +16,7 @@ mod writer;
 
 pub use entity::describe_entity;
 pub use hierarchy::hierarchy;
+pub use kind::kind_of;
 pub use settings::{DEFAULT_BASE, Part, Settings};
 pub use tally::{Facet, Tally};
 pub use writer::{owner_of_node, rehome_node};
@@ -21,10 +25,10 @@ use crate::identity::Resolver;
 use crate::model::{Id, Work};
 use oxigraph::model::{NamedNode, Triple};
 use tally::Role;
-use writer::Writer;
+use writer::TripleWriter;
 
 /// Raise it whenever the same records would give other triples: stores then rebuild themselves.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// What one work contributes to the graph.
 #[derive(Default)]
@@ -35,11 +39,13 @@ pub struct Description {
 }
 
 pub fn describe_work(work: &Work, resolver: Resolver<'_>, settings: &Settings) -> Description {
-    let out = Writer::new(settings);
+    let out = TripleWriter::new(settings);
     let mut mapper = Mapper { node: out.iri(&work.id), out, work, resolver, mentions: Vec::new() };
     mapper.links();
     if !work.origins.is_empty() {
         mapper.work();
+        mapper.references();
+        mapper.assessment();
         mapper.creators();
         mapper.place();
         mapper.support();
@@ -53,7 +59,7 @@ pub fn describe_work(work: &Work, resolver: Resolver<'_>, settings: &Settings) -
 
 /// The state of mapping one work. Each topic has its file.
 struct Mapper<'a> {
-    out: Writer<'a>,
+    out: TripleWriter<'a>,
     work: &'a Work,
     node: NamedNode,
     resolver: Resolver<'a>,

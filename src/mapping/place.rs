@@ -4,7 +4,7 @@ use super::Mapper;
 use super::tally::{Detail, Facet, Role};
 use super::writer::year;
 use crate::model::text::fold;
-use crate::model::{Date, Event, Field, Id, Kind, Link, ListField, Scheme, Source, Venue, VenueKind, Volume};
+use crate::model::{Date, Event, Field, Id, Kind, Link, Scheme, Venue, VenueKind, Volume};
 use crate::vocab::{dblp, dcterms, op, swrc};
 use oxigraph::model::Literal;
 
@@ -66,27 +66,31 @@ impl Mapper<'_> {
     /// Books often share a title, so an ISBN or else the year tells them apart.
     fn volume(&mut self, volume: &Volume, venue: Option<Id>) -> Id {
         let facts = &self.work.facts;
-        let isbn = facts.list(ListField::Isbn).next().map(str::to_owned);
-        let mark = isbn.or(facts.date.map(|date| date.year().to_string())).unwrap_or_default();
-        let id = Id::minted(Scheme::Volume, format!("{} {mark}", fold(&volume.title)).trim());
+        let (source, title) = &volume.title;
+        let mark = volume.isbn.clone().or(facts.date.map(|date| date.year().to_string())).unwrap_or_default();
+        let id = Id::minted(Scheme::Volume, format!("{} {mark}", fold(title)).trim());
         let role = if facts.kind == Some(Kind::InProceedings) { Role::Proceedings } else { Role::Book };
         self.mention(&id, Facet::Role(role));
-        self.mention(&id, Facet::Name(Source::Crossref, volume.title.clone()));
+        self.mention(&id, Facet::Name(*source, title.clone()));
         self.detail(&id, Detail::Doi, &volume.doi.as_ref().map(Id::to_string));
         venue.into_iter().for_each(|venue| self.mention(&id, Facet::Parent(venue)));
         id
     }
 
     fn event(&mut self, event: &Event) {
+        let (source, name) = &event.name;
         let named_year = || {
-            let mut words = event.name.split(|c: char| !c.is_ascii_digit());
+            let mut words = name.split(|c: char| !c.is_ascii_digit());
             words.find_map(|word| Date::parse(word).filter(|date| (1900..2100).contains(&date.year())))
         };
         let held = event.start.or_else(named_year).map(Date::year);
         let mark = held.or(self.work.facts.date.map(Date::year)).map(|year| year.to_string()).unwrap_or_default();
-        let id = Id::minted(Scheme::Event, format!("{} {mark}", fold(&event.name)).trim());
+        // With nothing to tell it from others of its name, it is this work's alone.
+        let distinction =
+            event.distinction.as_deref().map(|text| if text.is_empty() { self.work.id.as_str() } else { text });
+        let id = Id::minted(Scheme::Event, &fold(&[name, distinction.unwrap_or_default(), &mark].join(" ")));
         self.mention(&id, Facet::Role(Role::Event));
-        self.mention(&id, Facet::Name(Source::Crossref, event.name.clone()));
+        self.mention(&id, Facet::Name(*source, name.clone()));
         self.detail(&id, Detail::Acronym, &event.acronym);
         self.detail(&id, Detail::Place, &event.place);
         self.detail(&id, Detail::Sponsor, &event.sponsors);

@@ -1,9 +1,8 @@
 //! What models said about a work, each on a node of its own.
 
-use super::writer::{Word, checked_iri};
+use super::writer::{Word, checked_iri, double};
 use super::{Mapper, Part};
 use crate::model::Aspect;
-use crate::term::canonical;
 use crate::vocab::{op, rdf};
 use oxigraph::model::{Literal, NamedNode};
 
@@ -35,7 +34,6 @@ impl Mapper<'_> {
         if !out.keeps(Part::Scores) {
             return;
         }
-        let double = |number: f64| canonical(Literal::from(number).into());
         for prediction in &self.work.facts.predictions {
             let node = out.owned("prediction", &self.work.id, &format!("{}-{}", prediction.method, prediction.model));
             out.add(&self.node, op::PREDICTION, node.clone());

@@ -25,7 +25,15 @@ impl Mapper<'_> {
     }
 
     pub(super) fn organisation(&mut self, organisation: &Organisation, role: Role) -> Id {
-        let id = self.entity(&organisation.id, [], role);
+        let id = self.entity(organisation.best_id(), &organisation.ids, role);
+        for ancestor in organisation
+            .ancestors
+            .iter()
+            .map(|ancestor| self.resolver.resolve(ancestor))
+            .filter(|ancestor| *ancestor != id)
+        {
+            self.mentions.push((id.clone(), Facet::Parent(ancestor)));
+        }
         if let Some((source, name)) = &organisation.name {
             self.mention(&id, Facet::Name(*source, name.clone()));
         }

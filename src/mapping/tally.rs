@@ -1,7 +1,9 @@
 //! What all works say about one entity: counts, so that they add up in any order and can be taken back.
 
+use crate::model::text::fold;
 use crate::model::{Date, Id, Source, VenueKind};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Facet {
@@ -12,7 +14,7 @@ pub enum Facet {
     Detail(Detail, String),
     Start(Date),
     End(Date),
-    /// A grant's funder; the venue of a volume or an event.
+    /// A grant's funder; the venue of a volume; an organisation's ancestor; the level above a topic.
     Parent(Id),
 }
 
@@ -27,6 +29,7 @@ pub enum Role {
     Book,
     Event,
     Grant,
+    Concept,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -82,13 +85,22 @@ impl Tally {
         })
     }
 
-    /// The commonest name in the best source.
+    /// The commonest name in the best source. Spellings that fold alike vote together, and then among themselves.
     pub(super) fn name(&self) -> Option<&str> {
-        let (best, _) = self.names().next()?;
-        self.commonest(|facet| match facet {
-            Facet::Name(source, name) if *source == best => Some(name.as_str()),
+        let (best, first) = self.names().next()?;
+        let counted = self.0.iter().filter_map(|(facet, count)| match facet {
+            Facet::Name(source, name) if *source == best => Some((name.as_str(), *count)),
             _ => None,
-        })
+        });
+        if counted.clone().count() == 1 {
+            return Some(first);
+        }
+        let spellings: Vec<_> = counted.map(|(name, count)| (fold(name), name, count)).collect();
+        let mut votes = BTreeMap::<&str, i64>::new();
+        for (key, _, count) in &spellings {
+            *votes.entry(key).or_default() += count;
+        }
+        spellings.iter().min_by_key(|(key, _, count)| (-votes[key.as_str()], -count)).map(|(_, name, _)| *name)
     }
 
     pub(super) fn detail(&self, wanted: Detail) -> Option<&str> {

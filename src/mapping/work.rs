@@ -1,34 +1,24 @@
-//! A work's kind, identifiers, texts, dates, references and origin.
+//! A work's kind, identifiers, texts, dates and origin.
 
+use super::kind::classes;
 use super::writer::{Word, checked_iri, date, integer, year};
 use super::{Mapper, Part};
-use crate::model::iri::escape_path;
 use crate::model::text::fold;
-use crate::model::{Field, Flag, Kind, Link, ListField, Reference, Scheme};
-use crate::vocab::{bibtex, cito, dblp, dc, dcmitype, dcterms, foaf, op, owl, prov, rdf, rdfs, schema, swrc, xsd};
+use crate::model::{Field, Flag, Kind, ListField, Scheme};
+use crate::vocab::{dblp, dc, dcterms, foaf, op, owl, prov, rdf, rdfs, schema, swrc, xsd};
 use oxigraph::model::Literal;
 
-/// A kind's SWRC class, dblp class, BibTeX type and DCMI type.
-fn classes(kind: Kind) -> (Word, Option<Word>, Word, Word) {
-    match kind {
-        Kind::Article => (swrc::ARTICLE, Some(dblp::ARTICLE), bibtex::ARTICLE, dcmitype::TEXT),
-        Kind::InProceedings => (swrc::IN_PROCEEDINGS, Some(dblp::INPROCEEDINGS), bibtex::INPROCEEDINGS, dcmitype::TEXT),
-        Kind::InCollection => (swrc::IN_COLLECTION, Some(dblp::INCOLLECTION), bibtex::INCOLLECTION, dcmitype::TEXT),
-        Kind::ReferenceEntry => (swrc::IN_COLLECTION, Some(dblp::REFERENCE), bibtex::INCOLLECTION, dcmitype::TEXT),
-        Kind::Proceedings => (swrc::PROCEEDINGS, Some(dblp::EDITORSHIP), bibtex::PROCEEDINGS, dcmitype::COLLECTION),
-        Kind::EditedBook => (swrc::BOOK, Some(dblp::EDITORSHIP), bibtex::BOOK, dcmitype::COLLECTION),
-        Kind::Book => (swrc::BOOK, Some(dblp::BOOK), bibtex::BOOK, dcmitype::TEXT),
-        Kind::PhdThesis => (swrc::PHD_THESIS, Some(dblp::BOOK), bibtex::PHDTHESIS, dcmitype::TEXT),
-        Kind::MastersThesis => (swrc::MASTER_THESIS, Some(dblp::BOOK), bibtex::MASTERSTHESIS, dcmitype::TEXT),
-        Kind::Report => (swrc::TECHNICAL_REPORT, Some(dblp::INFORMAL), bibtex::TECHREPORT, dcmitype::TEXT),
-        Kind::Preprint => (swrc::UNPUBLISHED, Some(dblp::INFORMAL), bibtex::MISC, dcmitype::TEXT),
-        Kind::Dataset => (swrc::MISC, Some(dblp::DATA), bibtex::MISC, dcmitype::DATASET),
-        Kind::Other => (swrc::MISC, None, bibtex::MISC, dcmitype::TEXT),
-    }
-}
+/// The identifiers that are stated as text too.
+const ID_TEXTS: [(Scheme, Word); 5] = [
+    (Scheme::Pmid, op::PMID),
+    (Scheme::Arxiv, op::ARXIV_ID),
+    (Scheme::ScopusWork, op::SCOPUS_ID),
+    (Scheme::WosWork, op::WOS_ID),
+    (Scheme::Lens, op::LENS_ID),
+];
 
 /// Fields that are one text under one predicate, with the L3S predicate that repeats it.
-const TEXTS: [(Field, Word, Option<Word>); 20] = [
+const TEXTS: [(Field, Word, Option<Word>); 23] = [
     (Field::Title, rdfs::LABEL, Some(dc::TITLE)),
     (Field::OriginalTitle, dcterms::ALTERNATIVE, None),
     (Field::ShortTitle, dcterms::ALTERNATIVE, None),
@@ -45,10 +35,13 @@ const TEXTS: [(Field, Word, Option<Word>); 20] = [
     (Field::Topic, op::TOPIC, None),
     (Field::Discipline, op::FIELD, None),
     (Field::OpenAccessStatus, op::OPEN_ACCESS_STATUS, None),
-    (Field::PubMedId, op::PMID, None),
-    (Field::NoticeNature, op::NOTICE_NATURE, None),
+    (Field::OpenAccessLicense, op::OPEN_ACCESS_LICENSE, None),
+    (Field::OpenAccessVersion, op::OPEN_ACCESS_VERSION, None),
+    (Field::ListedFeeCurrency, op::LISTED_FEE_CURRENCY, None),
+    (Field::PaidFeeCurrency, op::PAID_FEE_CURRENCY, None),
+    (Field::Degree, op::DEGREE, None),
+    (Field::IssuedBy, op::ISSUED_BY, None),
     (Field::NoticeReason, op::NOTICE_REASON, None),
-    (Field::NoticeDate, op::NOTICE_DATE, None),
 ];
 
 const ADDRESSES: [(Field, Word); 2] =
@@ -69,7 +62,6 @@ impl Mapper<'_> {
         self.texts();
         self.lists();
         self.dates();
-        self.references();
         self.origins();
     }
 
@@ -77,21 +69,25 @@ impl Mapper<'_> {
         let (out, node, kind) = (&mut self.out, &self.node, self.work.facts.kind);
         out.add(node, rdf::TYPE, dblp::PUBLICATION);
         out.legacy(node, rdf::TYPE, foaf::DOCUMENT);
-        let (legacy_class, class, entry, medium) = classes(kind.unwrap_or(Kind::Other));
-        out.legacy(node, dc::TYPE, medium);
+        let classes = classes(kind.unwrap_or(Kind::Other));
+        out.legacy(node, dc::TYPE, classes.medium);
         if kind.is_some() {
-            out.legacy(node, rdf::TYPE, legacy_class);
-            class.into_iter().for_each(|class| out.add(node, rdf::TYPE, class));
-            out.add(node, dblp::BIBTEX_TYPE, entry);
+            out.legacy(node, rdf::TYPE, classes.legacy);
+            out.add(node, dblp::BIBTEX_TYPE, classes.bibtex_type);
+        }
+        if let Some(class) = classes.class {
+            out.add(node, rdf::TYPE, class);
+        }
+        if self.work.facts.flags.contains_key(&Flag::WithdrawnInDblp) {
+            out.add(node, rdf::TYPE, dblp::WITHDRAWN);
         }
     }
 
     fn identifiers(&mut self) {
         let (out, node, id) = (&mut self.out, &self.node, &self.work.id);
         if id.scheme() == Scheme::Doi {
-            let as_dblp = checked_iri(format!("https://doi.org/{}", escape_path(&id.as_str().to_ascii_uppercase())));
             out.text(node, op::DOI, id.as_str());
-            out.add(node, dblp::DOI, as_dblp);
+            out.add(node, dblp::DOI, checked_iri(id.iri_in_dblp()));
             out.add(node, dblp::PRIMARY_DOCUMENT_PAGE, node.clone());
             out.add(node, dblp::DOCUMENT_PAGE, node.clone());
             out.legacy(node, dc::IDENTIFIER, Literal::from(format!("DOI {id}")));
@@ -101,11 +97,21 @@ impl Mapper<'_> {
             out.add(node, dblp::PRIMARY_DOCUMENT_PAGE, checked_iri(page));
         }
         out.identifier(id, id);
+        let given = || self.work.origins.iter().flat_map(|(origin, _)| origin.ids());
+        for (scheme, predicate) in ID_TEXTS {
+            // Where sources differ on a PubMed id, the best counts. A vendor may hold one work twice.
+            let most = if scheme == Scheme::Pmid { 1 } else { usize::MAX };
+            given()
+                .filter(|own| own.scheme() == scheme)
+                .take(most)
+                .for_each(|own| out.text(node, predicate, own.as_str()));
+        }
         // A record's id can stand for another work, when a better record gives it another DOI.
-        for own in self.work.origins.iter().map(|(origin, _)| &origin.id).filter(|own| self.resolver.by_rule(own) == id)
-        {
+        for own in given().filter(|own| self.resolver.by_rule(own) == id) {
             if own != id {
                 out.add(node, owl::SAME_AS, out.iri(own));
+            }
+            if own != id && own.scheme() != Scheme::Doi {
                 out.identifier(id, own);
             }
             if own.scheme() == Scheme::DblpKey {
@@ -146,7 +152,8 @@ impl Mapper<'_> {
         for (field, text) in &self.work.facts.lists {
             match field {
                 ListField::Subject => out.text(node, dc::SUBJECT, text.as_str()),
-                ListField::License => out.add(node, dcterms::LICENSE, checked_iri(text)),
+                ListField::MeshHeading => out.text(node, op::MESH_HEADING, text.as_str()),
+                ListField::Affiliation => out.text(node, op::UNASSIGNED_AFFILIATION, text.as_str()),
                 ListField::FullText => out.add(node, op::FULL_TEXT, checked_iri(text)),
                 ListField::Wikidata => out.add(node, dblp::WIKIDATA, checked_iri(text)),
                 ListField::DocumentPage => {
@@ -178,64 +185,20 @@ impl Mapper<'_> {
         }
     }
 
-    fn references(&mut self) {
-        let (out, node, facts) = (&mut self.out, &self.node, &self.work.facts);
-        facts.cited_by.into_iter().for_each(|count| out.add(node, op::CITED_BY_COUNT, integer(count)));
-        for reference in &facts.references {
-            match reference {
-                Reference::Work(cited) => {
-                    let cited = out.iri(cited);
-                    out.legacy(node, dcterms::REFERENCES, cited.clone());
-                    out.add(node, cito::CITES, cited);
-                }
-                Reference::Text(text) if out.keeps(Part::ReferenceText) => {
-                    out.text(node, op::REFERENCE_TEXT, text.as_str())
-                }
-                Reference::Text(_) => {}
-            }
-        }
-    }
-
     fn origins(&mut self) {
         let (out, node) = (&mut self.out, &self.node);
         for (origin, source_type) in &self.work.origins {
             let label = match origin.id.scheme() {
-                Scheme::Doi => origin.format.name().to_owned(),
-                _ => format!("{}:{}", origin.format.name(), origin.id.as_str().replace('/', ":")),
+                Scheme::Doi => origin.format.name.to_owned(),
+                _ => format!("{}:{}", origin.format.name, origin.id.as_str().replace('/', ":")),
             };
             let record = out.owned("record", &self.work.id, &label);
             out.add(node, prov::WAS_DERIVED_FROM, record.clone());
             out.add(&record, rdf::TYPE, op::RECORD);
-            out.text(&record, op::SOURCE, origin.format.source().name());
+            out.text(&record, op::SOURCE, origin.format.source.name());
             out.text(&record, op::SOURCE_ID, origin.id.as_str());
             out.text(&record, op::SOURCE_VERSION, origin.version.as_deref());
             out.text(&record, op::SOURCE_TYPE, source_type.as_deref());
         }
     }
-
-    /// Retractions and preprints, which also describe a work that has no record of its own.
-    pub(super) fn links(&mut self) {
-        let (out, node, facts) = (&mut self.out, &self.node, &self.work.facts);
-        let mut retracted = facts.flags.get(&Flag::Retracted).copied();
-        for (link, other) in &facts.links {
-            let is_itself = *other == self.work.id;
-            match link {
-                Link::RetractedBy => retracted = Some(true),
-                Link::Retracts if !is_itself => out.add(node, cito::RETRACTS, out.iri(other)),
-                Link::PreprintOf if !is_itself => out.add(node, op::PREPRINT_OF, out.iri(other)),
-                _ => {}
-            }
-        }
-        retracted.into_iter().for_each(|retracted| out.add(node, op::RETRACTED, Literal::from(retracted)));
-        if retracted != Some(true) && facts.get(Field::Title).is_some_and(announces_retraction) {
-            out.add(node, op::RETRACTION_SUSPECTED, Literal::from(true));
-        }
-    }
-}
-
-/// "RETRACTED: ..." does; "Retracted publications in medicine" does not.
-fn announces_retraction(title: &str) -> bool {
-    let heading = title.trim_start_matches('[').split([':', ']']).next().unwrap_or_default().to_ascii_lowercase();
-    ["RETRACTED ", "WITHDRAWN "].iter().any(|mark| title.starts_with(mark) && title.contains(char::is_lowercase))
-        || ["retracted", "retracted article", "retracted chapter", "withdrawn"].contains(&heading.trim())
 }

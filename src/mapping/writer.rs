@@ -3,20 +3,21 @@
 use super::{Part, Settings};
 use crate::model::iri::escape_name;
 use crate::model::{Date, Id, Scheme};
+use crate::term::canonical;
 use crate::vocab::{datacite, litre, rdf, xsd};
 use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Term, Triple};
 
 pub type Word = NamedNodeRef<'static>;
 
 /// The kinds of owned node. Their IRIs are `{base}{kind}/{owner}/{label}`.
-const OWNED: [&str; 4] = ["signature", "record", "prediction", "identifier"];
+const OWNED: [&str; 6] = ["signature", "record", "prediction", "identifier", "reference", "license"];
 
-pub struct Writer<'a> {
+pub struct TripleWriter<'a> {
     settings: &'a Settings,
     pub triples: Vec<Triple>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> TripleWriter<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         Self { settings, triples: Vec::new() }
     }
@@ -100,6 +101,10 @@ pub fn checked_iri(iri: impl Into<String>) -> NamedNode {
 
 pub fn integer(number: impl Into<i64>) -> Literal {
     number.into().into()
+}
+
+pub fn double(number: f64) -> Term {
+    canonical(Literal::from(number).into())
 }
 
 pub fn year(year: u16) -> Literal {

@@ -1,13 +1,16 @@
 //! Aligning author lists by position and name.
 
-use crate::model::text::{name_key, short_name_key, surname};
+use crate::model::name::{name_key, short_name_key, surname};
 use crate::model::{Byline, Contributor};
 use rustc_hash::FxHashMap;
 
 /// The best complete, ordered list, with what the other lists know about its people.
 pub fn merge(mut bylines: Vec<Byline>) -> Byline {
     bylines.retain(|byline| !byline.people.is_empty());
-    let Some(base) = (0..bylines.len()).min_by_key(|&i| (bylines[i].truncated, bylines[i].unordered)) else {
+    // A list that passes for whole is not, if a better source names more people.
+    let is_short = |at: usize| bylines[..at].iter().any(|better| better.people.len() > bylines[at].people.len());
+    let Some(base) = (0..bylines.len()).min_by_key(|&at| (is_short(at), bylines[at].truncated, bylines[at].unordered))
+    else {
         return Byline::default();
     };
     let mut merged = bylines.remove(base);
@@ -72,12 +75,20 @@ fn given_names_agree(a: &str, b: &str) -> bool {
 }
 
 fn absorb(person: &mut Contributor, mut other: Contributor) {
+    // Somebody's "Test, A." must not stand as the parts of a registry's "Ann Test".
+    let is_registry = other.names[0].0.is_registry();
+    if person.given.is_none()
+        && person.family.is_none()
+        && (is_registry || name_key(person.name()) == name_key(other.name()))
+    {
+        person.given = other.given;
+        person.family = other.family;
+        person.suffix = other.suffix;
+    }
+    person.is_group |= other.is_group && (is_registry || person.ids.is_empty());
+    person.is_corresponding |= other.is_corresponding;
     person.names.append(&mut other.names);
     person.names.sort_by_key(|(source, _)| *source);
-    if person.given.is_none() && person.family.is_none() {
-        (person.given, person.family) = (other.given, other.family);
-    }
-    person.is_group |= other.is_group;
     // Of two ORCIDs for one authorship, the better source's counts.
     other.ids.retain(|id| person.ids.iter().all(|own| own.scheme() != id.scheme()));
     person.ids.append(&mut other.ids);

@@ -4,7 +4,7 @@ mod byline;
 mod organisations;
 
 use crate::identity::Resolver;
-use crate::model::{Date, Facts, Field, Flag, Id, Record, Reference, Scheme, Source, Venue, Work};
+use crate::model::{Date, Facts, Field, Flag, Id, Kind, Record, Reference, Scheme, Source, Venue, Work};
 
 /// `records` is empty for a work that is known only from what others say about it.
 pub fn merge(id: Id, mut records: Vec<Record>, resolver: Resolver<'_>) -> Work {
@@ -20,32 +20,50 @@ pub fn merge(id: Id, mut records: Vec<Record>, resolver: Resolver<'_>) -> Work {
     merged.set(Field::Title, title(&records));
     let mut origins = Vec::new();
     for Record { origin, facts } in records {
+        let source = origin.format.source;
         origins.push((origin, facts.get(Field::SourceType).map(str::to_owned)));
-        fill_gaps(&mut merged, facts);
+        fill_gaps(&mut merged, facts, source);
     }
     organisations::prefer_identified(&mut merged);
     Work { id, origins, facts: merged }
 }
 
 /// Takes from a lesser record what the better ones lack, and unites what may repeat.
-fn fill_gaps(merged: &mut Facts, mut lesser: Facts) {
+fn fill_gaps(merged: &mut Facts, mut lesser: Facts, source: Source) {
     merged.kind = merged.kind.or(lesser.kind);
     merged.year_print = merged.year_print.or(lesser.year_print);
     merged.year_online = merged.year_online.or(lesser.year_online);
-    merged.volume = merged.volume.take().or(lesser.volume);
+    merged.volume = merged
+        .volume
+        .take()
+        .or(lesser.volume.filter(|_| source.is_registry() || merged.kind.is_some_and(Kind::is_part)));
     merged.event = merged.event.take().or(lesser.event);
+    // A mistyped ISSN in somebody's file would join two journals of a registry.
+    if source.is_personal()
+        && merged.venue.as_ref().is_some_and(|best| best.ids.iter().any(|id| !id.scheme().is_name()))
+    {
+        lesser.venue = None;
+    }
     merged.venue = venue(merged.venue.take(), lesser.venue);
     for (field, text) in lesser.fields {
         merged.fields.entry(field).or_insert(text);
+    }
+    for (measure, value) in lesser.measures {
+        merged.measures.entry(measure).or_insert(value);
     }
     for (flag, value) in lesser.flags {
         *merged.flags.entry(flag).or_insert(value) |= flag == Flag::Retracted && value;
     }
     merged.lists.append(&mut lesser.lists);
     merged.links.append(&mut lesser.links);
+    merged.licenses.append(&mut lesser.licenses);
+    merged.goals.append(&mut lesser.goals);
     merged.statements.append(&mut lesser.statements);
     merged.funding.append(&mut lesser.funding);
     merged.institutions.append(&mut lesser.institutions);
+    if merged.topics.is_empty() {
+        merged.topics = lesser.topics;
+    }
     if merged.predictions.is_empty() {
         merged.predictions = lesser.predictions;
     }
@@ -55,7 +73,7 @@ fn fill_gaps(merged: &mut Facts, mut lesser: Facts) {
 fn title(records: &[Record]) -> Option<String> {
     let best = records.iter().find_map(|record| record.facts.get(Field::Title))?;
     let letters = |title: &str| title.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let crossref = records.iter().find(|record| record.origin.format.source() == Source::Crossref);
+    let crossref = records.iter().find(|record| record.origin.format.source == Source::Crossref);
     let punctuated = crossref.and_then(|record| record.facts.get(Field::Title));
     Some(punctuated.filter(|title| letters(title) == letters(best)).unwrap_or(best).to_owned())
 }
@@ -69,23 +87,28 @@ fn date(records: &[Record]) -> Option<Date> {
     })
 }
 
+/// The newest registry's, and otherwise the best vendor's.
 fn newest_count(records: &[Record]) -> Option<u32> {
     let counted = records.iter().rev().filter(|record| record.facts.cited_by.is_some());
-    counted.max_by_key(|record| &record.origin.version)?.facts.cited_by
+    counted.max_by_key(|record| (record.origin.format.source.is_registry(), &record.origin.version))?.facts.cited_by
 }
 
-/// The best list, and those of the others that have a DOI: the rest may be the same works again.
+/// The best list, and those of the others that have a DOI: the rest may be the same works again. Vendors give so
+/// few DOIs that, where no registry has a list, each vendor's is kept whole.
 fn references(own: &Id, records: &mut [Record], resolver: Resolver<'_>) -> Vec<Reference> {
-    let lists = records.iter_mut().map(|record| std::mem::take(&mut record.facts.references));
+    let mut whole_lists: Vec<Source> = Vec::new();
     let mut merged = Vec::new();
-    for (rank, list) in lists.filter(|list| !list.is_empty()).enumerate() {
-        merged.extend(list.into_iter().filter_map(|reference| match reference {
-            Reference::Work(id) => {
-                let cited = resolver.by_rule(&id);
-                (cited != own && (rank == 0 || cited.scheme() == Scheme::Doi)).then(|| Reference::Work(cited.clone()))
+    for record in records.iter_mut().filter(|record| !record.facts.references.is_empty()) {
+        let source = record.origin.format.source;
+        let is_kept_whole = whole_lists.iter().all(|kept| !kept.is_registry() && *kept != source);
+        whole_lists.extend(is_kept_whole.then_some(source));
+        for Reference { work, text } in std::mem::take(&mut record.facts.references) {
+            let work = work.map(|cited| resolver.cited(&cited));
+            let has_doi = work.as_ref().is_some_and(|cited| cited.scheme() == Scheme::Doi);
+            if work.as_ref() != Some(own) && (is_kept_whole || has_doi) {
+                merged.push(Reference { work, text });
             }
-            text @ Reference::Text(_) => (rank == 0).then_some(text),
-        }));
+        }
     }
     merged
 }

@@ -18,14 +18,14 @@ fn unify(organisations: Vec<&mut Organisation>) {
     let keys: Vec<_> = organisations.iter().map(|found| found.name.as_ref().map(|(_, name)| fold(name))).collect();
     let mut best: FxHashMap<&str, Id> = FxHashMap::default();
     for (key, found) in keys.iter().zip(&organisations).filter_map(|(key, found)| Some((key.as_ref()?, found))) {
-        if best.get(key.as_str()).is_none_or(|known| found.id.scheme() < known.scheme()) {
-            best.insert(key, found.id.clone());
+        if best.get(key.as_str()).is_none_or(|known| found.best_id().scheme() < known.scheme()) {
+            best.insert(key, found.best_id().clone());
         }
     }
     for (key, found) in keys.iter().zip(organisations).filter_map(|(key, found)| Some((key.as_ref()?, found))) {
         let best = &best[key.as_str()];
-        if best.scheme() < found.id.scheme() || found.id.scheme().is_name() {
-            found.id = best.clone();
+        if best.scheme() < found.best_id().scheme() || found.best_id().scheme().is_name() {
+            found.ids = [best.clone()].into();
         }
     }
 }

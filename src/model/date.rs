@@ -40,6 +40,13 @@ impl Date {
         self.day
     }
 
+    /// Whether it is later in a part that both have.
+    pub fn is_after(self, other: Self) -> bool {
+        let months = self.month.zip(other.month).unwrap_or_default();
+        let days = self.day.zip(other.day).unwrap_or_default();
+        (self.year, months.0, days.0) > (other.year, months.1, days.1)
+    }
+
     /// For a source that fills an unknown month or day with 1.
     pub fn without_padding(self) -> Self {
         let day = self.day.filter(|&day| day != 1);

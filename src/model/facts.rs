@@ -1,10 +1,11 @@
 //! What can be said about a work, in terms that no source owns.
 
-use super::{Date, Id, Prediction, Scheme, Source};
+use super::name::NameParts;
+use super::{Date, Id, Kind, License, Notice, Prediction, Scheme, Source};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Facts {
     pub kind: Option<Kind>,
     pub date: Option<Date>,
@@ -13,6 +14,7 @@ pub struct Facts {
     pub fields: BTreeMap<Field, String>,
     pub lists: BTreeSet<(ListField, String)>,
     pub flags: BTreeMap<Flag, bool>,
+    pub measures: BTreeMap<Measure, f64>,
     pub authors: Byline,
     pub editors: Byline,
     pub venue: Option<Venue>,
@@ -21,6 +23,10 @@ pub struct Facts {
     pub references: Vec<Reference>,
     pub cited_by: Option<u32>,
     pub links: BTreeSet<(Link, Id)>,
+    pub licenses: BTreeSet<License>,
+    /// Each is a topic followed by its subfield, field and domain. The primary one is first.
+    pub topics: Vec<Vec<Concept>>,
+    pub goals: Vec<Concept>,
     pub funding: Vec<Funding>,
     /// Institutions that the source ties to no author.
     pub institutions: Vec<Organisation>,
@@ -50,30 +56,23 @@ impl Facts {
         self.flags.extend(value.map(|value| (flag, value)));
     }
 
+    pub fn measure(&mut self, measure: Measure, value: Option<f64>) {
+        self.measures.extend(value.map(|value| (measure, value)));
+    }
+
+    /// Those of its creators, its own, and its funders.
+    pub fn organisations(&self) -> impl Iterator<Item = &Organisation> {
+        let funders = self.funding.iter().map(|funding| &funding.funder);
+        self.contributors().flat_map(|person| &person.institutions).chain(&self.institutions).chain(funders)
+    }
+
     pub fn contributors(&self) -> impl Iterator<Item = &Contributor> {
         self.authors.people.iter().chain(&self.editors.people)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
-    Article,
-    InProceedings,
-    InCollection,
-    ReferenceEntry,
-    Proceedings,
-    EditedBook,
-    Book,
-    PhdThesis,
-    MastersThesis,
-    Report,
-    Preprint,
-    Dataset,
-    Other,
-}
-
 /// A text of which a work has one; the best source's wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Field {
     Title,
     OriginalTitle,
@@ -89,12 +88,18 @@ pub enum Field {
     Publisher,
     PublisherPlace,
     School,
+    Degree,
+    /// The body behind a report.
+    IssuedBy,
     Language,
     Abstract,
     Topic,
     Discipline,
     OpenAccessStatus,
-    PubMedId,
+    OpenAccessLicense,
+    OpenAccessVersion,
+    ListedFeeCurrency,
+    PaidFeeCurrency,
     LandingPage,
     ContentsPage,
     NoticeNature,
@@ -103,19 +108,22 @@ pub enum Field {
 }
 
 /// A text of which a work has any number; those of all sources are united.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum ListField {
     Subject,
     Isbn,
-    License,
+    MeshHeading,
+    /// One that the source ties to no author.
+    Affiliation,
     DocumentPage,
     FullText,
     Wikidata,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Flag {
     Retracted,
+    WithdrawnInDblp,
     HasAbstract,
     RouteCaAff,
     RouteCaFund,
@@ -123,17 +131,32 @@ pub enum Flag {
     RouteAboutCa,
 }
 
+/// A number of which a work has one; the best source's wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Measure {
+    Fwci,
+    CitationPercentile,
+    ListedFee,
+    ListedFeeUsd,
+    PaidFee,
+    PaidFeeUsd,
+}
+
 /// How another work relates to this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Link {
-    Retracts,
-    RetractedBy,
+    /// This work is the notice.
+    Updates(Notice),
+    UpdatedBy(Notice),
     PreprintOf,
     HasPreprint,
     PartOf,
+    VersionOf,
+    SupplementTo,
+    Related,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Byline {
     pub people: Vec<Contributor>,
     /// The source has lost their order.
@@ -151,13 +174,15 @@ impl FromIterator<Contributor> for Byline {
 /// A name, and the source that gave it.
 pub type Sourced = (Source, String);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Contributor {
     /// Never empty; the best source's is first. dblp's has its homonym number.
     pub names: Vec<Sourced>,
     pub given: Option<String>,
     pub family: Option<String>,
+    pub suffix: Option<String>,
     pub is_group: bool,
+    pub is_corresponding: bool,
     pub ids: BTreeSet<Id>,
     pub affiliations: BTreeSet<String>,
     pub institutions: Vec<Organisation>,
@@ -170,11 +195,22 @@ impl Contributor {
             names: vec![(source, name)],
             given: None,
             family: None,
+            suffix: None,
             is_group: false,
+            is_corresponding: false,
             ids: BTreeSet::new(),
             affiliations: BTreeSet::new(),
             institutions: Vec::new(),
         })
+    }
+
+    pub fn parted(source: Source, parts: NameParts) -> Option<Self> {
+        let whole = Self::named(source, parts.whole())?;
+        Some(Self { given: parts.given, family: parts.family, suffix: parts.suffix, ..whole })
+    }
+
+    pub fn group(source: Source, name: String) -> Option<Self> {
+        Some(Self { is_group: true, ..Self::named(source, name)? })
     }
 
     pub fn name(&self) -> &str {
@@ -186,23 +222,40 @@ impl Contributor {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Organisation {
-    pub id: Id,
+    /// Never empty.
+    pub ids: BTreeSet<Id>,
     pub name: Option<Sourced>,
     pub country: Option<String>,
+    /// The bodies that it is part of, at any remove.
+    pub ancestors: Vec<Id>,
 }
 
 impl Organisation {
     /// `None` when it has neither an identifier nor a name.
-    pub fn new(source: Source, id: Option<Id>, name: Option<String>) -> Option<Self> {
+    pub fn new(source: Source, ids: impl IntoIterator<Item = Id>, name: Option<String>) -> Option<Self> {
         let name = name.filter(|name| name.contains(char::is_alphanumeric));
-        let id = id.or_else(|| Some(Id::minted(Scheme::OrganisationName, name.as_ref()?)))?;
-        Some(Self { id, name: name.map(|name| (source, name)), country: None })
+        let mut ids: BTreeSet<Id> = ids.into_iter().collect();
+        if ids.is_empty() {
+            ids.insert(Id::minted(Scheme::OrganisationName, name.as_ref()?));
+        }
+        Some(Self { ids, name: name.map(|name| (source, name)), country: None, ancestors: Vec::new() })
+    }
+
+    pub fn best_id(&self) -> &Id {
+        self.ids.first().expect("an organisation has an identifier")
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A topic, a level above it, or a development goal.
+#[derive(Clone, Debug, Serialize)]
+pub struct Concept {
+    pub id: Id,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Funding {
     pub funder: Organisation,
     pub awards: BTreeSet<String>,
@@ -225,7 +278,7 @@ pub enum VenueKind {
     Repository,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Venue {
     pub kind: VenueKind,
     /// Never empty.
@@ -253,15 +306,18 @@ impl Venue {
 }
 
 /// The proceedings or book that holds a work.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Volume {
-    pub title: String,
+    pub title: Sourced,
     pub doi: Option<Id>,
+    pub isbn: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Event {
-    pub name: String,
+    pub name: Sourced,
+    /// What tells it from other events, where its name does not.
+    pub distinction: Option<String>,
     pub acronym: Option<String>,
     pub place: Option<String>,
     pub start: Option<Date>,
@@ -269,8 +325,36 @@ pub struct Event {
     pub sponsors: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Reference {
-    Work(Id),
-    Text(String),
+impl Event {
+    pub fn named(source: Source, name: String) -> Self {
+        Self {
+            name: (source, name),
+            distinction: None,
+            acronym: None,
+            place: None,
+            start: None,
+            end: None,
+            sponsors: Vec::new(),
+        }
+    }
+}
+
+/// An entry of a work's list of references. It has at least one of the two.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Reference {
+    pub work: Option<Id>,
+    pub text: Option<String>,
+}
+
+impl Reference {
+    pub fn to(work: Id) -> Self {
+        Self { work: Some(work), text: None }
+    }
+
+    /// Without a stated `work`, it cites the DOI in its text, if there is one.
+    pub fn new(work: Option<Id>, text: Option<String>) -> Option<Self> {
+        let work = work.or_else(|| Id::doi_within(text.as_ref()?));
+        let text = text.filter(|text| text.contains(char::is_alphabetic) && (work.is_none() || Id::doi(text) != work));
+        (work.is_some() || text.is_some()).then_some(Self { work, text })
+    }
 }

@@ -1,91 +1,13 @@
 //! Identifiers, valid by construction, and the IRIs that they have.
 
 use super::iri::{escape_name, escape_path, unescape, unescape_name};
+use super::{Scheme, check_digit};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::sync::LazyLock;
 
-/// A kind of identifier. Among those of one [`Thing`], the better comes first.
-///
-/// Stores hold these by position: add new ones at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Scheme {
-    Doi,
-    DblpKey,
-    OpenAlexWork,
-    Pid,
-    Orcid,
-    OpenAlexAuthor,
-    L3sAuthor,
-    PersonName,
-    FunderDoi,
-    Ror,
-    OrganisationName,
-    Stream,
-    OpenAlexSource,
-    Issn,
-    VenueName,
-    Volume,
-    Event,
-    Grant,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Thing {
-    Work,
-    Person,
-    Organisation,
-    Venue,
-    Other,
-}
-
-/// Where a scheme's IRIs lie.
-enum Home {
-    Public(&'static str),
-    Minted,
-}
-
-const SCHEMES: [(Scheme, &str, Thing, Home); 18] = [
-    (Scheme::Doi, "doi", Thing::Work, Home::Public("https://doi.org/")),
-    (Scheme::DblpKey, "dblp", Thing::Work, Home::Public("https://dblp.org/rec/")),
-    (Scheme::OpenAlexWork, "openalex", Thing::Work, Home::Public("https://openalex.org/")),
-    (Scheme::Pid, "pid", Thing::Person, Home::Public("https://dblp.org/pid/")),
-    (Scheme::Orcid, "orcid", Thing::Person, Home::Public("https://orcid.org/")),
-    (Scheme::OpenAlexAuthor, "author", Thing::Person, Home::Public("https://openalex.org/")),
-    (Scheme::L3sAuthor, "l3s", Thing::Person, Home::Public(L3S_AUTHORS)),
-    (Scheme::PersonName, "person", Thing::Person, Home::Minted),
-    (Scheme::FunderDoi, "funder", Thing::Organisation, Home::Public("https://doi.org/")),
-    (Scheme::Ror, "ror", Thing::Organisation, Home::Public("https://ror.org/")),
-    (Scheme::OrganisationName, "organisation", Thing::Organisation, Home::Minted),
-    (Scheme::Stream, "stream", Thing::Venue, Home::Public("https://dblp.org/streams/")),
-    (Scheme::OpenAlexSource, "source", Thing::Venue, Home::Public("https://openalex.org/")),
-    (Scheme::Issn, "issn", Thing::Venue, Home::Minted),
-    (Scheme::VenueName, "venue", Thing::Venue, Home::Minted),
-    (Scheme::Volume, "volume", Thing::Other, Home::Minted),
-    (Scheme::Event, "event", Thing::Other, Home::Minted),
-    (Scheme::Grant, "grant", Thing::Other, Home::Minted),
-];
-
-const L3S_AUTHORS: &str = "https://dblp.l3s.de/d2r/resource/authors/";
 const FUNDER_PREFIX: &str = "10.13039/";
-
-impl Scheme {
-    pub fn thing(self) -> Thing {
-        SCHEMES[self as usize].2
-    }
-
-    pub fn is_minted(self) -> bool {
-        matches!(SCHEMES[self as usize].3, Home::Minted)
-    }
-
-    /// Whether it is made from a name, and so may stand for several things.
-    pub fn is_name(self) -> bool {
-        matches!(self, Self::PersonName | Self::OrganisationName | Self::VenueName)
-    }
-
-    fn tag(self) -> &'static str {
-        SCHEMES[self as usize].1
-    }
-}
 
 /// An identifier in its one canonical spelling. The better of two sorts first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -93,6 +15,30 @@ pub struct Id {
     scheme: Scheme,
     value: Box<str>,
 }
+
+/// Schemes whose spellings, bare, labelled or as an address, are one pattern. Its group is the value.
+static SPELLINGS: LazyLock<Vec<(Scheme, Regex)>> = LazyLock::new(|| {
+    let patterns = [
+        (
+            Scheme::Arxiv,
+            r"(?:arxiv[: ]\s*|\S*arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.|abs/)?(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v\d+)?(?:\.pdf)?(?:\s+\[\S+\])?",
+        ),
+        (Scheme::ScopusWork, r"(?:(?:\S*[?&]eid=)?2-s2\.0-|\S*scopus\S*/pages/publications/)(\d{5,})(?:[?&]\S*)?"),
+        (Scheme::WosWork, r"(?:\S*/)?(?:wos|isi):([a-z0-9]{5,})"),
+        (Scheme::Lens, r"(?:\S*lens\.org/(?:lens/scholar/article/)?)?((?:\d{3}-){4}\d\d[\dx])(?:/main)?"),
+        (Scheme::ResearcherId, r"(?:\S*/author/record/|\S*/rid/)?([a-z]{1,3}-\d{4}-\d{4})"),
+        (Scheme::Topic, r"\S*openalex\.org/(T\d+|(?:subfield|field|domain)s/\d+)"),
+        (
+            Scheme::Pmid,
+            r"(?:pmid[: ]\s*|medline:|\S*pubmed\.ncbi\.nlm\.nih\.gov/|\S*ncbi\.nlm\.nih\.gov/pubmed/)?0*([1-9]\d{0,8})(?:\.0|/)?",
+        ),
+        (Scheme::ScopusAuthor, r"(?:\S*[?&]authorid=|scopus[: ]\s*)?(\d{10,11})(?:&\S*)?"),
+        (Scheme::Goal, r"\S*(?:metadata\.un\.org/sdg|openalex\.org/sdgs)/(\d\d?)"),
+    ];
+    let compile =
+        |pattern: &str| Regex::new(&format!("(?i)^{}$", pattern.replace(r"\d", "[0-9]"))).expect("a valid pattern");
+    patterns.into_iter().map(|(scheme, pattern)| (scheme, compile(pattern))).collect()
+});
 
 impl Id {
     fn new(scheme: Scheme, value: impl Into<Box<str>>) -> Self {
@@ -141,7 +87,8 @@ impl Id {
     /// A dblp stream such as `conf/chi`, or its IRI.
     pub fn stream(text: &str) -> Option<Self> {
         let text = text.trim();
-        let path = after_host(text, &["dblp.org/streams/", "dblp.org/db/"]).unwrap_or(text);
+        let path =
+            after_host(text, &["dblp.org/streams/", "dblp.org/db/"]).or(text.strip_prefix("streams/")).unwrap_or(text);
         let path = path.trim_end_matches("index.html").trim_end_matches('/');
         let (kind, name) = path.split_once('/')?;
         let valid = ["conf", "journals", "series", "repos"].contains(&kind) && !name.contains('/');
@@ -158,6 +105,7 @@ impl Id {
             Scheme::OpenAlexWork => 'W',
             Scheme::OpenAlexAuthor => 'A',
             Scheme::OpenAlexSource => 'S',
+            Scheme::OpenAlexInstitution => 'I',
             _ => return None,
         };
         let digits = bare.strip_prefix(letter)?;
@@ -170,10 +118,8 @@ impl Id {
         let text = text.trim();
         let bare = after_host(text, &["orcid.org/"]).or_else(|| strip_label(text, "orcid"));
         let digits = checked_digits(bare.unwrap_or(text).trim_end_matches('/'), 16)?;
-        let total = digits.bytes().take(15).fold(0, |sum, b| (sum + u32::from(b - b'0')) * 2 % 11);
-        let check = b"0123456789X"[((12 - total) % 11) as usize];
         let groups = [&digits[..4], &digits[4..8], &digits[8..12], &digits[12..]];
-        (digits.as_bytes()[15] == check).then(|| Self::new(Scheme::Orcid, groups.join("-")))
+        check_digit::orcid_is_sound(&digits).then(|| Self::new(Scheme::Orcid, groups.join("-")))
     }
 
     pub fn ror(text: &str) -> Option<Self> {
@@ -195,8 +141,30 @@ impl Id {
 
     pub fn l3s_author(iri: &str) -> Option<Self> {
         let slug = after_host(iri, &["dblp.l3s.de/d2r/resource/authors/"])?;
-        let valid = !slug.is_empty() && oxigraph::model::NamedNode::new(format!("{L3S_AUTHORS}{slug}")).is_ok();
+        let valid = !slug.is_empty()
+            && oxigraph::model::NamedNode::new([Scheme::L3sAuthor.namespace()?, slug].concat()).is_ok();
         valid.then(|| Self::new(Scheme::L3sAuthor, slug))
+    }
+
+    /// Whether its check digit, if it has one, is right. One that a user types need not be, since stores may name it.
+    pub fn is_sound(&self) -> bool {
+        match self.scheme {
+            Scheme::Issn => check_digit::is_multiple_of_eleven(&self.value),
+            Scheme::Ror => check_digit::ror_is_sound(&self.value),
+            _ => true,
+        }
+    }
+
+    /// An identifier of one of the schemes in [`SPELLINGS`].
+    pub fn spelt(scheme: Scheme, text: &str) -> Option<Self> {
+        let (_, pattern) = SPELLINGS.iter().find(|(known, _)| *known == scheme)?;
+        let value = pattern.captures(text.trim())?.get(1)?.as_str();
+        Some(match scheme {
+            Scheme::WosWork => Self::new(scheme, format!("WOS:{}", value.to_ascii_uppercase())),
+            Scheme::ScopusWork => Self::new(scheme, format!("2-s2.0-{value}")),
+            Scheme::Lens | Scheme::ResearcherId => Self::new(scheme, value.to_ascii_uppercase()),
+            _ => Self::new(scheme, value),
+        })
     }
 
     /// An identifier of ours, made from a name.
@@ -223,18 +191,20 @@ impl Id {
         let keyed = Self::dblp_key(text).filter(|key| key.value.find('/') > Some(1));
         let stream = Self::stream(text);
         let pid = Self::pid(text).filter(|_| keyed.is_none());
-        let openalex = [Scheme::OpenAlexWork, Scheme::OpenAlexAuthor, Scheme::OpenAlexSource];
+        let openalex =
+            [Scheme::OpenAlexWork, Scheme::OpenAlexAuthor, Scheme::OpenAlexSource, Scheme::OpenAlexInstitution];
         [stream, keyed, pid, Self::orcid(text), Self::ror(text), Self::issn(text), Self::l3s_author(text)]
             .into_iter()
             .chain(openalex.map(|scheme| Self::openalex(scheme, text)))
+            .chain(SPELLINGS.iter().map(|(scheme, _)| Self::spelt(*scheme, text)))
             .flatten()
             .collect()
     }
 
     /// Reads what [`Id::path`] wrote.
     pub fn from_path(path: &str) -> Option<Self> {
-        let (tag, rest) = path.split_once('/')?;
-        let scheme = SCHEMES.iter().find(|row| row.1 == tag)?.0;
+        let (word, rest) = path.split_once('/')?;
+        let scheme = Scheme::of_word(word)?;
         let value = if scheme.is_minted() { unescape_name(rest) } else { unescape(rest) }?;
         (!value.is_empty()).then(|| Self::new(scheme, value))
     }
@@ -242,15 +212,20 @@ impl Id {
     /// The scheme and the value, as part of an IRI.
     pub fn path(&self) -> String {
         let escape = if self.scheme.is_minted() { escape_name } else { escape_path };
-        format!("{}/{}", self.scheme.tag(), escape(&self.value))
+        format!("{}/{}", self.scheme.word(), escape(&self.value))
     }
 
     pub fn iri(&self, base: &str) -> String {
-        match SCHEMES[self.scheme as usize].3 {
-            Home::Public(L3S_AUTHORS) => [L3S_AUTHORS, &self.value].concat(),
-            Home::Public(namespace) => [namespace, &escape_path(&self.value)].concat(),
-            Home::Minted => [base, &self.path()].concat(),
+        match self.scheme.namespace() {
+            Some(namespace) if self.scheme == Scheme::L3sAuthor => [namespace, &self.value].concat(),
+            Some(namespace) => [namespace, &escape_path(&self.value)].concat(),
+            None => [base, &self.path()].concat(),
         }
+    }
+
+    /// A DOI's IRI as dblp spells it, in upper case.
+    pub fn iri_in_dblp(&self) -> String {
+        Self::new(self.scheme, self.value.to_ascii_uppercase()).iri("")
     }
 
     pub fn is_in_funder_registry(&self) -> bool {
@@ -265,14 +240,14 @@ impl Id {
         &self.value
     }
 
-    /// The bytes of a table key, in the order of identifiers.
+    /// The bytes of a table key.
     pub fn key(&self) -> Vec<u8> {
-        [&[self.scheme as u8], self.value.as_bytes()].concat()
+        [&[u8::from(self.scheme)], self.value.as_bytes()].concat()
     }
 
     pub fn from_key(key: &[u8]) -> Option<Self> {
         let (&scheme, value) = key.split_first()?;
-        Some(Self::new(SCHEMES.get(usize::from(scheme))?.0, str::from_utf8(value).ok()?))
+        Some(Self::new(scheme.try_into().ok()?, str::from_utf8(value).ok()?))
     }
 }
 
@@ -325,11 +300,6 @@ mod tests {
     const BASE: &str = "http://example.org/id/";
 
     #[test]
-    fn the_table_of_schemes_is_in_their_order() {
-        assert!(SCHEMES.iter().enumerate().all(|(position, row)| row.0 as usize == position));
-    }
-
-    #[test]
     fn usual_spellings_give_one_iri() {
         for (text, iri) in [
             ("10.5555/AbC", "https://doi.org/10.5555/abc"),
@@ -346,10 +316,19 @@ mod tests {
             ("000000021694233x", "https://orcid.org/0000-0002-1694-233X"),
             ("https://openalex.org/works/w12", "https://openalex.org/W12"),
             ("ror.org/021NXHR62", "https://ror.org/021nxhr62"),
+            ("PMID: 123", "https://pubmed.ncbi.nlm.nih.gov/123"),
+            ("https://pubmed.ncbi.nlm.nih.gov/123/", "https://pubmed.ncbi.nlm.nih.gov/123"),
+            ("arXiv:1501.04916v2", "https://arxiv.org/abs/1501.04916"),
+            ("https://arxiv.org/pdf/hep-th/9901001.pdf", "https://arxiv.org/abs/hep-th/9901001"),
+            ("2-s2.0-85000000001", "https://www.scopus.com/inward/record.uri?eid=2-s2.0-85000000001"),
+            ("ISI:A1993BA40A00065", "https://www.webofscience.com/wos/woscc/full-record/WOS:A1993BA40A00065"),
+            ("57000000001", "https://www.scopus.com/authid/detail.uri?authorId=57000000001"),
+            ("aab-1234-2020", "https://www.webofscience.com/wos/author/record/AAB-1234-2020"),
             ("ISSN 0167819x", "http://example.org/id/issn/0167-819X"),
         ] {
             let found = Id::candidates(text, BASE);
             assert_eq!(found.first().map(|id| id.iri(BASE)).as_deref(), Some(iri), "{text}");
+            assert_eq!(Id::candidates(iri, BASE).first(), found.first(), "{iri}");
         }
     }
 

@@ -1,8 +1,8 @@
 //! What a model said about a work, which is never a fact about it.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Prediction {
     /// MetaCan's pipeline: `classifier`, `baseline`, `direct` or `screen`.
     pub method: String,
@@ -17,7 +17,7 @@ pub struct Prediction {
     pub verdicts: Vec<(Aspect, bool)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Aspect {
     Category,
     Domain,

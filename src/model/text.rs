@@ -1,38 +1,12 @@
 //! Text as sources deposit it, made plain; and the keys by which texts are compared.
 
-use regex::Regex;
+use super::markup::without_markup;
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r#"<(/?)([A-Za-z][\w.-]*:)?([A-Za-z][\w.-]*)(?:\s+[\w:.-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>]+))*\s*(/?)>"#,
-    )
-    .expect("a valid pattern")
-});
-
-/// Elements that part their text from their neighbours'.
-const BLOCKS: [&str; 16] = [
-    "p",
-    "br",
-    "break",
-    "div",
-    "sec",
-    "title",
-    "li",
-    "list-item",
-    "td",
-    "th",
-    "tr",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "disp-formula",
-];
+const ON_THE_LINE: &str = "0123456789+-=()n";
+const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ";
 
 /// Text without markup, entities, control characters or stray spaces, in NFC.
 pub fn plain(text: &str) -> String {
@@ -68,32 +42,15 @@ fn join_words<'a>(words: impl Iterator<Item = &'a str>, capacity: usize) -> Stri
     joined
 }
 
-/// Drops tags but not look-alikes: `List<T>` stays, since nothing closes it.
-fn without_markup(text: &str) -> String {
-    let text = text.replace("<![CDATA[", "").replace("]]>", "");
-    let tags: Vec<_> = TAG.captures_iter(&text).collect();
-    let closed: HashSet<_> = tags.iter().filter(|tag| &tag[1] == "/").map(|tag| tag[3].to_ascii_lowercase()).collect();
-    let (mut kept, mut from, mut hiding) = (String::new(), 0, false);
-    for tag in &tags {
-        let name = tag[3].to_ascii_lowercase();
-        let is_markup = closed.contains(&name) || tag.get(2).is_some() || &tag[4] == "/" || name == "p" || name == "br";
-        if !is_markup {
-            continue;
-        }
-        let span = tag.get_match();
-        if !hiding {
-            kept.push_str(&text[from..span.start()]);
-        }
-        from = span.end();
-        // These repeat, in TeX, the MathML beside them.
-        if closed.contains("math") && closed.contains(&name) && (name == "annotation" || name == "tex-math") {
-            hiding = tag[1].is_empty() && tag[4].is_empty();
-        }
-        if BLOCKS.contains(&name.as_str()) {
-            kept.push(' ');
-        }
-    }
-    kept + &text[from..]
+/// The text in Unicode's raised characters, if it has one for each.
+pub fn superscript(text: &str) -> Option<String> {
+    let raise = |c| RAISED.chars().nth(ON_THE_LINE.find(if matches!(c, '−' | '–') { '-' } else { c })?);
+    text.chars().map(raise).collect()
+}
+
+/// The character that a raised one stands for.
+pub fn lowered(raised: char) -> Option<char> {
+    ON_THE_LINE.chars().nth(RAISED.chars().position(|known| known == raised)?)
 }
 
 /// Lower-case words without accents or punctuation.
@@ -121,62 +78,8 @@ pub fn fold(text: &str) -> String {
     join_words(folded.split(' '), folded.len())
 }
 
-/// A name without dblp's homonym number, the `0001` of `Wei Wang 0001`.
-pub fn without_homonym_number(name: &str) -> &str {
-    match name.rsplit_once(' ') {
-        Some((rest, number))
-            if number.len() == 4 && number.starts_with('0') && number.bytes().all(|b| b.is_ascii_digit()) =>
-        {
-            rest
-        }
-        _ => name,
-    }
-}
-
-pub fn name_key(name: &str) -> String {
-    fold(without_homonym_number(name))
-}
-
-/// The last word of a [`name_key`], passing over `Jr.` and its like.
-pub fn surname(key: &str) -> &str {
-    key.rsplit(' ').find(|word| !["jr", "sr", "ii", "iii", "iv"].contains(word)).unwrap_or(key)
-}
-
-/// The first initial and the surname of a [`name_key`]: `r grant`.
-pub fn short_name_key(key: &str) -> String {
-    match key.chars().next() {
-        Some(initial) if key.contains(' ') => format!("{initial} {}", surname(key)),
-        _ => key.to_owned(),
-    }
-}
-
 /// Text that a spreadsheet will not take for a formula.
 pub fn defused(text: &str) -> Cow<'_, str> {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}").into() } else { text.into() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn markup_goes_and_look_alikes_stay() {
-        for (deposited, expected) in [
-            ("Fast <i>k</i>-means &amp; n < 5", "Fast k-means & n < 5"),
-            ("<jats:p>One.</jats:p><jats:p>Two.</jats:p>", "One. Two."),
-            ("&amp;lt;i&amp;gt;E. coli&amp;lt;/i&amp;gt;", "E. coli"),
-            ("List<T> where a<b and c>d", "List<T> where a<b and c>d"),
-            ("<math><mi>x</mi><annotation encoding=\"TeX\">$x$</annotation></math> rays", "x rays"),
-            (" Zoe\u{308}\n\tand\u{0} R&D ", "Zoë and R&D"),
-        ] {
-            assert_eq!(plain(deposited), expected);
-        }
-    }
-
-    #[test]
-    fn keys_ignore_case_accents_punctuation_and_homonym_numbers() {
-        assert_eq!(name_key("Søren O'Brien-Müller 0002"), "soren obrien muller");
-        assert_eq!(short_name_key(&name_key("Guy L. Steele Jr.")), "g steele");
-    }
 }

@@ -1,17 +1,21 @@
 //! RDF about a resource, the dataset, the service and our vocabulary.
 
 use super::Evaluator;
+use super::identifiers::{MintedName, minted_name};
 use super::parse::named_node;
 use crate::failure::{Cause, Failure};
 use crate::input::parse_rdf;
+use crate::model::name::name_key;
 use oxigraph::io::RdfFormat;
-use oxigraph::model::{NamedNode, Triple};
+use oxigraph::model::{Literal, NamedNode, Triple};
 use spareval::QueryResults;
 
 const OUTGOING: &str = "CONSTRUCT { ?iri ?p ?o . ?node ?q ?v } {
     { ?iri ?p ?o } UNION
-    { ?iri dblp:hasSignature|prov:wasDerivedFrom|op:prediction|datacite:hasIdentifier ?node . ?node ?q ?v } }";
+    { ?iri dblp:hasSignature|prov:wasDerivedFrom|op:prediction|datacite:hasIdentifier|op:reference|op:licenseTerms ?node . ?node ?q ?v } }";
 const INCOMING: &str = "CONSTRUCT { ?s ?p ?iri } { ?s ?p ?iri }";
+const BEARERS: &str = "CONSTRUCT { ?iri rdfs:seeAlso ?bearer . ?bearer rdfs:label ?label } {
+    { ?bearer op:nameKey ?key } UNION { ?bearer skos:altLabel ?name } ?bearer a ?class ; rdfs:label ?label }";
 
 fn triples(results: QueryResults<'_>) -> Result<Vec<Triple>, Failure> {
     let QueryResults::Graph(triples) = results else { return Ok(Vec::new()) };
@@ -21,10 +25,20 @@ fn triples(results: QueryResults<'_>) -> Result<Vec<Triple>, Failure> {
     Ok(triples)
 }
 
-/// Its triples and those of the nodes that it owns; for one that has none, those that name it.
-pub fn describe_resource(evaluator: &Evaluator, iri: &NamedNode) -> Result<Vec<Triple>, Failure> {
+/// Its triples and those of the nodes that it owns; for one that has none, those that name it, or its name's bearers.
+pub fn describe_resource(evaluator: &Evaluator, iri: &NamedNode, base: &str) -> Result<Vec<Triple>, Failure> {
+    let subject = [iri.clone().into()];
     for query in [OUTGOING, INCOMING] {
-        let found = triples(evaluator.run(query, &[("iri", &[iri.clone().into()])])?)?;
+        let found = triples(evaluator.run(query, &[("iri", &subject)])?)?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    if let Some(MintedName { name, class }) = minted_name(iri.as_str(), base) {
+        let key = [Literal::from(name_key(&name)).into()];
+        let (name, class) = ([Literal::from(name).into()], [class.into()]);
+        let found =
+            triples(evaluator.run(BEARERS, &[("iri", &subject), ("key", &key), ("name", &name), ("class", &class)])?)?;
         if !found.is_empty() {
             return Ok(found);
         }

@@ -1,9 +1,9 @@
 //! Likely reasons for an answer that is right by the standard, and empty.
 
 use super::{Data, Evaluator};
-use crate::algebra;
 use crate::failure::suggestion;
 use crate::index::Cursor;
+use crate::sparql::algebra;
 use crate::term;
 use crate::vocab::{abbreviate, dblp, dcterms, xsd};
 use spargebra::Query;

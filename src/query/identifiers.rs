@@ -2,9 +2,9 @@
 
 use super::{Evaluator, collect};
 use crate::failure::Failure;
-use crate::model::Id;
+use crate::model::{Id, Scheme};
 use crate::vocab;
-use oxigraph::model::{NamedNode, Term};
+use oxigraph::model::{NamedNode, NamedNodeRef, Term};
 use spareval::QueryResults;
 
 /// Where the graph knows none of its readings, the likeliest. `None` if it is no identifier or IRI.
@@ -41,4 +41,21 @@ pub fn resolve(evaluator: &Evaluator, text: &str, base: &str) -> Result<Option<N
         }
     }
     Ok(readings.first().map(|&iri| iri.clone()))
+}
+
+/// What an IRI that we made from a name stood for. It may have been published before its bearers got identifiers.
+pub struct MintedName {
+    pub name: String,
+    pub class: NamedNodeRef<'static>,
+}
+
+pub fn minted_name(iri: &str, base: &str) -> Option<MintedName> {
+    let id = Id::from_path(iri.strip_prefix(base)?)?;
+    let class = match id.scheme() {
+        Scheme::PersonName => vocab::dblp::CREATOR,
+        Scheme::OrganisationName => vocab::foaf::ORGANIZATION,
+        Scheme::VenueName => vocab::dblp::STREAM,
+        _ => return None,
+    };
+    Some(MintedName { name: id.as_str().to_owned(), class })
 }

@@ -1,7 +1,7 @@
 //! What the answer is: a query is parsed once, rewritten in its algebra, and then evaluated.
 
+mod dblp;
 mod description;
-mod enrich;
 mod federation;
 mod graph_store;
 mod hints;
@@ -11,19 +11,20 @@ mod parse;
 pub mod saved;
 mod update;
 
+pub use dblp::ask_dblp;
 pub use description::{describe_dataset, describe_resource, describe_service, ontology};
-pub use enrich::enrich;
 pub use graph_store::{GraphWrite, WriteMethod, graph_triples, write_graph};
 pub use hints::hints;
-pub use identifiers::resolve;
+pub use identifiers::{minted_name, resolve};
 pub use parse::{Dataset, parse_query};
 pub use update::update;
 
+use crate::engine;
 use crate::failure::Failure;
 use crate::remote::Policy;
-use crate::replay::{Replays, Rows};
+use crate::sparql::replay::{Replays, Rows};
+use crate::sparql::{algebra, functions};
 use crate::store::Generation;
-use crate::{algebra, engine, functions};
 use oxigraph::model::Term;
 use oxigraph::sparql::SparqlEvaluator;
 use oxigraph::store::Store;
@@ -116,7 +117,7 @@ impl Evaluator {
                     .options
                     .max_megabytes
                     .map_or(usize::MAX / 2, |megabytes| (megabytes as usize).saturating_mul(1 << 20) / 16);
-                let settings = engine::Settings { most_cells, explain: self.notes().explanation.is_some() };
+                let settings = engine::Allowance { most_cells, explain: self.notes().explanation.is_some() };
                 match generation
                     .index()
                     .map_or(Err(engine::Declined::Damaged), |index| engine::evaluate(index, &query, replays, settings))

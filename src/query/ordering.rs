@@ -1,9 +1,9 @@
 //! Makes oxigraph's ORDER BY total. Left alone, it compares an integer with a string by spelling
 //! and with another integer by value, and its sort panics on the contradiction.
 
-use crate::algebra;
-use crate::functions::Function;
-use crate::order::kind;
+use crate::sparql::algebra;
+use crate::sparql::functions::Function;
+use crate::sparql::order::kind;
 use oxigraph::model::{BlankNode, Literal, NamedNodeRef, Variable};
 use spargebra::algebra::{self as sparql, Expression, GraphPattern, OrderExpression};
 

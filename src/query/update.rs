@@ -2,12 +2,12 @@
 
 use super::parse::parse_update;
 use super::{Data, Dataset, Evaluator, Notes, Options};
-use crate::algebra;
 use crate::failure::{Cause, Failure};
 use crate::ingest::Editing;
 use crate::input::parse_rdf;
 use crate::remote::{Client, Target};
-use crate::replay::{Replays, Rows};
+use crate::sparql::algebra;
+use crate::sparql::replay::{Replays, Rows};
 use crate::store::Delta;
 use oxigraph::io::RdfFormat;
 use oxigraph::model::{self, BlankNode, GraphName, NamedNode, NamedOrBlankNode, Quad, Term, Triple};

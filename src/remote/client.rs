@@ -1,7 +1,7 @@
 //! One request at a time, with bounded patience.
 
 use super::{Policy, reply};
-use crate::replay::Rows;
+use crate::sparql::replay::Rows;
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;

@@ -1,7 +1,7 @@
 //! Reading an endpoint's reply as it really is.
 
 use super::RemoteError;
-use crate::replay::Rows;
+use crate::sparql::replay::Rows;
 use crate::term::canonical;
 use oxigraph::model::{BlankNode, Term};
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsParser};

@@ -2,7 +2,7 @@
 
 use super::request::{FORM, Incoming, Refusal};
 use super::{State, pages};
-use crate::export::Format;
+use crate::export::AnswerFormat;
 use crate::query::saved::{Form, Page};
 use crate::worker::{Csv, Job, Text};
 use axum::extract::Path;
@@ -14,7 +14,8 @@ pub async fn saved_query(server: State, Path(name): Path<String>, request: Incom
         return Err(Refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("send parameters in the URL, or as {FORM}")));
     }
     let is_format = |suffix: &str| {
-        suffix == "html" || [Form::Rows, Form::Graph].into_iter().any(|form| Format::named(suffix, form).is_some())
+        suffix == "html"
+            || [Form::Rows, Form::Graph].into_iter().any(|form| AnswerFormat::named(suffix, form).is_some())
     };
     let (name, suffix) = name
         .rsplit_once('.')

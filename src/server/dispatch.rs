@@ -5,7 +5,7 @@ use super::{HINT, Server};
 use crate::failure::{Cause, Failure};
 use crate::query::Notes;
 use crate::query::saved::Page;
-use crate::worker::{Answer, Job};
+use crate::worker::{Job, RunningJob};
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -98,7 +98,7 @@ impl Run {
     }
 
     /// A task of its own moves the body, so that a client that stops reading cannot outstay the deadline.
-    fn stream(self, mut answer: Answer) -> Body {
+    fn stream(self, mut answer: RunningJob) -> Body {
         let (sender, chunks) = mpsc::channel::<Option<Vec<u8>>>(2);
         tokio::spawn(async move {
             let deadline = answer.deadline;

@@ -17,7 +17,7 @@ use prometheus_client::registry::Registry;
 use std::sync::{Arc, PoisonError};
 use std::time::Instant;
 
-type Labels<const N: usize> = [(&'static str, String); N];
+type MetricLabels<const N: usize> = [(&'static str, String); N];
 
 const GAUGES: [(&str, &str); 5] = [
     ("workers_busy", "Workers that are answering a request"),
@@ -29,9 +29,9 @@ const GAUGES: [(&str, &str); 5] = [
 
 pub struct Metrics {
     registry: Registry,
-    requests: Family<Labels<2>, Counter>,
-    durations: Family<Labels<1>, Histogram>,
-    jobs: Family<Labels<1>, Counter>,
+    requests: Family<MetricLabels<2>, Counter>,
+    durations: Family<MetricLabels<1>, Histogram>,
+    jobs: Family<MetricLabels<1>, Counter>,
     fallbacks: Counter,
     gauges: [Gauge; 5],
 }

@@ -1,11 +1,11 @@
 //! What a template may ask of the store.
 
 use super::Visit;
-use crate::export::{self, Format};
+use crate::export::{self, AnswerFormat};
 use crate::failure::{Cause, Failure};
 use crate::ingest::{self, View};
 use crate::query::saved::{Arguments, Form, Paging};
-use crate::replay::Rows;
+use crate::sparql::replay::Rows;
 use crate::vocab::xsd;
 use crate::{query, term};
 use minijinja::value::{Kwargs, Serde};
@@ -29,6 +29,7 @@ pub fn register(environment: &mut Environment<'static>, visit: &Arc<Visit>) {
             .add_function(name, move |argument: Option<&str>| value(function(&visit, argument.unwrap_or_default())));
     };
     add("resolve", Visit::resolve);
+    add("minted_name", Visit::minted_name);
     add("sources", Visit::sources);
     add("bibtex", Visit::bibtex);
     add("saved", Visit::saved);
@@ -72,10 +73,17 @@ impl Visit {
         Ok(json!(query::resolve(&self.evaluator, text, self.base())?.map(NamedNode::into_string)))
     }
 
+    fn minted_name(&self, iri: &str) -> Result<Json, Failure> {
+        let found = query::minted_name(iri, self.base());
+        Ok(json!(found.map(|minted| json!({ "name": minted.name, "class": minted.class.as_str() }))))
+    }
+
     /// What each source said about a work, or nothing.
     fn sources(&self, iri: &str) -> Result<Json, Failure> {
         let view = View::new(self.snapshot.ledger()?, &self.snapshot.manifest.settings)?;
-        Ok(json!(ingest::find_work(view.ledger, iri).ok().map(|work| ingest::show(&view, &work)).transpose()?))
+        Ok(json!(
+            ingest::find_work(view.ledger, iri, self.base()).ok().map(|work| ingest::show(&view, &work)).transpose()?
+        ))
     }
 
     fn bibtex(&self, iri: &str) -> Result<Json, Failure> {
@@ -84,7 +92,7 @@ impl Visit {
             rows: vec![vec![NamedNode::new(iri).ok().map(Into::into)]],
         };
         let mut text = Vec::new();
-        export::write(Arc::new(work).solutions().into(), Format::BibTex, &self.evaluator, &mut text)?;
+        export::write(Arc::new(work).solutions().into(), AnswerFormat::BibTex, &self.evaluator, &mut text)?;
         Ok(json!(String::from_utf8_lossy(&text).trim_end()))
     }
 

@@ -1,13 +1,22 @@
 //! What dblp's formats have in common.
 
-use super::NotARecord;
+use super::{Finding, NotARecord, Read};
 use crate::model::iri::web_address;
-use crate::model::{Facts, Field, Format, Id, Kind, ListField, Origin, Record, Source, Venue, VenueKind};
+use crate::model::{Field, Flag, Id, Kind, ListField, Scheme, Source, Venue, VenueKind};
 
 /// A record with nothing in it but its key.
-pub fn record(format: Format, key: Option<&str>) -> Result<Record, NotARecord> {
+pub fn record(key: Option<&str>) -> Read {
     let id = key.and_then(Id::dblp_key).ok_or(NotARecord::Unidentified { format: "dblp", field: "key" })?;
-    Ok(Record { origin: Origin { format, id, doi: None, version: None }, facts: Facts::default() })
+    Ok(Finding { id: Some(id), ..Finding::default() })
+}
+
+/// Sets the kind by the first of these names that has one. That a work is withdrawn says nothing of its kind.
+pub fn set_kind<'a>(record: &mut Finding, names: impl IntoIterator<Item = &'a str>) {
+    for name in names {
+        let is_withdrawn = name.to_ascii_lowercase().starts_with("withdrawn");
+        record.facts.flag(Flag::WithdrawnInDblp, is_withdrawn.then_some(true));
+        record.facts.kind = record.facts.kind.or(kind(name));
+    }
 }
 
 /// The kind for a BibTeX entry type, a class of dblp's or SWRC's, or a type of the search API.
@@ -23,36 +32,18 @@ pub fn kind(name: &str) -> Option<Kind> {
         "mastersthesis" | "masterthesis" => Kind::MastersThesis,
         "informal" | "informal publications" | "informal and other publications" => Kind::Preprint,
         "data" | "data and artifacts" => Kind::Dataset,
-        "withdrawn" | "withdrawn items" => Kind::Other,
+        "software" => Kind::Software,
         _ => return None,
     })
 }
 
-/// A title without the full stop that dblp adds. That of `U.S.` or `...` is the title's own.
-pub fn title(title: String) -> String {
-    let Some(bare) = title.strip_suffix('.') else { return title };
-    let mut before = bare.chars().rev();
-    match (before.next(), before.next()) {
-        (Some('.'), _) => title,
-        (Some(letter), Some('.')) if letter.is_alphabetic() => title,
-        _ => bare.trim_end().to_owned(),
-    }
-}
-
-/// An ISBN's digits.
-pub fn isbn(text: &str) -> Option<String> {
-    let digits = text.rsplit([':', '/']).next()?.trim_start_matches("ISBN").replace(['-', ' '], "").to_uppercase();
-    let valid = [10, 13].contains(&digits.len()) && digits.trim_end_matches('X').bytes().all(|b| b.is_ascii_digit());
-    valid.then_some(digits)
-}
-
 /// Takes an electronic edition: the first DOI, a Wikidata item, or another page.
-pub fn add_edition(record: &mut Record, address: &str) {
+pub fn add_edition(record: &mut Finding, address: &str) {
     let resolvers = ["://doi.acm.org/", "://doi.ieeecomputersociety.org/"];
     let own_resolver = resolvers.iter().find_map(|resolver| Some(address.split_once(resolver)?.1));
     let doi = Id::doi(own_resolver.unwrap_or(address));
-    if doi.is_some() && (record.origin.doi.is_none() || record.origin.doi == doi) {
-        record.origin.doi = doi;
+    if doi.is_some() && (record.doi.is_none() || record.doi == doi) {
+        record.doi = doi;
     } else if let Some((_, item)) = address.split_once("wikidata.org/entity/") {
         record.facts.add(ListField::Wikidata, web_address(&format!("http://www.wikidata.org/entity/{item}")));
     } else {
@@ -60,10 +51,19 @@ pub fn add_edition(record: &mut Record, address: &str) {
     }
 }
 
-/// Sets the venue: the stream that dblp states, else the one that the key suggests.
-pub fn set_venue(record: &mut Record, stated: Option<Id>, title: Option<String>) {
-    let guessed = || Id::stream(&record.origin.id.as_str().split('/').take(2).collect::<Vec<_>>().join("/"));
-    let Some(stream) = stated.or_else(guessed) else { return };
+/// Sets the venue: the best of the streams that dblp states, each with its title, or else the one that the key suggests.
+pub fn set_venue(record: &mut Finding, stated: Vec<(Id, Option<String>)>) {
+    let key = record.id.as_ref().map_or("", Id::as_str);
+    let guessed = Id::stream(&key.split('/').take(2).collect::<Vec<_>>().join("/"));
+    if key.starts_with("journals/corr/") && record.facts.kind == Some(Kind::Preprint) {
+        record.others.extend(record.facts.get(Field::Volume).and_then(|volume| Id::spelt(Scheme::Arxiv, volume)));
+    }
+    // Of several streams, such as a conference and LNCS, the one of the work's own sort tells the most.
+    let sort = if record.facts.kind == Some(Kind::InProceedings) { "conf/" } else { "" };
+    let best = stated
+        .into_iter()
+        .min_by_key(|(id, _)| (!id.as_str().starts_with(sort), Some(id) != guessed.as_ref(), id.clone()));
+    let Some((stream, title)) = best.or(guessed.map(|stream| (stream, None))) else { return };
     let kind = match stream.as_str().split('/').next() {
         Some("conf") => VenueKind::Conference,
         Some("series") => VenueKind::Series,

@@ -4,8 +4,8 @@
 //! name of each of its properties, and the same for each of its `signatures` and `streams`.
 
 use super::json::Json;
-use super::{NotARecord, dblp};
-use crate::model::{Byline, Field, Format, Id, Link, ListField, Record, Source};
+use super::{Read, dblp, values};
+use crate::model::{Byline, Field, Id, Link, ListField, Source};
 
 pub const ANSWER_KEY: &str = "dblp-publication";
 
@@ -22,37 +22,38 @@ const TEXTS: [(&str, Field); 10] = [
     ("thesisAcceptedBySchool", Field::School),
 ];
 
-pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
-    let mut record = dblp::record(Format::DblpEndpoint, json.get(ANSWER_KEY).str())?;
+pub fn recognises(json: Json<'_>) -> bool {
+    json.has(ANSWER_KEY)
+}
+
+pub fn read(json: Json<'_>) -> Read {
+    let mut record = dblp::record(json.get(ANSWER_KEY).str())?;
     let iris = |key| json.get(key).items().filter_map(Json::str);
+    // Only the BibTeX type tells a thesis from a book.
+    let theses = iris("bibtexType").filter(|iri| iri.ends_with("thesis"));
+    let classes: Vec<_> =
+        theses.chain(iris("type")).chain(iris("bibtexType")).filter_map(|iri| iri.rsplit('#').next()).collect();
+    dblp::set_kind(&mut record, classes.iter().copied());
     let facts = &mut record.facts;
     for (key, field) in TEXTS {
         facts.set(field, json.get(key).text());
     }
-    // Only the BibTeX type tells a thesis from a book.
-    let theses = iris("bibtexType").filter(|iri| iri.ends_with("thesis"));
-    let class = theses.chain(iris("type")).chain(iris("bibtexType")).filter_map(|iri| iri.rsplit('#').next());
-    let class = class.into_iter().find(|name| dblp::kind(name).is_some());
-    facts.kind = class.and_then(dblp::kind);
-    facts.set(Field::SourceType, class.map(str::to_owned));
-    facts.set(Field::Title, json.get("title").text().map(dblp::title));
+    facts.set(Field::SourceType, classes.into_iter().find(|name| dblp::kind(name).is_some()).map(str::to_owned));
+    facts.set(Field::Title, json.get("title").text().map(values::without_added_stop));
     facts.set(Field::ContentsPage, json.get("listedOnTocPage").items().find_map(Json::address));
     facts.date = json.get("yearOfPublication").items().find_map(Json::year);
-    facts.add(ListField::Isbn, iris("isbn").filter_map(dblp::isbn));
+    facts.add(ListField::Isbn, iris("isbn").filter_map(|isbn| values::isbn(isbn, json.warnings)));
     facts.links.extend(iris("publishedAsPartOf").filter_map(Id::dblp_key).map(|key| (Link::PartOf, key)));
     facts.authors = byline(json, false);
     facts.editors = byline(json, true);
     for address in iris("doi").chain(iris("documentPage")).chain(iris("wikidata")) {
         dblp::add_edition(&mut record, address);
     }
-    // Of several streams, such as a conference and LNCS, the series is the less telling.
     let streams = json
         .get("streams")
         .objects()
         .filter_map(|s| Some((s.get("iri").id(Id::stream)?, s.get("primaryStreamTitle").text())));
-    let key = record.origin.id.to_string();
-    let (stream, title) = streams.min_by_key(|(id, _)| (!key.starts_with(&format!("{id}/")), id.clone())).unzip();
-    dblp::set_venue(&mut record, stream, title.flatten());
+    dblp::set_venue(&mut record, streams.collect());
     Ok(record)
 }
 

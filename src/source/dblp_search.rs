@@ -1,12 +1,24 @@
 //! Hits of dblp's search API.
 
 use super::json::Json;
-use super::{NotARecord, dblp};
-use crate::model::{Field, Format, Id, Kind, Record, Source};
+use super::{Read, dblp, values};
+use crate::model::{Field, Id, Kind, Source};
 
-pub fn read(info: Json<'_>) -> Result<Record, NotARecord> {
-    let mut record = dblp::record(Format::DblpSearch, info.get("key").str())?;
-    record.origin.doi = info.get("doi").id(Id::doi);
+/// The record itself, with or without the hit around it.
+fn info(json: Json<'_>) -> Json<'_> {
+    json.get("info").or(json)
+}
+
+pub fn recognises(json: Json<'_>) -> bool {
+    json.get("info").has_any("key title")
+        || (json.get("key").str().and_then(Id::dblp_key).is_some() && json.has("title"))
+}
+
+pub fn read(json: Json<'_>) -> Read {
+    let info = info(json);
+    let mut record = dblp::record(info.get("key").str())?;
+    record.doi = info.get("doi").id(Id::doi);
+    dblp::set_kind(&mut record, info.get("type").str());
     let facts = &mut record.facts;
     for (key, field) in [
         ("type", Field::SourceType),
@@ -17,9 +29,8 @@ pub fn read(info: Json<'_>) -> Result<Record, NotARecord> {
     ] {
         facts.set(field, info.get(key).text());
     }
-    facts.kind = facts.get(Field::SourceType).map(|name| dblp::kind(name).unwrap_or(Kind::Other));
     facts.date = info.get("year").year();
-    facts.set(Field::Title, info.get("title").text().map(dblp::title));
+    facts.set(Field::Title, info.get("title").text().map(values::without_added_stop));
     let mut venues = info.get("venue").texts();
     facts.set(Field::Container, venues.next());
     facts.set(Field::Series, venues.next());
@@ -35,6 +46,6 @@ pub fn read(info: Json<'_>) -> Result<Record, NotARecord> {
     for address in info.get("ee").items().filter_map(Json::str) {
         dblp::add_edition(&mut record, &html_escape::decode_html_entities(address));
     }
-    dblp::set_venue(&mut record, None, None);
+    dblp::set_venue(&mut record, Vec::new());
     Ok(record)
 }

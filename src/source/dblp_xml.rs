@@ -1,10 +1,10 @@
 //! One record of `dblp.xml`.
 
 use super::warning::{WarningKind, Warnings};
-use super::{NotARecord, dblp};
+use super::{Finding, NotARecord, Read, dblp, values};
 use crate::model::iri::web_address;
 use crate::model::text::{plain, tidy};
-use crate::model::{Contributor, Date, Field, Format, Id, Link, ListField, Record, Reference, Source};
+use crate::model::{Contributor, Date, Field, Id, Kind, Link, ListField, Reference, Source};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
@@ -19,39 +19,45 @@ const TEXTS: [(&str, Field); 8] = [
     ("school", Field::School),
 ];
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-
-pub fn read(text: &str, warnings: &Warnings) -> Result<Record, NotARecord> {
+pub fn read(text: &str, warnings: &Warnings) -> Read {
     let mut reader = Reader::from_str(text);
     let (Event::Start(root) | Event::Empty(root)) = reader.read_event()? else {
         return Err(NotARecord::Unknown(String::new()));
     };
-    let mut record = dblp::record(Format::DblpXml, attribute(&root, "key").as_deref())?;
-    record.origin.version = attribute(&root, "mdate");
+    let mut record = dblp::record(attribute(&root, "key").as_deref())?;
+    record.version = attribute(&root, "mdate");
     let tag = String::from_utf8_lossy(root.name().as_ref()).into_owned();
-    record.facts.kind = attribute(&root, "publtype").and_then(|name| dblp::kind(&name)).or(dblp::kind(&tag));
+    dblp::set_kind(&mut record, attribute(&root, "publtype").unwrap_or_default().split(' ').chain([tag.as_str()]));
     record.facts.set(Field::SourceType, Some(tag));
     let mut month = None;
+    let mut streams = Vec::new();
     loop {
         match reader.read_event()? {
             Event::Start(element) => {
                 // Titles hold markup and the entities of dblp.dtd, which are all HTML's.
                 let content = reader.read_text(element.name())?;
-                if element.name().as_ref() == b"month" {
-                    month = MONTHS.iter().zip(1..).find(|(name, _)| content.to_lowercase().starts_with(*name));
+                match element.name().as_ref() {
+                    b"month" => month = values::month(&content),
+                    b"stream" => {
+                        streams.extend(warnings.id("stream", &content, Id::stream).map(|stream| (stream, None)))
+                    }
+                    _ => read_element(&mut record, &element, &content, warnings),
                 }
-                read_element(&mut record, &element, &content, warnings);
             }
             Event::End(_) | Event::Eof => break,
             _ => {}
         }
     }
-    record.facts.date = record.facts.date.and_then(|date| Date::new(date.year().into(), month.map(|(_, n)| n), None));
-    dblp::set_venue(&mut record, None, None);
+    record.facts.date = record.facts.date.and_then(|date| Date::new(date.year().into(), month, None));
+    let facts = &mut record.facts;
+    if facts.kind == Some(Kind::Book) && facts.authors.people.is_empty() && !facts.editors.people.is_empty() {
+        facts.kind = Some(Kind::EditedBook);
+    }
+    dblp::set_venue(&mut record, streams);
     Ok(record)
 }
 
-fn read_element(record: &mut Record, element: &BytesStart<'_>, content: &str, warnings: &Warnings) {
+fn read_element(record: &mut Finding, element: &BytesStart<'_>, content: &str, warnings: &Warnings) {
     let facts = &mut record.facts;
     let verbatim = || tidy(&html_escape::decode_html_entities(content));
     match element.name().as_ref() {
@@ -68,12 +74,12 @@ fn read_element(record: &mut Record, element: &BytesStart<'_>, content: &str, wa
             }
             (if role == b"author" { &mut facts.authors } else { &mut facts.editors }).people.push(person);
         }
-        b"title" => facts.set(Field::Title, Some(dblp::title(plain(content)))),
+        b"title" => facts.set(Field::Title, Some(values::without_added_stop(plain(content)))),
         b"year" => facts.date = Date::parse(content),
-        b"isbn" => facts.add(ListField::Isbn, dblp::isbn(content)),
+        b"isbn" => facts.add(ListField::Isbn, values::isbn(content, warnings)),
         b"ee" => dblp::add_edition(record, &verbatim()),
         b"crossref" => facts.links.extend(Id::dblp_key(content).map(|key| (Link::PartOf, key))),
-        b"cite" => facts.references.extend(Id::dblp_key(content).map(Reference::Work)),
+        b"cite" => facts.references.extend(Id::dblp_key(content).map(Reference::to)),
         b"url" => {
             let page = content.trim().split_once(".html").filter(|(path, _)| path.starts_with("db/"));
             facts.set(Field::ContentsPage, page.and_then(|(path, _)| web_address(&format!("https://dblp.org/{path}"))));

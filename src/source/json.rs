@@ -1,17 +1,17 @@
 //! Reading JSON leniently: a value of the wrong type costs that field and a warning.
 
+use super::values;
 use super::warning::{WarningKind, Warnings};
 use crate::model::iri::web_address;
 use crate::model::text::plain;
 use crate::model::{Contributor, Date, Id, Source};
-use oxsdatatypes::{DateTime, TimezoneOffset};
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
 pub struct Json<'a> {
     value: &'a Value,
     name: &'a str,
-    warnings: &'a Warnings,
+    pub warnings: &'a Warnings,
 }
 
 impl<'a> Json<'a> {
@@ -29,6 +29,16 @@ impl<'a> Json<'a> {
 
     pub fn has(self, key: &str) -> bool {
         self.value.get(key).is_some()
+    }
+
+    /// `keys` are parted by spaces.
+    pub fn has_any(self, keys: &str) -> bool {
+        keys.split(' ').any(|key| self.has(key))
+    }
+
+    /// The first of [`Json::items`], or null.
+    pub fn first(self) -> Self {
+        self.items().next().unwrap_or(Self { value: &Value::Null, ..self })
     }
 
     pub fn is_absent(self) -> bool {
@@ -79,18 +89,8 @@ impl<'a> Json<'a> {
 
     /// A whole number, also as text with or without separators of thousands.
     pub fn integer(self) -> Option<i64> {
-        let read = |text: &str| {
-            let mut groups = text.trim().split([',', '.', ' ', '\u{A0}', '\u{202F}', '\'']);
-            let first = groups.next()?;
-            let rest: Vec<_> = groups.collect();
-            match rest[..] {
-                ["0" | "00"] => first.parse().ok(),
-                _ if rest.iter().all(|group| group.len() == 3) => (first.to_owned() + &rest.concat()).parse().ok(),
-                _ => None,
-            }
-        };
         let whole = self.value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64);
-        whole.or_else(|| read(self.str()?)).or_else(|| self.bad("a whole number"))
+        whole.or_else(|| values::whole_number(self.str()?)).or_else(|| self.bad("a whole number"))
     }
 
     pub fn count(self) -> Option<u32> {
@@ -118,13 +118,7 @@ impl<'a> Json<'a> {
 
     /// A date, or a time in UTC, spelt so that later ones sort later.
     pub fn timestamp(self) -> Option<String> {
-        let read = |text: &str| {
-            let Ok(time) = text.trim().replacen(' ', "T", 1).replace(" UTC", "Z").parse::<DateTime>() else {
-                return text.trim().parse::<oxsdatatypes::Date>().ok().map(|date| date.to_string());
-            };
-            Some(time.timezone().map_or(Some(time), |_| time.adjust(Some(TimezoneOffset::UTC)))?.to_string())
-        };
-        self.str().and_then(read).or_else(|| self.bad("a date and time in ISO 8601"))
+        self.str().and_then(values::timestamp).or_else(|| self.bad("a date and time in ISO 8601"))
     }
 
     pub fn address(self) -> Option<String> {
@@ -132,12 +126,19 @@ impl<'a> Json<'a> {
     }
 
     pub fn id(self, parse: impl Fn(&str) -> Option<Id>) -> Option<Id> {
-        self.str().and_then(parse).or_else(|| self.warn(WarningKind::BadIdentifier, "a valid identifier"))
+        self.str()
+            .and_then(parse)
+            .filter(Id::is_sound)
+            .or_else(|| self.warn(WarningKind::BadIdentifier, "a valid identifier"))
     }
 
     /// A contributor of that name, or else a warning.
     pub fn contributor(self, source: Source, name: Option<String>) -> Option<Contributor> {
-        let contributor = name.and_then(|name| Contributor::named(source, name));
+        self.named(name.and_then(|name| Contributor::named(source, name)))
+    }
+
+    /// Warns if there is none.
+    pub fn named(self, contributor: Option<Contributor>) -> Option<Contributor> {
         if contributor.is_none() {
             self.warnings.push(WarningKind::NamelessAuthor, format!("an entry of \"{}\" has no name", self.name));
         }
@@ -150,10 +151,6 @@ impl<'a> Json<'a> {
     }
 
     fn warn<T>(self, kind: WarningKind, expected: &str) -> Option<T> {
-        if !self.is_absent() {
-            let value: String = self.value.to_string().chars().take(80).collect();
-            self.warnings.push(kind, format!("\"{}\" is not {expected}: {value}", self.name));
-        }
-        None
+        if self.is_absent() { None } else { self.warnings.not(kind, self.name, expected, &self.value.to_string()) }
     }
 }

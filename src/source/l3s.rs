@@ -1,21 +1,21 @@
 //! The text of a publication's page on L3S's D2R server: lines of `property value`.
 
 use super::warning::{WarningKind, Warnings};
-use super::{NotARecord, dblp};
+use super::{Read, dblp, values};
 use crate::model::iri::{unescape, web_address};
 use crate::model::text::{plain, tidy};
-use crate::model::{Byline, Contributor, Date, Field, Format, Id, Link, ListField, Record, Reference, Source};
+use crate::model::{Byline, Contributor, Date, Field, Id, Link, ListField, Reference, Source};
 use crate::vocab;
 use std::collections::BTreeSet;
 
-pub fn read(text: &str, warnings: &Warnings) -> Result<Record, NotARecord> {
+pub fn read(text: &str, warnings: &Warnings) -> Read {
     let statements: Vec<_> = text.lines().filter_map(statement).collect();
-    let values = |wanted: &'static str| statements.iter().filter(move |s| s.0 == wanted).map(|s| s.1);
-    let mut record = dblp::record(Format::L3s, values("dc:identifier").find_map(|id| id.strip_prefix("DBLP ")))?;
-    record.origin.doi = values("dc:identifier").find_map(Id::doi);
+    let stated = |wanted: &'static str| statements.iter().filter(move |s| s.0 == wanted).map(|s| s.1);
+    let mut record = dblp::record(stated("dc:identifier").find_map(|id| id.strip_prefix("DBLP ")))?;
+    record.doi = stated("dc:identifier").find_map(Id::doi);
     // The mapping gives editors as `dc:creator` too.
-    let editors: BTreeSet<_> = values("swrc:editor").collect();
-    let authors = values("foaf:maker").chain(values("dc:creator").filter(|iri| !editors.contains(iri))).collect();
+    let editors: BTreeSet<_> = stated("swrc:editor").collect();
+    let authors = stated("foaf:maker").chain(stated("dc:creator").filter(|iri| !editors.contains(iri))).collect();
     record.facts.authors = byline(authors);
     record.facts.editors = byline(editors);
     for &(property, value) in &statements {
@@ -23,16 +23,17 @@ pub fn read(text: &str, warnings: &Warnings) -> Result<Record, NotARecord> {
         match property {
             "dc:creator" | "foaf:maker" | "swrc:editor" | "swrc:month" => {}
             "dc:identifier" | "swrc:isbn" => {
-                facts.add(ListField::Isbn, value.strip_prefix("ISBN").and_then(dblp::isbn))
+                facts.add(ListField::Isbn, value.strip_prefix("ISBN").and_then(|isbn| values::isbn(isbn, warnings)))
             }
-            "dc:title" | "rdfs:label" => facts.set(Field::Title, Some(dblp::title(plain(value)))),
+            "dc:title" | "rdfs:label" => facts.set(Field::Title, Some(values::without_added_stop(plain(value)))),
             "dcterms:issued" => facts.date = Date::parse(value),
+            "swrc:booktitle" => facts.set(Field::Container, Some(plain(value))),
             "swrc:pages" => facts.set(Field::Pages, Some(plain(value))),
             "swrc:volume" => facts.set(Field::Volume, Some(plain(value))),
             "swrc:number" => facts.set(Field::Issue, Some(plain(value))),
             "dc:publisher" => facts.set(Field::Publisher, Some(plain(value))),
             "dc:subject" => facts.add(ListField::Subject, value.trim_end_matches('.').split(',').map(plain)),
-            "dcterms:references" => facts.references.extend(Id::dblp_key(value).map(Reference::Work)),
+            "dcterms:references" => facts.references.extend(Id::dblp_key(value).map(Reference::to)),
             "rdf:type" => {
                 if let Some(class) = value.strip_prefix("swrc:") {
                     facts.kind = dblp::kind(class);
@@ -51,7 +52,11 @@ pub fn read(text: &str, warnings: &Warnings) -> Result<Record, NotARecord> {
             },
         }
     }
-    dblp::set_venue(&mut record, None, None);
+    // A page names its conference only in an IRI, by dblp's abbreviation in lower case.
+    let conference =
+        stated("swrc:series").find_map(|iri| iri.split_once("/conferences/")).map(|(_, name)| name.to_uppercase());
+    record.facts.set(Field::Container, conference.filter(|_| record.facts.get(Field::Container).is_none()));
+    dblp::set_venue(&mut record, Vec::new());
     Ok(record)
 }
 

@@ -1,15 +1,14 @@
 //! MetaCan works: detail records, rows of lists, and rows of exports.
 
+use super::fields::Fields;
 use super::json::Json;
-use super::{NotARecord, crossref, metacan_predictions, openalex};
-use crate::model::{
-    Facts, Field, Flag, Format, Funding, Id, Kind, ListField, Organisation, Origin, Record, Scheme, Source, Venue,
-    VenueKind,
-};
+use super::{Finding, NotARecord, Read, crossref, metacan_predictions, openalex};
+use crate::model::{Facts, Field, Flag, Funding, Id, Kind, ListField, Organisation, Source, Venue, VenueKind};
+use serde_json::{Map, Value};
 
 const SOURCE: Source = Source::MetaCan;
 
-const TEXTS: [(&str, Field); 8] = [
+const TEXTS: [(&str, Field); 7] = [
     ("title", Field::Title),
     ("type", Field::SourceType),
     ("lang", Field::Language),
@@ -17,7 +16,6 @@ const TEXTS: [(&str, Field); 8] = [
     ("topic", Field::Topic),
     ("field", Field::Discipline),
     ("abstract", Field::Abstract),
-    ("pmid", Field::PubMedId),
 ];
 
 const ROUTES: [(&str, Flag); 4] = [
@@ -27,9 +25,39 @@ const ROUTES: [(&str, Flag); 4] = [
     ("about_ca", Flag::RouteAboutCa),
 ];
 
-pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
-    let id = json.get("id").str().and_then(|id| Id::openalex(Scheme::OpenAlexWork, id));
-    let id = id.ok_or_else(|| NotARecord::Unknown(": its \"id\" is not W and digits, as MetaCan's are".into()))?;
+/// The columns of an export that are members of the same name in JSON.
+const COLUMNS: &str = "id doi title year lang type venue topic field cited_by is_retracted has_abstract route_ca_aff \
+    route_ca_fund route_ca_venue route_about_ca ca_institutions funders keywords score_opus score_gpt score_spread \
+    validation_status abstract pmid";
+
+/// Those that hold JSON, and the members that they stand for.
+const JSON_COLUMNS: [(&str, &str); 2] = [("labels_json", "labels"), ("prediction_json", "prediction")];
+
+/// Its ids are OpenAlex's, but bare.
+pub fn recognises(json: Json<'_>) -> bool {
+    json.get("id").str().and_then(openalex::work_id).is_some() && json.has_any("title doi cited_by")
+}
+
+pub fn recognises_row(row: &Fields<'_>) -> bool {
+    row.has("id") && row.has("doi") && row.has("title")
+}
+
+pub fn read_row(row: &Fields<'_>) -> Read {
+    let mut object = Map::new();
+    for column in COLUMNS.split(' ') {
+        object.extend(row.raw(column).map(|cell| (column.to_owned(), cell.into())));
+    }
+    for (column, member) in JSON_COLUMNS {
+        object
+            .extend(row.raw(column).map(|cell| (member.to_owned(), serde_json::from_str(cell).unwrap_or(cell.into()))));
+    }
+    read(Json::root(&Value::Object(object), row.warnings))
+}
+
+pub fn read(json: Json<'_>) -> Read {
+    let id = json.get("id").str().and_then(openalex::work_id);
+    let id =
+        id.ok_or_else(|| NotARecord::Unknown(": its id is not W and digits, as OpenAlex's and MetaCan's are".into()))?;
     let organisations = |key| joined(json.get(key)).filter_map(|name| Organisation::new(SOURCE, None, Some(name)));
     let mut facts = Facts {
         date: json.get("year").year(),
@@ -57,8 +85,8 @@ pub fn read(json: Json<'_>) -> Result<Record, NotARecord> {
     }
     read_authors(json, &mut facts);
     read_retraction(json, &mut facts);
-    let origin = Origin { format: Format::MetaCan, id, doi: json.get("doi").id(Id::doi), version: None };
-    Ok(Record { origin, facts })
+    let others = openalex::pmid(json.get("pmid")).into_iter().collect();
+    Ok(Finding { id: Some(id), doi: json.get("doi").id(Id::doi), others, version: None, facts })
 }
 
 /// Names hold commas, so only `"; "` parts them.

@@ -1,5 +1,6 @@
 //! The name of a conference series, from the name of one of its meetings; and of a book series.
 
+use crate::model::text::{fold, tidy};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -19,6 +20,33 @@ static EDITION: LazyLock<Regex> = LazyLock::new(|| {
 static ATTACHED_YEAR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\p{L})[\s-]*(?:19|20)?\d\d$").expect("a valid pattern"));
 
+/// Words that the names of all meetings have.
+const OF_ANY_MEETING: &str = "a an the of on and in for to proceeding proceedings proc companion adjunct extended abstracts \
+    publication volume annual biennial international intl national joint world european asia pacific conference conferences \
+    conf symposium workshop workshops meeting congress convention forum colloquium summit seminar acm ieee";
+
+/// Whether nothing in a meeting's name tells it from others: "the 2018 International Conference".
+pub fn says_nothing(name: &str) -> bool {
+    let bare = fold(&EDITION.replace_all(name, " "));
+    bare.split_whitespace().all(|word| {
+        word.bytes().all(|byte| byte.is_ascii_digit()) || OF_ANY_MEETING.split(' ').any(|known| known == word)
+    })
+}
+
+/// Whether other meetings may have this name too. ACM cuts its names before "on", and leaves "the ACM SIGPLAN workshop".
+pub fn is_vague(name: &str) -> bool {
+    let is_cut = name.starts_with("the ") || name.starts_with("Proceeding") || name.starts_with("Companion");
+    says_nothing(name) || (is_cut && !name.contains(" on "))
+}
+
+/// Those that hold the papers of unrelated conferences.
+pub fn is_known_book_series(title: &str) -> bool {
+    let title = fold(title);
+    ["lecture notes in ", "communications in computer", "ifip advances", "ceur workshop"]
+        .iter()
+        .any(|start| title.starts_with(start))
+}
+
 pub fn names_book_series(title: &str) -> bool {
     static SERIES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^(lecture notes|ifip|springer|(communications|studies|notes|texts|topics|methods) (in|on))\b|\bseries\b").expect("a valid pattern")
@@ -26,14 +54,14 @@ pub fn names_book_series(title: &str) -> bool {
     SERIES.is_match(title)
 }
 
-/// The name without year and ordinal.
+/// The name without year and ordinal, unless that says nothing.
 pub fn from_name(name: &str) -> Option<String> {
-    let bare = crate::model::text::tidy(&EDITION.replace_all(name, " "));
+    let bare = tidy(&EDITION.replace_all(name, " "));
     let bare = bare.replace("( ", "(").replace(" )", ")").replace("-)", ")").replace(" ()", "");
     let bare = bare.replace(" ,", ",").replace(" :", ":").replace(" .", ".");
     let bare = bare.trim_matches(|c: char| c.is_whitespace() || ",.:;-/".contains(c));
     let bare = bare.strip_prefix("The ").or(bare.strip_prefix("the ")).unwrap_or(bare);
-    bare.contains(char::is_alphabetic).then(|| bare.to_owned())
+    (!says_nothing(bare)).then(|| bare.to_owned())
 }
 
 pub fn from_acronym(acronym: &str) -> Option<String> {
@@ -58,5 +86,6 @@ mod tests {
         ] {
             assert_eq!(from_name(name).as_deref(), Some("IEEE Conference on Cluster Computing (CLUSTER)"));
         }
+        assert_eq!(from_name("Proceedings of the 2nd ACM International Conference"), None);
     }
 }

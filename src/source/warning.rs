@@ -1,9 +1,9 @@
 //! What a reader could not use, or finds doubtful, in a record that still loads.
 
-use crate::model::text::name_key;
-use crate::model::{Byline, Field, Id, Record};
+use crate::model::{Field, Id, Record};
+use regex::Regex;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
@@ -20,6 +20,8 @@ pub enum WarningKind {
     NamelessAuthor,
     SharedIdentifier,
     ReplacementCharacter,
+    Garbled,
+    UnreadColumns,
     Truncated,
     Skipped,
 }
@@ -34,6 +36,8 @@ impl WarningKind {
             Self::NamelessAuthor => "nameless-author",
             Self::SharedIdentifier => "shared-identifier",
             Self::ReplacementCharacter => "replacement-character",
+            Self::Garbled => "garbled-text",
+            Self::UnreadColumns => "unread-columns",
             Self::Truncated => "truncated",
             Self::Skipped => "skipped",
         }
@@ -48,14 +52,27 @@ impl Warnings {
         self.0.borrow_mut().push(Warning { kind, detail: detail.into() });
     }
 
+    /// Warns that the `value` under `name` is not what was `expected`.
+    pub fn not<T>(&self, kind: WarningKind, name: &str, expected: &str, value: &str) -> Option<T> {
+        self.push(kind, format!("\"{name}\" is not {expected}: {}", &value[..value.floor_char_boundary(80)]));
+        None
+    }
+
+    /// An identifier with a sound check digit, or else a warning.
+    pub fn id(&self, name: &str, text: &str, parse: impl Fn(&str) -> Option<Id>) -> Option<Id> {
+        parse(text)
+            .filter(Id::is_sound)
+            .or_else(|| self.not(WarningKind::BadIdentifier, name, "a valid identifier", text))
+    }
+
     pub fn into_vec(self) -> Vec<Warning> {
         self.0.into_inner()
     }
 }
 
 /// The checks that are the same for every format.
-pub fn review(record: &mut Record, text: &str, warnings: &Warnings) {
-    let facts = &mut record.facts;
+pub fn review(record: &Record, text: &str, warnings: &Warnings) {
+    let facts = &record.facts;
     if facts.date.is_none() {
         warnings.push(WarningKind::NoYear, "no year of publication");
     }
@@ -65,24 +82,18 @@ pub fn review(record: &mut Record, text: &str, warnings: &Warnings) {
     if text.contains('\u{FFFD}') {
         warnings.push(WarningKind::ReplacementCharacter, "holds U+FFFD, the mark of a lost character");
     }
-    drop_shared_identifiers(&mut facts.authors, warnings);
+    if let Some(found) = GARBLED.find(text) {
+        let near = &text
+            [text.floor_char_boundary(found.start().saturating_sub(15))..text.floor_char_boundary(found.end() + 15)];
+        let detail =
+            format!("holds control characters, which are dropped, or text that was decoded wrongly, near {near:?}");
+        warnings.push(WarningKind::Garbled, detail);
+    }
 }
 
-/// An identifier on two different names is wrong for one of them, and nothing says which.
-fn drop_shared_identifiers(byline: &mut Byline, warnings: &Warnings) {
-    let mut holders: BTreeMap<&Id, &str> = BTreeMap::new();
-    let mut shared = BTreeSet::new();
-    for person in &byline.people {
-        for id in &person.ids {
-            if holders.insert(id, person.name()).is_some_and(|other| name_key(other) != name_key(person.name())) {
-                shared.insert(id.clone());
-            }
-        }
-    }
-    for person in &mut byline.people {
-        person.ids.retain(|id| !shared.contains(id));
-    }
-    for id in shared {
-        warnings.push(WarningKind::SharedIdentifier, format!("{id} is given to authors of different names"));
-    }
-}
+/// A control character other than white space, or UTF-8 that was read as Latin-1; each also as JSON and XML escape it.
+static GARBLED: LazyLock<Regex> = LazyLock::new(|| {
+    let raw = r"[\x00-\x08\x0E-\x1D\x7F-\x9F]|Ã[\xA0-\xBF]|Â[\xA0-\xBF]|â€";
+    let escaped = r"\\u00(?i:0[0-8ef]|1[0-9a-f]|[89][0-9a-f]|c[23]\\u00[ab][0-9a-f]|e2\\u20ac)|&#(?:x[89][0-9A-Fa-f]|12[89]|1[34][0-9]|15[0-9]);";
+    Regex::new(&[raw, escaped].join("|")).expect("a valid pattern")
+});

@@ -20,6 +20,7 @@ impl Folder {
         let generation = reader.snapshot()?.generation;
         let copy = Self(target.into());
         fs::create_dir_all(copy.generations()).map_err(|source| StoreError::Create { path: target.into(), source })?;
+        let format = self.read_format()?;
         fs::copy(self.records(), copy.records())?;
         // The generation is immutable and leased, so writers may go on.
         drop(lock);
@@ -37,6 +38,6 @@ impl Folder {
             sync(entry.map_err(io::Error::from)?.path())?;
         }
         // Last, so that half a copy is not taken for a store.
-        copy.write_format()
+        copy.write_format(&format)
     }
 }

@@ -1,14 +1,17 @@
 //! What the tables' keys and values mean.
 
-use super::tables::{Open, Read, Table};
-use super::{Edits, Result, StoreError};
-use crate::identity::{Correction, Corrections};
+use super::tables::{LedgerTable, Open, Read};
+use super::{Edits, Head, Result, StoreError};
+use crate::identity::{Aliases, Correction, Corrections};
 use crate::mapping::{self, Settings, Tally};
 use crate::model::{Format, Id, Link, Origin, Thing};
 use crate::term;
 use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) const MANIFEST: &[u8] = b"manifest";
@@ -47,17 +50,6 @@ impl Manifest {
     }
 }
 
-/// The current version of a record.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Head {
-    pub origin: Origin,
-    /// Of its text in the raw table.
-    pub serial: u64,
-    pub text_hash: u64,
-    /// Whether it has any evidence of its own, so that most records need not be read for that.
-    pub has_evidence: bool,
-}
-
 fn prefix(id: &Id) -> Vec<u8> {
     let mut key = id.key();
     key.push(0);
@@ -69,7 +61,7 @@ fn joined(id: &Id, rest: &[u8]) -> Vec<u8> {
 }
 
 fn head_key(id: &Id, format: Format) -> Vec<u8> {
-    joined(id, &[format as u8])
+    joined(id, &[format.tag])
 }
 
 fn id(key: &[u8]) -> Result<Id> {
@@ -82,58 +74,90 @@ fn split(key: &[u8]) -> Result<(Id, &[u8])> {
     Ok((id(&key[..end])?, key.get(end + 1..).unwrap_or_default()))
 }
 
-fn alias_table(id: &Id) -> Table {
-    if id.scheme().thing() == Thing::Work { Table::WorkAliases } else { Table::Aliases }
+fn alias_table(id: &Id) -> LedgerTable {
+    if id.scheme().thing() == Thing::Work { LedgerTable::WorkAliases } else { LedgerTable::Aliases }
 }
 
 #[derive(Clone, Copy)]
 pub struct Ledger<'a>(pub(super) &'a dyn Read);
 
 impl Ledger<'_> {
-    pub fn len(self, table: Table) -> Result<u64> {
+    pub fn len(self, table: LedgerTable) -> Result<u64> {
         self.0.len(table)
     }
 
-    fn value<T: DeserializeOwned>(self, table: Table, key: &[u8]) -> Result<Option<T>> {
+    fn value<T: DeserializeOwned>(self, table: LedgerTable, key: &[u8]) -> Result<Option<T>> {
         Ok(self.0.get(table, key)?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
     }
 
-    fn collect<T>(self, table: Table, prefix: &[u8], read: impl Fn(&[u8], &[u8]) -> Result<T>) -> Result<Vec<T>> {
+    fn collect<T>(self, table: LedgerTable, prefix: &[u8], read: impl Fn(&[u8], &[u8]) -> Result<T>) -> Result<Vec<T>> {
         let mut found = Vec::new();
         self.0.scan(table, prefix, &mut |rest, value| read(rest, value).map(|item| found.push(item)))?;
         Ok(found)
     }
 
     pub fn corrections(self) -> Result<Corrections> {
-        Ok(self.value::<Vec<Correction>>(Table::Meta, CORRECTIONS)?.unwrap_or_default().into_iter().collect())
+        Ok(self.value::<Vec<Correction>>(LedgerTable::Meta, CORRECTIONS)?.unwrap_or_default().into_iter().collect())
     }
 
     pub fn head(self, id: &Id, format: Format) -> Result<Option<Head>> {
-        self.value(Table::Heads, &head_key(id, format))
+        self.head_at(&head_key(id, format))
+    }
+
+    fn head_at(self, key: &[u8]) -> Result<Option<Head>> {
+        self.0.get(LedgerTable::Heads, key)?.map(|bytes| Head::decode(&bytes)).transpose()
     }
 
     /// The records that have this identifier of their own.
     pub fn heads(self, id: &Id) -> Result<Vec<Head>> {
-        self.collect(Table::Heads, &prefix(id), |_, value| Ok(postcard::from_bytes(value)?))
+        self.collect(LedgerTable::Heads, &prefix(id), |_, value| Head::decode(value))
     }
 
     pub fn all_heads(self) -> Result<Vec<Head>> {
-        self.collect(Table::Heads, &[], |_, value| Ok(postcard::from_bytes(value)?))
+        self.heads_where(|_| true)
+    }
+
+    pub fn heads_where(self, is_wanted: impl Fn(&Head) -> bool) -> Result<Vec<Head>> {
+        let mut heads = Vec::new();
+        self.0.scan(LedgerTable::Heads, &[], &mut |_, value| {
+            heads.extend(Some(Head::decode(value)?).filter(&is_wanted));
+            Ok(())
+        })?;
+        Ok(heads)
     }
 
     /// The records of a work.
     pub fn members(self, work: &Id) -> Result<Vec<Head>> {
-        let missing = || StoreError::Damaged(format!("a record of {work} is missing"));
-        self.collect(Table::Members, &prefix(work), |key, _| self.value(Table::Heads, key)?.ok_or_else(missing))
+        self.heads_listed(LedgerTable::Members, work)
+    }
+
+    /// The records that give this identifier beside their own.
+    pub fn heads_naming(self, id: &Id) -> Result<Vec<Head>> {
+        self.heads_listed(LedgerTable::Namings, id)
+    }
+
+    fn heads_listed(self, table: LedgerTable, id: &Id) -> Result<Vec<Head>> {
+        let missing = || StoreError::Damaged(format!("a record of {id} is missing"));
+        self.collect(table, &prefix(id), |key, _| self.head_at(key)?.ok_or_else(missing))
+    }
+
+    /// The files that have been loaded from this path, or from within it.
+    pub fn files_under(self, root: &Path) -> Result<Vec<PathBuf>> {
+        let start = root.as_os_str().as_bytes();
+        let mut files = self.collect(LedgerTable::Files, start, |rest, _| {
+            Ok(PathBuf::from(OsStr::from_bytes(&[start, rest].concat())))
+        })?;
+        files.retain(|file| file.starts_with(root));
+        Ok(files)
     }
 
     pub fn has_members(self, work: &Id) -> Result<bool> {
-        Ok(!self.collect(Table::Members, &prefix(work), |_, _| Ok(()))?.is_empty())
+        Ok(!self.collect(LedgerTable::Members, &prefix(work), |_, _| Ok(()))?.is_empty())
     }
 
     pub fn text(self, head: &Head) -> Result<String> {
         let lost = || StoreError::Damaged(format!("the text of {} is lost", head.origin.id));
-        let packed = self.0.get(Table::Raw, &head.serial.to_be_bytes())?.ok_or_else(lost)?;
+        let packed = self.0.get(LedgerTable::Raw, &head.serial.to_be_bytes())?.ok_or_else(lost)?;
         let size = zstd::zstd_safe::get_frame_content_size(&packed).ok().flatten().ok_or_else(lost)?;
         thread_local!(static UNPACKER: std::cell::RefCell<zstd::bulk::Decompressor<'static>> = Default::default());
         let text = UNPACKER.with_borrow_mut(|unpacker| unpacker.decompress(&packed, size as usize)).ok();
@@ -143,7 +167,7 @@ impl Ledger<'_> {
     }
 
     /// The identifiers that the keys of a table start with, each once.
-    pub fn subjects(self, table: Table) -> Result<Vec<Id>> {
+    pub fn subjects(self, table: LedgerTable) -> Result<Vec<Id>> {
         let mut ids = self.collect(table, &[], |key, _| Ok(split(key)?.0))?;
         ids.dedup();
         Ok(ids)
@@ -153,26 +177,34 @@ impl Ledger<'_> {
         self.0.get(alias_table(of), &of.key())?.map(|key| id(&key)).transpose()
     }
 
+    pub fn aliases<'i>(self, of: impl IntoIterator<Item = &'i Id>) -> Result<Aliases> {
+        let mut aliases = Aliases::default();
+        for id in of {
+            aliases.extend(self.alias(id)?.map(|alias| (id.clone(), alias)));
+        }
+        Ok(aliases)
+    }
+
     /// The identifiers seen together with this one, better or lesser.
     pub fn partners(self, of: &Id) -> Result<Vec<Id>> {
-        self.collect(Table::Pairs, &prefix(of), |key, _| id(key))
+        self.collect(LedgerTable::Pairs, &prefix(of), |key, _| id(key))
     }
 
     /// Every lesser identifier with each better one that it was seen with.
     pub fn pairs(self) -> Result<Vec<(Id, Id)>> {
-        let mut pairs =
-            self.collect(Table::Pairs, &[], |key, _| split(key).and_then(|(first, rest)| Ok((first, id(rest)?))))?;
+        let mut pairs = self
+            .collect(LedgerTable::Pairs, &[], |key, _| split(key).and_then(|(first, rest)| Ok((first, id(rest)?))))?;
         pairs.retain(|(lesser, better)| better < lesser);
         Ok(pairs)
     }
 
     pub fn links(self, work: &Id) -> Result<Vec<(Link, Id)>> {
-        self.collect(Table::Links, &prefix(work), |key, _| Ok(postcard::from_bytes(key)?))
+        self.collect(LedgerTable::Links, &prefix(work), |key, _| Ok(postcard::from_bytes(key)?))
     }
 
     /// The works that depend on this identifier's alias, and rarely a few more.
     pub fn users(self, of: &Id) -> Result<Vec<Id>> {
-        self.collect(Table::Uses, &Self::use_hash(of).to_be_bytes(), |key, _| id(key))
+        self.collect(LedgerTable::Uses, &Self::use_hash(of).to_be_bytes(), |key, _| id(key))
     }
 
     pub fn use_hash(of: &Id) -> u64 {
@@ -180,15 +212,15 @@ impl Ledger<'_> {
     }
 
     pub fn tally(self, entity: &Id) -> Result<Tally> {
-        Ok(self.value(Table::Tallies, &entity.key())?.unwrap_or_default())
+        Ok(self.value(LedgerTable::Tallies, &entity.key())?.unwrap_or_default())
     }
 
     pub fn edits(self, subject: NamedOrBlankNodeRef<'_>) -> Result<Edits> {
-        Ok(self.value(Table::Edits, &term::encode(subject))?.unwrap_or_default())
+        Ok(self.value(LedgerTable::Edits, &term::encode(subject))?.unwrap_or_default())
     }
 
     pub fn for_each_edits(self, mut visit: impl FnMut(NamedOrBlankNode, Edits) -> Result<()>) -> Result<()> {
-        self.0.scan(Table::Edits, &[], &mut |key, value| {
+        self.0.scan(LedgerTable::Edits, &[], &mut |key, value| {
             let subject = term::decode(key).and_then(|term| term.try_into().ok());
             visit(
                 subject.ok_or_else(|| StoreError::Damaged("an edit has no subject".into()))?,
@@ -198,7 +230,7 @@ impl Ledger<'_> {
     }
 
     pub fn is_unknown_to_dblp(self, doi: &Id) -> Result<bool> {
-        Ok(self.0.get(Table::Unknown, &doi.key())?.is_some())
+        Ok(self.0.get(LedgerTable::Unknown, &doi.key())?.is_some())
     }
 }
 
@@ -209,39 +241,47 @@ impl WritableLedger<'_> {
         Ledger(&self.0)
     }
 
-    fn put(&mut self, table: Table, key: &[u8], value: Option<&impl Serialize>) -> Result<()> {
+    fn put(&mut self, table: LedgerTable, key: &[u8], value: Option<&impl Serialize>) -> Result<()> {
         self.0.set(table, key, value.map(postcard::to_stdvec).transpose()?.as_deref())
     }
 
-    fn mark(&mut self, table: Table, key: &[u8], present: bool) -> Result<()> {
+    fn mark(&mut self, table: LedgerTable, key: &[u8], present: bool) -> Result<()> {
         self.0.set(table, key, present.then_some(&[]))
     }
 
     pub fn set_corrections(&mut self, corrections: &Corrections) -> Result<()> {
-        self.put(Table::Meta, CORRECTIONS, Some(corrections.rows()))
+        self.put(LedgerTable::Meta, CORRECTIONS, Some(corrections.rows()))
     }
 
     /// Stores a version of a record, whose text zstd has compressed.
     pub fn put_record(&mut self, head: &Head, packed: &[u8]) -> Result<()> {
-        self.0.set(Table::Raw, &head.serial.to_be_bytes(), Some(packed))?;
+        self.0.set(LedgerTable::Raw, &head.serial.to_be_bytes(), Some(packed))?;
         self.put_head(head)
     }
 
     pub fn put_head(&mut self, head: &Head) -> Result<()> {
-        self.put(Table::Heads, &head_key(&head.origin.id, head.origin.format), Some(head))
+        self.0.set(LedgerTable::Heads, &head_key(&head.origin.id, head.origin.format), Some(&head.encode()?))
     }
 
     pub fn remove_record(&mut self, head: &Head) -> Result<()> {
-        self.0.set(Table::Raw, &head.serial.to_be_bytes(), None)?;
+        self.0.set(LedgerTable::Raw, &head.serial.to_be_bytes(), None)?;
         self.remove_head(head)
     }
 
     pub fn remove_head(&mut self, head: &Head) -> Result<()> {
-        self.0.set(Table::Heads, &head_key(&head.origin.id, head.origin.format), None)
+        self.0.set(LedgerTable::Heads, &head_key(&head.origin.id, head.origin.format), None)
     }
 
     pub fn set_member(&mut self, work: &Id, origin: &Origin, present: bool) -> Result<()> {
-        self.mark(Table::Members, &joined(work, &head_key(&origin.id, origin.format)), present)
+        self.mark(LedgerTable::Members, &joined(work, &head_key(&origin.id, origin.format)), present)
+    }
+
+    pub fn set_naming(&mut self, id: &Id, origin: &Origin, present: bool) -> Result<()> {
+        self.mark(LedgerTable::Namings, &joined(id, &head_key(&origin.id, origin.format)), present)
+    }
+
+    pub fn add_file(&mut self, file: &Path) -> Result<()> {
+        self.mark(LedgerTable::Files, file.as_os_str().as_bytes(), true)
     }
 
     pub fn set_alias(&mut self, of: &Id, alias: Option<&Id>) -> Result<()> {
@@ -250,30 +290,30 @@ impl WritableLedger<'_> {
 
     /// Returns whether the pair came or went.
     pub fn count_pair(&mut self, a: &Id, b: &Id, change: i64) -> Result<bool> {
-        let before: i64 = self.read().value(Table::Pairs, &joined(a, &b.key()))?.unwrap_or(0);
+        let before: i64 = self.read().value(LedgerTable::Pairs, &joined(a, &b.key()))?.unwrap_or(0);
         let after = Some(before + change).filter(|&count| count > 0);
-        self.put(Table::Pairs, &joined(a, &b.key()), after.as_ref())?;
-        self.put(Table::Pairs, &joined(b, &a.key()), after.as_ref())?;
+        self.put(LedgerTable::Pairs, &joined(a, &b.key()), after.as_ref())?;
+        self.put(LedgerTable::Pairs, &joined(b, &a.key()), after.as_ref())?;
         Ok((before > 0) != after.is_some())
     }
 
     pub fn set_link(&mut self, work: &Id, link: Link, other: &Id, present: bool) -> Result<()> {
-        self.mark(Table::Links, &joined(work, &postcard::to_stdvec(&(link, other))?), present)
+        self.mark(LedgerTable::Links, &joined(work, &postcard::to_stdvec(&(link, other))?), present)
     }
 
     pub fn set_use(&mut self, hash: u64, work: &Id, present: bool) -> Result<()> {
-        self.mark(Table::Uses, &[&hash.to_be_bytes()[..], &work.key()].concat(), present)
+        self.mark(LedgerTable::Uses, &[&hash.to_be_bytes()[..], &work.key()].concat(), present)
     }
 
     pub fn set_tally(&mut self, entity: &Id, tally: &Tally) -> Result<()> {
-        self.put(Table::Tallies, &entity.key(), Some(tally).filter(|tally| !tally.is_empty()))
+        self.put(LedgerTable::Tallies, &entity.key(), Some(tally).filter(|tally| !tally.is_empty()))
     }
 
     pub fn set_edits(&mut self, subject: NamedOrBlankNodeRef<'_>, edits: &Edits) -> Result<()> {
-        self.put(Table::Edits, &term::encode(subject), Some(edits).filter(|edits| !edits.is_empty()))
+        self.put(LedgerTable::Edits, &term::encode(subject), Some(edits).filter(|edits| !edits.is_empty()))
     }
 
     pub fn set_unknown_to_dblp(&mut self, doi: &Id, unknown: bool) -> Result<()> {
-        self.mark(Table::Unknown, &doi.key(), unknown)
+        self.mark(LedgerTable::Unknown, &doi.key(), unknown)
     }
 }

@@ -9,24 +9,24 @@
 
 mod backup;
 mod draft;
-mod dump;
 mod edit;
 mod error;
 pub mod fault;
 mod generation;
+mod head;
 mod ledger;
 mod reader;
 mod tables;
 mod writer;
 
 pub use draft::{Delta, Draft};
-pub use dump::{serializer, write_graph};
 pub use edit::{Edit, Edits};
 pub use error::{Result, StoreError};
 pub use generation::Generation;
-pub use ledger::{Head, Ledger, Manifest, WritableLedger};
+pub use head::{Giver, Head};
+pub use ledger::{Ledger, Manifest, WritableLedger};
 pub use reader::{Reader, Snapshot};
-pub use tables::Table;
+pub use tables::LedgerTable;
 pub use writer::Writer;
 
 use std::fs::{self, File, TryLockError};
@@ -34,7 +34,9 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 /// Raise it, and add a migration with a fixture, whenever older code could misread a store.
-pub const FORMAT: u32 = 1;
+///
+/// Format 2 has more formats, schemes and tables than format 1, and a longer [`Head`]. Each of those reads as it is.
+pub const FORMAT: u32 = 2;
 const FORMAT_FILE: &str = "format";
 const FORMAT_LABEL: &str = "offprint store format ";
 const RECORDS_FILE: &str = "records.redb";
@@ -53,7 +55,7 @@ impl Folder {
             other => other?,
         };
         match text.trim().strip_prefix(FORMAT_LABEL).and_then(|number| number.parse().ok()) {
-            Some(FORMAT) => Ok(Self(path.into())),
+            Some(1..=FORMAT) => Ok(Self(path.into())),
             Some(found) if found > FORMAT => Err(StoreError::NewerFormat { path: path.into(), found }),
             _ => Err(StoreError::Foreign(path.into())),
         }
@@ -72,7 +74,7 @@ impl Folder {
             }
             let folder = Self(path.into());
             let _lock = folder.lock(&|| ())?;
-            folder.write_format()?;
+            folder.write_format(&current_format())?;
         }
         Self::open(path)
     }
@@ -81,10 +83,19 @@ impl Folder {
         &self.0
     }
 
-    fn write_format(&self) -> Result<()> {
+    fn read_format(&self) -> Result<String> {
+        Ok(fs::read_to_string(self.0.join(FORMAT_FILE))?)
+    }
+
+    /// Shuts out the releases that could misread what is about to be committed.
+    fn raise_format(&self) -> Result<()> {
+        if self.read_format()? == current_format() { Ok(()) } else { self.write_format(&current_format()) }
+    }
+
+    fn write_format(&self, text: &str) -> Result<()> {
         let unfinished = self.0.join(".format");
         let mut file = File::create(&unfinished)?;
-        writeln!(file, "{FORMAT_LABEL}{FORMAT}")?;
+        file.write_all(text.as_bytes())?;
         file.sync_all()?;
         fs::rename(unfinished, self.0.join(FORMAT_FILE))?;
         sync(&self.0)
@@ -118,6 +129,10 @@ impl Folder {
     fn generation(&self, number: u64) -> PathBuf {
         self.generations().join(number.to_string())
     }
+}
+
+fn current_format() -> String {
+    format!("{FORMAT_LABEL}{FORMAT}\n")
 }
 
 fn database() -> redb::Builder {

@@ -1,7 +1,7 @@
 //! Reading a store while others write to it.
 
 use super::ledger::MANIFEST;
-use super::tables::{Committed, Table, definition};
+use super::tables::{Committed, LedgerTable, definition};
 use super::{Folder, Generation, Ledger, Manifest, Result, StoreError, database};
 use redb::{DatabaseError, ReadOnlyDatabase, ReadTransaction, ReadableDatabase, TableError};
 use std::os::unix::fs::MetadataExt;
@@ -88,7 +88,7 @@ impl Reader {
 /// `None` until the first commit.
 pub(super) fn manifest(transaction: &ReadTransaction) -> Result<Option<Manifest>> {
     use redb::ReadableTable;
-    match transaction.open_table(definition(Table::Meta)) {
+    match transaction.open_table(definition(LedgerTable::Meta)) {
         Err(TableError::TableDoesNotExist(_)) => Ok(None),
         table => ReadableTable::get(&table?, MANIFEST)?.map(|bytes| Manifest::parse(bytes.value())).transpose(),
     }

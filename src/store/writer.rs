@@ -2,7 +2,7 @@
 
 use super::generation::sweep;
 use super::ledger::MANIFEST;
-use super::tables::{Committed, Open, Table, definition};
+use super::tables::{Committed, LedgerTable, Open, definition};
 use super::{
     Draft, Folder, Generation, Ledger, Manifest, Result, StoreError, WritableLedger, database, fault, reader, sync,
 };
@@ -78,7 +78,7 @@ impl Writer {
         Ok(WritableLedger(Open::open(&self.transaction)?))
     }
 
-    pub fn clear(&self, tables: &[Table]) -> Result<()> {
+    pub fn clear(&self, tables: &[LedgerTable]) -> Result<()> {
         tables.iter().try_for_each(|&table| Ok(self.transaction.delete_table(definition(table)).map(drop)?))
     }
 
@@ -121,7 +121,8 @@ impl Writer {
             self.manifest.triples = next.index().map_or(0, |index| index.len() as u64);
         }
         let manifest = serde_json::to_vec(&self.manifest).map_err(std::io::Error::from)?;
-        self.ledger()?.0.set(Table::Meta, MANIFEST, Some(&manifest))?;
+        self.ledger()?.0.set(LedgerTable::Meta, MANIFEST, Some(&manifest))?;
+        self.folder().raise_format()?;
         fault::point("commit")?;
         // A commit that reports failure may still have reached the disk.
         self.turn.current = None;

@@ -102,7 +102,7 @@ impl Job {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Head {
+pub struct ReplyHead {
     pub status: u16,
     pub content_type: String,
     pub page: Option<Page>,
@@ -111,10 +111,10 @@ pub struct Head {
     pub is_whole: bool,
 }
 
-/// An answer is `Head`, any `Data`, and `End`. `Failed` ends it at any point.
+/// An answer is `ReplyHead`, any `Data`, and `End`. `Failed` ends it at any point.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Frame {
-    Head(Head),
+    ReplyHead(ReplyHead),
     /// That many bytes follow the frame.
     Data(u32),
     End(Notes),

@@ -8,8 +8,8 @@ mod process;
 mod reply;
 mod session;
 
-pub use job::{Csv, Head, Job, Setup, Text};
+pub use job::{Csv, Job, ReplyHead, Setup, Text};
 pub use memory::Allocator;
-pub use pool::{Answer, Limits, Pool};
+pub use pool::{Limits, Pool, RunningJob};
 pub use process::serve_jobs;
-pub use session::{Output, Session};
+pub use session::{Responder, Session};

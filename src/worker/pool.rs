@@ -1,7 +1,7 @@
 //! Handing jobs to workers, and ending those that overstep a limit or are no longer wanted.
 
 use super::job::{Frame, framed};
-use super::{Head, Job, Setup, memory};
+use super::{Job, ReplyHead, Setup, memory};
 use crate::failure::{Cause, Failure};
 use crate::query::Notes;
 use std::io;
@@ -48,7 +48,7 @@ struct Worker {
 }
 
 /// A job that is being answered. Dropping it before its end stops the work.
-pub struct Answer {
+pub struct RunningJob {
     pool: Arc<Pool>,
     worker: Option<Worker>,
     pub deadline: Option<Instant>,
@@ -167,12 +167,12 @@ impl Pool {
         Ok(Worker { process, input, output: BufReader::with_capacity(1 << 16, output) })
     }
 
-    pub async fn start(self: &Arc<Self>, job: &Job) -> Result<Answer, Failure> {
+    pub async fn start(self: &Arc<Self>, job: &Job) -> Result<RunningJob, Failure> {
         let slot = self.slot(if job.writes() { &self.write_slot } else { &self.slots }).await?;
         let turn = self.turns.clone().acquire_owned().await.ok();
         let mut worker = self.worker().await?;
         worker.input.write_all(&framed(job)?).await?;
-        Ok(Answer {
+        Ok(RunningJob {
             pool: self.clone(),
             worker: Some(worker),
             deadline: self.deadline(),
@@ -218,8 +218,8 @@ impl Worker {
     }
 }
 
-impl Answer {
-    async fn next(&mut self) -> Result<(Option<Head>, Option<Vec<u8>>), Failure> {
+impl RunningJob {
+    async fn next(&mut self) -> Result<(Option<ReplyHead>, Option<Vec<u8>>), Failure> {
         while let Some(mut worker) = self.worker.take() {
             // A worker that writes without a pause is always ready, and a timer alone would never fire.
             let in_time = self.deadline.is_none_or(|deadline| Instant::now() < deadline);
@@ -237,7 +237,7 @@ impl Answer {
                 }
                 part => {
                     self.worker = Some(worker);
-                    return Ok(if let Frame::Head(head) = part { (Some(head), None) } else { (None, Some(data)) });
+                    return Ok(if let Frame::ReplyHead(head) = part { (Some(head), None) } else { (None, Some(data)) });
                 }
             };
             self.notes = notes;
@@ -248,7 +248,7 @@ impl Answer {
     }
 
     /// Comes first.
-    pub async fn head(&mut self) -> Result<Head, Failure> {
+    pub async fn head(&mut self) -> Result<ReplyHead, Failure> {
         self.next().await?.0.ok_or_else(|| Cause::Internal.because("a worker answered out of turn"))
     }
 

@@ -1,7 +1,7 @@
 //! A worker's end of the pipes.
 
-use super::job::{Frame, Head, framed};
-use super::{Output, memory};
+use super::job::{Frame, ReplyHead, framed};
+use super::{Responder, memory};
 use crate::failure::Failure;
 use crate::query::Notes;
 use serde::de::DeserializeOwned;
@@ -16,7 +16,7 @@ pub struct Reply {
     input: BufReader<File>,
     output: File,
     /// Until it is sent.
-    head: Option<Head>,
+    head: Option<ReplyHead>,
     body: Vec<u8>,
 }
 
@@ -36,7 +36,7 @@ impl Reply {
 
     /// Sends all that is pending in one write.
     fn send(&mut self, last: Option<Frame>) -> io::Result<()> {
-        let head = self.head.take().map(|head| Frame::Head(Head { is_whole: last.is_some(), ..head }));
+        let head = self.head.take().map(|head| Frame::ReplyHead(ReplyHead { is_whole: last.is_some(), ..head }));
         let mut bytes = head.map_or(Ok(Vec::new()), |head| framed(&head))?;
         if !self.body.is_empty() {
             bytes.extend(framed(&Frame::Data(self.body.len() as u32))?);
@@ -74,8 +74,8 @@ impl Write for Reply {
     }
 }
 
-impl Output for Reply {
-    fn begin(&mut self, head: Head) {
+impl Responder for Reply {
+    fn begin(&mut self, head: ReplyHead) {
         self.head = Some(head);
     }
 

@@ -1,13 +1,13 @@
 //! Doing a job, on the store's newest generation.
 
-use super::{Csv, Head, Job, Setup, Text};
-use crate::algebra;
-use crate::export::{self, Format, Wish};
+use super::{Csv, Job, ReplyHead, Setup, Text};
+use crate::export::{self, AnswerFormat, Wish};
 use crate::failure::{Cause, Failure};
 use crate::ingest::{Editing, Silent};
 use crate::query::saved::{Catalogue, Form, Paging, SavedQuery};
 use crate::query::{self, Data, Evaluator, Notes};
 use crate::site;
+use crate::sparql::algebra;
 use crate::store::{Folder, Reader, Snapshot};
 use oxigraph::model::Triple;
 use oxigraph::sparql::results::QueryResultsFormat;
@@ -19,8 +19,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 /// Where an answer goes.
-pub trait Output: Write {
-    fn begin(&mut self, head: Head);
+pub trait Responder: Write {
+    fn begin(&mut self, head: ReplyHead);
 
     /// Returns once a write may be committed.
     fn before_commit(&mut self) -> io::Result<()> {
@@ -34,8 +34,8 @@ pub struct Session {
     catalogue: Arc<Catalogue>,
 }
 
-fn head(content_type: impl Into<String>) -> Head {
-    Head { status: 200, content_type: content_type.into(), ..Head::default() }
+fn head(content_type: impl Into<String>) -> ReplyHead {
+    ReplyHead { status: 200, content_type: content_type.into(), ..ReplyHead::default() }
 }
 
 const TEXT: &str = "text/plain; charset=utf-8";
@@ -45,7 +45,7 @@ impl Session {
         Self { catalogue: Arc::new(Catalogue::new(setup.queries.clone())), setup, reader: None }
     }
 
-    pub fn perform(&mut self, job: Job, out: &mut impl Output) -> (Result<(), Failure>, Notes) {
+    pub fn perform(&mut self, job: Job, out: &mut impl Responder) -> (Result<(), Failure>, Notes) {
         let deadline = self.setup.timeout.map(|timeout| Instant::now() + timeout);
         if job.writes() {
             return self
@@ -74,7 +74,7 @@ impl Session {
         Ok(reader.snapshot()?)
     }
 
-    fn write(&self, job: Job, deadline: Option<Instant>, out: &mut impl Output) -> Result<Notes, Failure> {
+    fn write(&self, job: Job, deadline: Option<Instant>, out: &mut impl Responder) -> Result<Notes, Failure> {
         let mut editing = Editing::begin(&Folder::open(&self.setup.store)?, &Silent)?;
         let (notes, is_new) = match job {
             Job::Update { text, using, base } => {
@@ -86,7 +86,7 @@ impl Session {
         let (removed, inserted) = editing.counts;
         out.before_commit()?;
         editing.commit()?;
-        out.begin(Head { status: if is_new { 201 } else { 204 }, ..head(TEXT) });
+        out.begin(ReplyHead { status: if is_new { 201 } else { 204 }, ..head(TEXT) });
         writeln!(out, "Removed {removed} and inserted {inserted} triples.")?;
         Ok(notes)
     }
@@ -96,7 +96,7 @@ impl Session {
         job: Job,
         snapshot: Snapshot,
         evaluator: &Arc<Evaluator>,
-        out: &mut impl Output,
+        out: &mut impl Responder,
     ) -> Result<(), Failure> {
         let base = snapshot.manifest.settings.base.clone();
         let listed = |triples: Vec<Triple>| QueryTripleIter::new(triples.into_iter().map(Ok));
@@ -111,7 +111,7 @@ impl Session {
                 let iri = query::resolve(evaluator, &identifier, &base)?;
                 let iri = iri
                     .ok_or_else(|| Cause::Invalid.because(format!("{identifier:?} is not an IRI or an identifier")))?;
-                (listed(query::describe_resource(evaluator, &iri)?), wish)
+                (listed(query::describe_resource(evaluator, &iri, &base)?), wish)
             }
             Job::Ontology { wish } => (listed(query::ontology()?), wish),
             Job::Void { root, wish } => (listed(query::describe_dataset(evaluator, &root)?), wish),
@@ -128,7 +128,7 @@ impl Session {
             }
             Job::Page(request) => {
                 let (status, html) = site::render(request, snapshot, evaluator.clone(), self.catalogue.clone())?;
-                out.begin(Head { status, ..head("text/html; charset=utf-8") });
+                out.begin(ReplyHead { status, ..head("text/html; charset=utf-8") });
                 return Ok(out.write_all(html.as_bytes())?);
             }
             Job::Update { .. } | Job::WriteGraph(_) => return Err(Cause::Internal.because("not a read")),
@@ -145,7 +145,7 @@ impl Session {
         csv: Csv,
         base: &str,
         evaluator: &Evaluator,
-        out: &mut impl Output,
+        out: &mut impl Responder,
     ) -> Result<(), Failure> {
         let (query, format, (results, page)) = match text {
             Text::Plain { text, dataset, base } => {
@@ -168,14 +168,14 @@ impl Session {
             }
         };
         let format = match (format, csv) {
-            (Format::Results(QueryResultsFormat::Csv), Csv::Defused | Csv::DefusedAndMarked) => {
-                Format::Spreadsheet { marked: csv == Csv::DefusedAndMarked }
+            (AnswerFormat::Results(QueryResultsFormat::Csv), Csv::Defused | Csv::DefusedAndMarked) => {
+                AnswerFormat::Spreadsheet { marked: csv == Csv::DefusedAndMarked }
             }
             _ => format,
         };
         let (results, looks_empty) = peek(results, &query)?;
         let hints = if looks_empty { query::hints(evaluator, &query) } else { Vec::new() };
-        out.begin(Head { page, hints, ..head(format.content_type()) });
+        out.begin(ReplyHead { page, hints, ..head(format.content_type()) });
         export::write(results, format, evaluator, out)
     }
 }

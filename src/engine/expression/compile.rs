@@ -4,8 +4,9 @@ use super::{Arithmetic, Bounds, Context, Expression, IdTest, Native, Tree, Value
 use crate::engine::Declined;
 use crate::engine::terms::Terms;
 use crate::engine::variables::Var;
+use crate::sparql::{algebra, functions};
+use crate::term;
 use crate::vocab::xsd;
-use crate::{algebra, functions, term};
 use memchr::memmem::Finder;
 use oxigraph::model::{Literal, Term, Variable};
 use oxiri::Iri;

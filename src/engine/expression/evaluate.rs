@@ -1,7 +1,7 @@
 //! The value of a tree for one row. `None` is SPARQL's error.
 
 use super::compile::placeholder;
-use super::text::{Row, Searcher};
+use super::text::{RowText, Searcher};
 use super::{Native, Number, Tree, Value};
 use crate::engine::terms::{Found, Terms};
 use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of};
@@ -43,8 +43,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn inputs(&self) -> Row<'a> {
-        Row { terms: self.terms, columns: self.columns, at: self.row }
+    fn inputs(&self) -> RowText<'a> {
+        RowText { terms: self.terms, columns: self.columns, at: self.row }
     }
 
     #[inline]

@@ -18,7 +18,7 @@ pub enum IdTest {
     /// Two ids within one of the `ordered` ranges compare as their terms do.
     Order { operands: [Operand; 2], ordered: [Range<TermId>; 2], if_less_equal_greater: [bool; 3] },
     /// Ids in `known` and integers are of a known kind.
-    Kind { input: usize, known: Range<TermId>, ids: Range<TermId>, if_within: bool, if_integer: bool },
+    NodeKind { input: usize, known: Range<TermId>, ids: Range<TermId>, if_within: bool, if_integer: bool },
 }
 
 impl IdTest {
@@ -31,7 +31,7 @@ impl IdTest {
             Some(Self::Order { operands, ordered, if_less_equal_greater })
         };
         let kind = |input: &usize, ids, if_integer| {
-            Some(Self::Kind { input: *input, known: 1..index.sorted_end(), ids, if_within: true, if_integer })
+            Some(Self::NodeKind { input: *input, known: 1..index.sorted_end(), ids, if_within: true, if_integer })
         };
         let operand = |tree: &Tree| match tree {
             Tree::Input(at) => Some(Operand::Input(*at)),
@@ -61,7 +61,7 @@ impl IdTest {
     fn negated(mut self) -> Self {
         match &mut self {
             Self::Order { if_less_equal_greater: verdicts, .. } => *verdicts = verdicts.map(|verdict| !verdict),
-            Self::Kind { if_within, if_integer, .. } => (*if_within, *if_integer) = (!*if_within, !*if_integer),
+            Self::NodeKind { if_within, if_integer, .. } => (*if_within, *if_integer) = (!*if_within, !*if_integer),
         }
         self
     }
@@ -86,7 +86,7 @@ impl IdTest {
                     [Operand::Constant(a), Operand::Constant(b)] => vec![verdict(a, b); rows.len()],
                 }
             }
-            Self::Kind { input, known, ids, if_within, if_integer } => {
+            Self::NodeKind { input, known, ids, if_within, if_integer } => {
                 let verdict = move |id| {
                     let holds = if is_inline(id) { if_integer } else { within(&ids, id) == if_within };
                     (is_inline(id) | within(&known, id)).then_some(holds)

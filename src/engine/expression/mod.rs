@@ -16,7 +16,7 @@ pub use number::{Arithmetic, Number};
 
 use super::classes::Classes;
 use super::stretches::{PARALLEL_ROWS, in_stretches, joined};
-use super::table::Table;
+use super::table::IdTable;
 use super::terms::Terms;
 use super::variables::{Var, Vars};
 use crate::index::{TermId, is_inline};
@@ -114,7 +114,7 @@ impl Expression {
     }
 
     /// For a condition that ids can settle, what they say of each row.
-    pub fn verdicts_of_ids(&self, table: &Table) -> Option<Vec<Option<bool>>> {
+    pub fn verdicts_of_ids(&self, table: &IdTable) -> Option<Vec<Option<bool>>> {
         let columns: Option<Vec<_>> = self.inputs.iter().map(|&var| table.get(var)).collect();
         let (test, columns) = self.id_test.as_ref().zip(columns)?;
         Some(joined(in_stretches(table.len(), PARALLEL_ROWS * 2, |rows| test.verdicts(&columns, rows))))
@@ -125,7 +125,7 @@ impl Expression {
     pub fn evaluate<T: Send>(
         &self,
         terms: &Terms,
-        table: &Table,
+        table: &IdTable,
         finish: impl Fn(Option<Value<'_>>, &mut Context<'_>) -> T + Sync,
     ) -> (Vec<T>, Option<Vec<u32>>) {
         let columns: Vec<_> = self.inputs.iter().map(|&var| table.column(var)).collect();

@@ -1,7 +1,7 @@
 //! The operations that are done here, for their usual types of operand.
 
 use super::{Arithmetic, Number, Value};
-use crate::functions::{self, Words};
+use crate::sparql::functions::{self, Words};
 use memchr::memmem::Finder;
 use oxigraph::model::{NamedNode, Term};
 use oxiri::Iri;

@@ -14,7 +14,7 @@ pub struct Searcher {
 
 /// One row of an expression's inputs.
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct RowText<'a> {
     pub terms: &'a Terms,
     pub columns: &'a [&'a [TermId]],
     pub at: usize,
@@ -23,7 +23,7 @@ pub struct Row<'a> {
 impl Searcher {
     /// `None` unless it is a search for a constant in a text without a language.
     #[inline]
-    pub fn verdict(&mut self, row: Row<'_>, native: &Native, operands: &[Tree]) -> Option<bool> {
+    pub fn verdict(&mut self, row: RowText<'_>, native: &Native, operands: &[Tree]) -> Option<bool> {
         Some(match (native, operands) {
             (Native::Contains(part), [subject, _]) => part.find(self.text(row, subject)?).is_some(),
             (Native::Words(words), [subject]) => words.are_in(self.text(row, subject)?),
@@ -39,7 +39,7 @@ impl Searcher {
     }
 
     #[inline]
-    fn text<'a>(&'a mut self, row: Row<'a>, tree: &Tree) -> Option<&'a [u8]> {
+    fn text<'a>(&'a mut self, row: RowText<'a>, tree: &Tree) -> Option<&'a [u8]> {
         if let Some(id) = row.text_id(tree) {
             return row.terms.bytes(id, &mut self.cursor).get(1..);
         }
@@ -48,7 +48,7 @@ impl Searcher {
         Some(&self.computed)
     }
 
-    fn append(&mut self, row: Row<'_>, tree: &Tree) -> Option<()> {
+    fn append(&mut self, row: RowText<'_>, tree: &Tree) -> Option<()> {
         match tree {
             Tree::Constant(_, Value::Text(text)) => self.computed.extend_from_slice(text.as_bytes()),
             Tree::Apply { native: Native::Function(Function::Concat), operands, .. } => {
@@ -66,7 +66,7 @@ impl Searcher {
     }
 }
 
-impl Row<'_> {
+impl RowText<'_> {
     /// The id of an input that is a string, or of a string or an IRI under STR.
     #[inline]
     pub fn text_id(self, tree: &Tree) -> Option<TermId> {

@@ -1,12 +1,12 @@
 //! BIND. An error leaves the variable unbound.
 
 use crate::engine::expression::Expression;
-use crate::engine::table::{Table, gather};
+use crate::engine::table::{IdTable, gather};
 use crate::engine::terms::{Found, Terms};
 use crate::engine::variables::Var;
 use crate::index::UNBOUND;
 
-pub fn extend(terms: &mut Terms, table: Table, var: Var, expression: &Expression) -> Table {
+pub fn extend(terms: &mut Terms, table: IdTable, var: Var, expression: &Expression) -> IdTable {
     if let Some(source) = expression.as_variable() {
         return table.with_copy(var, source);
     }

@@ -3,10 +3,10 @@
 use crate::engine::expression::Expression;
 use crate::engine::planning::Wanted;
 use crate::engine::stretches::positions;
-use crate::engine::table::{Table, gather};
+use crate::engine::table::{IdTable, gather};
 use crate::engine::terms::Terms;
 
-pub fn filter(terms: &Terms, table: &Table, condition: &Expression, wanted: Wanted) -> Table {
+pub fn filter(terms: &Terms, table: &IdTable, condition: &Expression, wanted: Wanted) -> IdTable {
     let kept = table.only(wanted.columns);
     let Some(mut verdicts) = condition.verdicts_of_ids(table) else {
         let verdicts = evaluated(terms, table, condition);
@@ -20,7 +20,7 @@ pub fn filter(terms: &Terms, table: &Table, condition: &Expression, wanted: Want
     kept.repeated(wanted.repeats, |rows| verdicts[rows].iter().map(|&holds| (holds == Some(true)).into()).collect())
 }
 
-fn evaluated(terms: &Terms, table: &Table, condition: &Expression) -> Vec<bool> {
+fn evaluated(terms: &Terms, table: &IdTable, condition: &Expression) -> Vec<bool> {
     let (verdicts, classes) =
         condition.evaluate(terms, table, |value, context| value.and_then(|value| context.truth(value)) == Some(true));
     classes.map(|classes| gather(&verdicts, &classes)).unwrap_or(verdicts)

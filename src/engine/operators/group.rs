@@ -3,12 +3,12 @@
 use super::aggregate::{Members, aggregate};
 use crate::engine::Declined;
 use crate::engine::classes::{Classes, first_rows};
-use crate::engine::execution::Outcome;
+use crate::engine::execution::Evaluated;
 use crate::engine::planning::Grouping;
-use crate::engine::table::{Table, gather};
+use crate::engine::table::{IdTable, gather};
 use crate::engine::terms::Terms;
 
-pub fn group(terms: &mut Terms, table: &Table, grouping: &Grouping) -> Outcome {
+pub fn group(terms: &mut Terms, table: &IdTable, grouping: &Grouping) -> Evaluated {
     if i64::try_from(table.solutions()).is_err() {
         return Err(Declined::TooLarge);
     }
@@ -16,7 +16,7 @@ pub fn group(terms: &mut Terms, table: &Table, grouping: &Grouping) -> Outcome {
     let columns: Vec<_> = keys.columns().map(|(_, column)| column).collect();
     // Without keys there is one group, even of no rows.
     let classes = (!grouping.keys.is_empty()).then(|| Classes::of(&columns, table.len()));
-    let mut groups = classes.as_ref().map_or_else(Table::unit, |classes| keys.gather(&classes.firsts));
+    let mut groups = classes.as_ref().map_or_else(IdTable::unit, |classes| keys.gather(&classes.firsts));
     let of_row = classes.as_ref().map(|classes| &classes.of_row[..]);
     for wanted in &grouping.aggregates {
         let values = wanted.input.map(|var| table.column(var));

@@ -1,21 +1,21 @@
 //! The inner join of two tables: a hash table of the right, probed by each row of the left.
 
 use crate::engine::Declined;
-use crate::engine::execution::{Execution, Outcome};
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::planning::Wanted;
 use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
-use crate::engine::table::{Table, gather};
+use crate::engine::table::{IdTable, gather};
 use crate::index::{TermId, UNBOUND};
 
 const END: u32 = u32::MAX;
 
-type Pair<'t> = (&'t [TermId], &'t [TermId]);
+type ColumnPair<'t> = (&'t [TermId], &'t [TermId]);
 
 /// Finds the rows of the right table that are compatible with a row of the left.
 pub struct Matcher<'t> {
-    pub shared: Vec<Pair<'t>>,
+    pub shared: Vec<ColumnPair<'t>>,
     /// Those of the shared columns that are hashed.
-    keys: Vec<Pair<'t>>,
+    keys: Vec<ColumnPair<'t>>,
     heads: Vec<u32>,
     next: Vec<u32>,
     /// Rows of the right table with an unbound key.
@@ -31,8 +31,8 @@ fn hash(mut ids: impl Iterator<Item = TermId>) -> Option<u64> {
 }
 
 impl<'t> Matcher<'t> {
-    pub fn new(left: &'t Table, right: &'t Table) -> Self {
-        let shared: Vec<Pair<'_>> =
+    pub fn new(left: &'t IdTable, right: &'t IdTable) -> Self {
+        let shared: Vec<ColumnPair<'_>> =
             left.columns().filter_map(|(var, column)| Some((column, right.get(var)?))).collect();
         let mut keys: Vec<_> =
             shared.iter().copied().filter(|(a, b)| !a.contains(&UNBOUND) && !b.contains(&UNBOUND)).collect();
@@ -58,8 +58,9 @@ impl<'t> Matcher<'t> {
     #[inline]
     pub fn all(&self, row: usize, mut visit: impl FnMut(u32) -> bool) -> bool {
         let mut visit = |other: u32| {
-            let agrees =
-                |(a, b): &Pair<'_>| a[row] == b[other as usize] || a[row] == UNBOUND || b[other as usize] == UNBOUND;
+            let agrees = |(a, b): &ColumnPair<'_>| {
+                a[row] == b[other as usize] || a[row] == UNBOUND || b[other as usize] == UNBOUND
+            };
             !self.shared.iter().all(agrees) || visit(other)
         };
         let Some(hash) = hash(self.keys.iter().map(|(column, _)| column[row])) else {
@@ -76,7 +77,7 @@ impl<'t> Matcher<'t> {
     }
 }
 
-pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, wanted: Wanted) -> Outcome {
+pub fn join(execution: &Execution<'_>, left: &IdTable, right: &IdTable, wanted: Wanted) -> Evaluated {
     if left.is_unit() {
         return Ok(right.clone());
     }
@@ -84,7 +85,7 @@ pub fn join(execution: &Execution<'_>, left: &Table, right: &Table, wanted: Want
     let (room, cap) = (execution.room(columns.with(0).with(1)), execution.cap);
     if (left.vars() & right.vars()).is_empty() {
         if columns.is_empty() {
-            return Ok(Table::of_count(left.solutions().saturating_mul(right.solutions()), wanted.repeats));
+            return Ok(IdTable::of_count(left.solutions().saturating_mul(right.solutions()), wanted.repeats));
         } else if left.len().saturating_mul(right.len()).min(cap) > room {
             return Err(Declined::TooLarge);
         }

@@ -1,5 +1,6 @@
 //! One file for each operator. Unless it says otherwise, an operator keeps its input's order.
 
+mod accumulator;
 mod aggregate;
 mod concatenate;
 pub mod distinct;
@@ -18,5 +19,4 @@ pub mod scan;
 pub mod semi_join;
 pub mod slice;
 pub mod subquery;
-mod tally;
 pub mod union;

@@ -1,15 +1,15 @@
 //! The left join: each row with each of its matches, or alone.
 
-use super::tally::Tally;
+use super::accumulator::Accumulator;
 use crate::engine::Declined;
-use crate::engine::execution::{Execution, Outcome};
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::planning::{Branch, Wanted};
-use crate::engine::table::{Repeats, Table};
+use crate::engine::table::{IdTable, Repeats};
 use crate::index::UNBOUND;
 
 const NO_MATCH: u32 = u32::MAX;
 
-pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_>, wanted: Wanted) -> Outcome {
+pub fn optional(execution: &mut Execution<'_>, table: &IdTable, branch: &Branch<'_>, wanted: Wanted) -> Evaluated {
     let keep = wanted.columns;
     let is_bound = |var| table.get(var).is_some_and(|column| !column.contains(&UNBOUND));
     if wanted.repeats != Repeats::Listed && (keep & branch.output).iter().all(is_bound) {
@@ -17,7 +17,7 @@ pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_
             return Ok(table.clone());
         }
         let index = execution.terms.index.clone();
-        let tally = Tally::of_branch(execution, &index, table, branch)?;
+        let tally = Accumulator::of_branch(execution, &index, table, branch)?;
         return Ok(table.only(keep).repeated(wanted.repeats, |rows| tally.converted(rows, |count| count.max(1))));
     }
     let matches = execution.run_branch(branch, table)?;
@@ -56,5 +56,5 @@ pub fn optional(execution: &mut Execution<'_>, table: &Table, branch: &Branch<'_
         }
     }
     let weights_of = |weights: &[u64]| partners.iter().map(|&at| weights.get(at as usize).map_or(1, |&n| n)).collect();
-    Ok(matches.weights().map(weights_of).into_iter().fold(found, Table::times))
+    Ok(matches.weights().map(weights_of).into_iter().fold(found, IdTable::times))
 }

@@ -3,12 +3,12 @@
 use super::ranks::ranks;
 use crate::engine::planning::SortKey;
 use crate::engine::stretches::{PARALLEL_ROWS, positions};
-use crate::engine::table::{Table, gather};
+use crate::engine::table::{IdTable, gather};
 use crate::engine::terms::Terms;
 use crate::engine::variables::Vars;
 use rayon::slice::ParallelSliceMut;
 
-pub fn order(terms: &Terms, table: &Table, keys: &[SortKey], limit: Option<usize>, keep: Vars) -> Table {
+pub fn order(terms: &Terms, table: &IdTable, keys: &[SortKey], limit: Option<usize>, keep: Vars) -> IdTable {
     let limit = limit.unwrap_or(usize::MAX);
     let mut rows: Vec<u32> = (0..table.len() as u32).collect();
     let mut columns: Vec<Vec<u64>> = Vec::new();

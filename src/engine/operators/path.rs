@@ -3,9 +3,9 @@
 use super::join::join;
 use super::scan::Known;
 use crate::engine::Declined;
-use crate::engine::execution::{Execution, Outcome};
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::planning::{PathPattern, Route, Wanted};
-use crate::engine::table::{Column, Table};
+use crate::engine::table::{Column, IdTable};
 use crate::engine::variables::Vars;
 use crate::index::{Direction, Index, Relation, TermId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern, wanted: Wanted) -> Outcome {
+pub fn path(execution: &mut Execution<'_>, table: &IdTable, pattern: &PathPattern, wanted: Wanted) -> Evaluated {
     let index = execution.terms.index.clone();
     let vars: Vars = [pattern.subject, pattern.object].iter().filter_map(|place| place.var()).collect();
     let (start, end, free, route) = match (Known::of(pattern.subject, table), Known::of(pattern.object, table)) {
@@ -105,8 +105,10 @@ pub fn path(execution: &mut Execution<'_>, table: &Table, pattern: &PathPattern,
             Walk::open(&pattern.route, &index).starts(&mut starts);
             starts.sort_unstable();
             starts.dedup();
-            let seeds =
-                pattern.subject.var().map_or_else(Table::unit, |var| Table::with_len(starts.len()).with(var, starts));
+            let seeds = pattern
+                .subject
+                .var()
+                .map_or_else(IdTable::unit, |var| IdTable::with_len(starts.len()).with(var, starts));
             if table.is_unit() {
                 return path(execution, &seeds, pattern, wanted);
             }

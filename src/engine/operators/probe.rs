@@ -8,14 +8,14 @@ use crate::index::{ALL_IDS, Direction, Index, Relation, TermId, Values};
 use std::ops::RangeInclusive;
 
 /// One predicate's pairs, from the end that is called the key.
-struct Source<'a> {
+struct ProbedPairs<'a> {
     predicate: TermId,
     triples: usize,
     relation: Relation<'a>,
 }
 
 pub struct Probe<'a> {
-    sources: Vec<Source<'a>>,
+    sources: Vec<ProbedPairs<'a>>,
     key: Known<'a>,
     predicate: Known<'a>,
     value: Known<'a>,
@@ -35,7 +35,7 @@ impl<'a> Probe<'a> {
         [key, predicate, value]: [Known<'a>; 3],
         bounds: Option<&'a Bounds>,
     ) -> Self {
-        let source = |predicate| Source {
+        let source = |predicate| ProbedPairs {
             predicate,
             triples: index.statistics(predicate).triples,
             relation: index.relation(predicate, direction),
@@ -49,7 +49,7 @@ impl<'a> Probe<'a> {
     }
 
     pub fn run(&self, rows: std::ops::Range<usize>, mut matches: Matches) -> Matches {
-        if let (Known::Column(keys), Known::Term(predicate), Known::Nothing, [Source { relation, .. }]) =
+        if let (Known::Column(keys), Known::Term(predicate), Known::Nothing, [ProbedPairs { relation, .. }]) =
             (self.key, self.predicate, self.value, &self.sources[..])
         {
             let first = rows.start;
@@ -63,14 +63,14 @@ impl<'a> Probe<'a> {
         matches
     }
 
-    fn sources_of(&self, row: usize) -> &[Source<'a>] {
+    fn sources_of(&self, row: usize) -> &[ProbedPairs<'a>] {
         let Known::Column(predicates) = self.predicate else { return &self.sources };
         let found = self.sources.binary_search_by_key(&predicates[row], |source| source.predicate);
         found.map_or(&[], |at| &self.sources[at..=at])
     }
 
     #[inline]
-    fn add(&self, row: usize, source: &Source<'_>, matches: &mut Matches) -> bool {
+    fn add(&self, row: usize, source: &ProbedPairs<'_>, matches: &mut Matches) -> bool {
         let shared = |key| [row as u32, key, source.predicate];
         match (self.key.at(row), self.value.at(row)) {
             (Some(key), None) => matches.add(shared(key), source.relation.values(key)),
@@ -115,6 +115,6 @@ impl<'a> Probe<'a> {
     }
 }
 
-fn add_range(row: usize, source: &Source<'_>, keys: RangeInclusive<TermId>, matches: &mut Matches) -> bool {
+fn add_range(row: usize, source: &ProbedPairs<'_>, keys: RangeInclusive<TermId>, matches: &mut Matches) -> bool {
     source.relation.batches_within(keys, |batch| matches.add_batch(move |_| row as u32, source.predicate, batch))
 }

@@ -2,7 +2,8 @@
 
 use crate::engine::terms::Terms;
 use crate::index::{Cursor, TermId, UNBOUND, is_inline};
-use crate::{order, term};
+use crate::sparql::order;
+use crate::term;
 use rustc_hash::FxHashMap;
 use spareval::ExpressionTerm;
 

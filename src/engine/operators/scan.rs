@@ -1,15 +1,15 @@
 //! Joins a table with a triple pattern by probing the index, in constant time for a row and a match.
 
+use super::accumulator::Accumulator;
 use super::join::join;
 use super::matches::Matches;
 use super::probe::Probe;
-use super::tally::Tally;
 use crate::engine::Declined;
-use crate::engine::execution::{Execution, Outcome};
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::expression::Bounds;
 use crate::engine::planning::{Place, Wanted};
 use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
-use crate::engine::table::{Repeats, Table};
+use crate::engine::table::{IdTable, Repeats};
 use crate::engine::variables::Vars;
 use crate::index::{Direction, TermId, UNBOUND};
 use rayon::prelude::*;
@@ -25,7 +25,7 @@ pub enum Known<'t> {
 
 impl<'t> Known<'t> {
     /// `None` if a column binds the place in only some rows.
-    pub fn of(place: Place, table: &'t Table) -> Option<Self> {
+    pub fn of(place: Place, table: &'t IdTable) -> Option<Self> {
         match place {
             Place::Term(id) => Some(Self::Term(id)),
             Place::Var(var) => table
@@ -51,21 +51,21 @@ impl<'t> Known<'t> {
 /// Matches outside the `bounds` may be left out.
 pub fn scan(
     execution: &mut Execution<'_>,
-    table: &Table,
+    table: &IdTable,
     pattern: [Place; 3],
     bounds: Option<&Bounds>,
     wanted: Wanted,
-) -> Outcome {
+) -> Evaluated {
     let (index, carried) = (execution.terms.index.clone(), table.only(wanted.columns));
     let vars: Vars = pattern.iter().filter_map(|place| place.var()).collect();
     let free = vars - table.vars();
     let adds_nothing = (free & wanted.columns).is_empty() && (wanted.repeats != Repeats::Listed || free.is_empty());
-    if adds_nothing && let Some(tally) = Tally::of_pattern(&index, table, pattern) {
+    if adds_nothing && let Some(tally) = Accumulator::of_pattern(&index, table, pattern) {
         return Ok(carried.repeated(wanted.repeats, |rows| tally.counts(rows)));
     }
     let [Some(subject), Some(predicate), Some(object)] = pattern.map(|place| Known::of(place, table)) else {
         let whole = Wanted { columns: vars, ..wanted };
-        let all = execution.uncapped(|execution| scan(execution, &Table::unit(), pattern, bounds, whole))?;
+        let all = execution.uncapped(|execution| scan(execution, &IdTable::unit(), pattern, bounds, whole))?;
         return join(execution, table, &all, wanted);
     };
 
@@ -89,12 +89,12 @@ pub fn scan(
 
     let len = parts.iter().map(Matches::len).sum();
     let mut column = |at: usize| joined(parts.iter_mut().map(|part| part.take_column(at)));
-    let found = if needs_rows { carried.gather(&column(0)) } else { Table::with_len(len) };
+    let found = if needs_rows { carried.gather(&column(0)) } else { IdTable::with_len(len) };
     let found = (1..)
         .zip(new)
         .filter_map(|(at, var)| Some((var?, column(at))))
         .fold(found, |found, (var, ids)| found.with(var, ids));
-    Ok(Matches::weights(parts).into_iter().fold(found, Table::times))
+    Ok(Matches::weights(parts).into_iter().fold(found, IdTable::times))
 }
 
 /// The matches of all rows in order, in as many parts as threads found them in.

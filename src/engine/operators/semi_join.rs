@@ -1,29 +1,29 @@
 //! EXISTS and NOT EXISTS: the semi join, the anti join, and the answer as a column.
 
-use super::tally::Tally;
-use crate::engine::execution::{Execution, Outcome};
+use super::accumulator::Accumulator;
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::planning::{Branch, Wanted};
 use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
-use crate::engine::table::Table;
+use crate::engine::table::IdTable;
 use crate::engine::variables::Var;
 
 pub fn semi_join(
     execution: &mut Execution<'_>,
-    table: &Table,
+    table: &IdTable,
     branch: &Branch<'_>,
     negated: bool,
     wanted: Wanted,
-) -> Outcome {
+) -> Evaluated {
     let index = execution.terms.index.clone();
-    let tally = Tally::of_branch(execution, &index, table, branch)?;
+    let tally = Accumulator::of_branch(execution, &index, table, branch)?;
     Ok(table
         .only(wanted.columns)
         .repeated(wanted.repeats, |rows| tally.converted(rows, |count| ((count > 0) != negated).into())))
 }
 
-pub fn mark(execution: &mut Execution<'_>, table: Table, branch: &Branch<'_>, var: Var) -> Outcome {
+pub fn mark(execution: &mut Execution<'_>, table: IdTable, branch: &Branch<'_>, var: Var) -> Evaluated {
     let (index, booleans) = (execution.terms.index.clone(), execution.terms.booleans());
-    let tally = Tally::of_branch(execution, &index, &table, branch)?;
+    let tally = Accumulator::of_branch(execution, &index, &table, branch)?;
     let marks = in_stretches(table.len(), PARALLEL_ROWS, |rows| {
         tally.converted(rows, |count| booleans[usize::from(count > 0)])
     });

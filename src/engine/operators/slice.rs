@@ -1,17 +1,17 @@
 //! OFFSET and LIMIT. A limit first tries with few rows at each step, and with more until they suffice.
 
-use crate::engine::execution::{Execution, Outcome};
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::planning::Step;
-use crate::engine::table::Table;
+use crate::engine::table::IdTable;
 
 const LEAST_CAP: usize = 64;
 const CAP_GROWTH: usize = 8;
 
-pub fn slice(execution: &mut Execution<'_>, steps: &[Step<'_>], start: usize, length: Option<usize>) -> Outcome {
-    let Some(length) = length else { return Ok(execution.run_whole(steps, Table::unit())?.slice(start, usize::MAX)) };
+pub fn slice(execution: &mut Execution<'_>, steps: &[Step<'_>], start: usize, length: Option<usize>) -> Evaluated {
+    let Some(length) = length else { return Ok(execution.run_whole(steps, IdTable::unit())?.slice(start, usize::MAX)) };
     let (blocking, streaming) =
         steps.split_at(steps.iter().rposition(|step| step.operator.is_blocking()).map_or(0, |at| at + 1));
-    let (input, needed) = (execution.run_whole(blocking, Table::unit())?, start.saturating_add(length));
+    let (input, needed) = (execution.run_whole(blocking, IdTable::unit())?, start.saturating_add(length));
     execution.uncapped(|execution| {
         execution.cap = needed.max(LEAST_CAP);
         loop {

@@ -1,12 +1,12 @@
 //! UNION: all the rows that one branch makes of the table, then the next one's.
 
 use crate::engine::Declined;
-use crate::engine::execution::{Execution, Outcome};
+use crate::engine::execution::{Evaluated, Execution};
 use crate::engine::planning::Step;
-use crate::engine::table::Table;
+use crate::engine::table::IdTable;
 use crate::engine::variables::Vars;
 
-pub fn union(execution: &mut Execution<'_>, table: &Table, branches: &[Vec<Step<'_>>], keep: Vars) -> Outcome {
+pub fn union(execution: &mut Execution<'_>, table: &IdTable, branches: &[Vec<Step<'_>>], keep: Vars) -> Evaluated {
     let (mut parts, mut rows, mut columns) = (Vec::new(), 0_usize, Vars::default());
     for steps in branches {
         let part = execution.run(steps, table.clone())?.only(keep);
@@ -20,5 +20,5 @@ pub fn union(execution: &mut Execution<'_>, table: &Table, branches: &[Vec<Step<
             break;
         }
     }
-    Ok(Table::concat(&parts))
+    Ok(IdTable::concat(&parts))
 }

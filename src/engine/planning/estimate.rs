@@ -1,7 +1,7 @@
 //! How many rows to expect, from the index's counts and the usual assumption that they are independent.
 
 use super::node::{PathPattern, Place, Route};
-use crate::engine::table::Table;
+use crate::engine::table::IdTable;
 use crate::engine::variables::{Var, Vars};
 use crate::index::{Direction, Index, Statistics};
 
@@ -31,7 +31,7 @@ impl Profile {
         }
     }
 
-    pub fn of_table(table: &Table) -> Self {
+    pub fn of_table(table: &IdTable) -> Self {
         Self::new(table.len() as f64, table.vars().iter().map(|var| (Some(var), f64::MAX)))
     }
 

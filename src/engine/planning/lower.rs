@@ -1,15 +1,15 @@
 //! From graph patterns to nodes, or to the reason why our operators do not cover them.
 
 use super::estimate::Profile;
-use super::node::{Aggregate, Correlated, Grouping, Kind, Node, PathPattern, Place, Route, SortKey};
-use crate::algebra;
+use super::node::{Aggregate, Correlated, Grouping, Node, NodeKind, PathPattern, Place, Route, SortKey};
 use crate::engine::Declined;
 use crate::engine::expression::Expression as Compiled;
-use crate::engine::table::Table;
+use crate::engine::table::IdTable;
 use crate::engine::terms::Terms;
 use crate::engine::variables::{MOST_VARIABLES, Var, Vars};
 use crate::index::{Direction, TermId, UNBOUND};
-use crate::replay::Replays;
+use crate::sparql::algebra;
+use crate::sparql::replay::Replays;
 use oxigraph::model::{Term, Variable};
 use oxiri::Iri;
 use rustc_hash::FxHashMap;
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
                 let route = self.route(path);
                 self.leaf([subject, object], |terms, [subject, object]| {
                     let path = PathPattern { subject, route, object };
-                    (Profile::of_path(&terms.index, &path), Kind::Path(path))
+                    (Profile::of_path(&terms.index, &path), NodeKind::Path(path))
                 })?
             }
             P::Values { variables, bindings } => {
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
                 let right = self.correlated(left.possible, right, expression.iter().collect())?;
                 let (certain, possible, profile) =
                     (left.certain, left.possible | right.node.possible, left.profile.left_join(&right.node.profile));
-                Node { kind: Kind::Optional(left.into(), right.into()), certain, possible, profile }
+                Node { kind: NodeKind::Optional(left.into(), right.into()), certain, possible, profile }
             }
             P::Minus { left, right } => {
                 let (left, right) = (self.pattern(left)?, self.pattern(right)?);
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
                     certain: node.certain & vars,
                     possible: node.possible & vars,
                     profile: node.profile.grouped(vars),
-                    kind: Kind::Distinct(node.into(), vars),
+                    kind: NodeKind::Distinct(node.into(), vars),
                 }
             }
             P::OrderBy { inner, expression } => self.order(inner, expression)?,
@@ -135,7 +135,7 @@ impl<'a> Lowering<'a> {
                     certain: node.certain,
                     possible: node.possible,
                     profile,
-                    kind: Kind::Slice(node.into(), *start, *length),
+                    kind: NodeKind::Slice(node.into(), *start, *length),
                 }
             }
             P::Group { inner, variables, aggregates } => self.group(inner, variables, aggregates)?,
@@ -149,7 +149,7 @@ impl<'a> Lowering<'a> {
     fn leaf<const N: usize>(
         &mut self,
         terms: [&TermPattern; N],
-        make: impl FnOnce(&Terms, [Place; N]) -> (Profile, Kind),
+        make: impl FnOnce(&Terms, [Place; N]) -> (Profile, NodeKind),
     ) -> Lowered {
         let (mut places, mut filters) = ([Place::Term(UNBOUND); N], Vec::new());
         for (at, term) in terms.into_iter().enumerate() {
@@ -184,7 +184,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn values(&mut self, variables: &[Variable], len: usize, cell: impl Fn(usize, usize) -> Option<Term>) -> Lowered {
-        let mut table = Table::with_len(len);
+        let mut table = IdTable::with_len(len);
         for (at, variable) in variables.iter().enumerate() {
             let column = (0..len).map(|row| cell(row, at).map_or(UNBOUND, |term| self.terms.intern(term))).collect();
             table = table.with(self.variable(variable)?, column);
@@ -208,7 +208,7 @@ impl<'a> Lowering<'a> {
                 certain: left.certain,
                 possible: left.possible,
                 profile: left.profile.clone(),
-                kind: Kind::Minus(left.into(), right.into()),
+                kind: NodeKind::Minus(left.into(), right.into()),
             }
         })
     }
@@ -234,7 +234,7 @@ impl<'a> Lowering<'a> {
             certain,
             possible: inner.possible.with(var),
             profile: inner.profile.clone().extended(var),
-            kind: Kind::Extend(inner.into(), var, formula.into()),
+            kind: NodeKind::Extend(inner.into(), var, formula.into()),
         })
     }
 
@@ -270,7 +270,7 @@ impl<'a> Lowering<'a> {
             certain: node.certain,
             possible: node.possible,
             profile: node.profile.clone(),
-            kind: Kind::Order(node.into(), keys),
+            kind: NodeKind::Order(node.into(), keys),
         })
     }
 
@@ -308,30 +308,30 @@ impl<'a> Lowering<'a> {
             (possible, profile) = (possible.with(var), profile.extended(var));
             aggregates.push(Aggregate { var, function, input, distinct });
         }
-        Ok(Node { kind: Kind::Group(node.into(), Grouping { keys, aggregates }), certain, possible, profile })
+        Ok(Node { kind: NodeKind::Group(node.into(), Grouping { keys, aggregates }), certain, possible, profile })
     }
 }
 
-fn scan(terms: &Terms, places: [Place; 3]) -> (Profile, Kind) {
-    (Profile::of_scan(&terms.index, places), Kind::Scan(places))
+fn scan(terms: &Terms, places: [Place; 3]) -> (Profile, NodeKind) {
+    (Profile::of_scan(&terms.index, places), NodeKind::Scan(places))
 }
 
-fn constant(table: Table) -> Node {
+fn constant(table: IdTable) -> Node {
     let certain = table.columns().filter(|(_, column)| !column.contains(&UNBOUND)).map(|(var, _)| var).collect();
-    Node { certain, possible: table.vars(), profile: Profile::of_table(&table), kind: Kind::Values(table) }
+    Node { certain, possible: table.vars(), profile: Profile::of_table(&table), kind: NodeKind::Values(table) }
 }
 
 fn narrowed(node: Node, var: Var, ids: &[TermId]) -> Node {
-    Node::join(vec![constant(Table::with_len(ids.len()).with(var, ids.to_vec())), node], Vec::new())
+    Node::join(vec![constant(IdTable::with_len(ids.len()).with(var, ids.to_vec())), node], Vec::new())
 }
 
 fn union(left: Node, right: Node) -> Node {
     let (certain, possible, profile) =
         (left.certain & right.certain, left.possible | right.possible, left.profile.union(&right.profile));
     let mut branches = match left.kind {
-        Kind::Union(branches) => branches,
+        NodeKind::Union(branches) => branches,
         kind => vec![Node { kind, ..left }],
     };
     branches.push(right);
-    Node { kind: Kind::Union(branches), certain, possible, profile }
+    Node { kind: NodeKind::Union(branches), certain, possible, profile }
 }

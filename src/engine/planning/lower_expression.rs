@@ -2,11 +2,11 @@
 
 use super::lower::{Lowered, Lowering};
 use super::node::{Correlated, Formula, Node};
-use crate::algebra::{self, Variables};
 use crate::engine::Declined;
 use crate::engine::expression::{self, Expression as Compiled};
 use crate::engine::terms::Terms;
 use crate::engine::variables::{Var, Vars};
+use crate::sparql::algebra::{self, Variables};
 use oxigraph::model::{Literal, Term, Variable};
 use oxiri::Iri;
 use spargebra::algebra::{Expression, GraphPattern};
@@ -17,13 +17,13 @@ impl From<Compiled> for Formula {
     }
 }
 
-struct Scope<'l, 'a> {
+struct ExpressionScope<'l, 'a> {
     lowering: &'l mut Lowering<'a>,
     visible: Vars,
     tests: Vec<(Var, Correlated)>,
 }
 
-impl expression::Scope for Scope<'_, '_> {
+impl expression::Scope for ExpressionScope<'_, '_> {
     fn terms(&mut self) -> &mut Terms {
         self.lowering.terms
     }
@@ -83,7 +83,7 @@ fn is_joinable(pattern: &GraphPattern, outer: &Variables) -> bool {
 impl Lowering<'_> {
     /// Any variable that is not `visible` is unbound to it.
     pub(super) fn formula(&mut self, expression: &Expression, visible: Vars) -> Lowered<Formula> {
-        let mut scope = Scope { lowering: self, visible, tests: Vec::new() };
+        let mut scope = ExpressionScope { lowering: self, visible, tests: Vec::new() };
         let expression = Compiled::compile(expression, &mut scope)?;
         let marks: Vars = scope.tests.iter().map(|(mark, _)| *mark).collect();
         // A test's own variables count too: a table that bound them would narrow it.

@@ -2,24 +2,24 @@
 
 use super::estimate::Profile;
 use crate::engine::expression::Expression;
-use crate::engine::table::{Repeats, Table};
+use crate::engine::table::{IdTable, Repeats};
 use crate::engine::variables::{Var, Vars};
 use crate::index::{Direction, TermId};
 use spargebra::algebra::AggregateFunction;
 
 pub struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     /// Bound in every solution.
     pub certain: Vars,
     pub possible: Vars,
     pub profile: Profile,
 }
 
-pub enum Kind {
+pub enum NodeKind {
     /// No variable stands twice in it.
     Scan([Place; 3]),
     Path(PathPattern),
-    Values(Table),
+    Values(IdTable),
     /// In any order.
     Join(Vec<Node>, Vec<Formula>),
     Optional(Box<Node>, Box<Correlated>),
@@ -145,7 +145,7 @@ impl Node {
         let (is_alone, mut flat) = (operands.len() == 1, Vec::new());
         for operand in operands {
             match operand.kind {
-                Kind::Join(inner, own)
+                NodeKind::Join(inner, own)
                     if is_alone || own.iter().all(|filter| filter.vars.is_subset(operand.certain)) =>
                 {
                     flat.extend(inner);
@@ -164,17 +164,17 @@ impl Node {
             .fold(flat.iter().fold(Profile::unit(), |all, node| all.join(&node.profile)), |profile, _| {
                 profile.filtered()
             });
-        Self { kind: Kind::Join(flat, filters), certain, possible, profile }
+        Self { kind: NodeKind::Join(flat, filters), certain, possible, profile }
     }
 
     /// The same solutions under a filter, which sinks below OPTIONAL, MINUS and BIND where it can.
     pub fn filtered(self, filter: Formula) -> Self {
         let sinks = |inner: &Self| filter.tests.is_empty() && filter.vars.is_subset(inner.certain);
         let kind = match self.kind {
-            Kind::Optional(left, right) if sinks(&left) => Kind::Optional(left.filtered(filter).into(), right),
-            Kind::Minus(left, right) if sinks(&left) => Kind::Minus(left.filtered(filter).into(), right),
-            Kind::Extend(inner, var, formula) if sinks(&inner) => {
-                Kind::Extend(inner.filtered(filter).into(), var, formula)
+            NodeKind::Optional(left, right) if sinks(&left) => NodeKind::Optional(left.filtered(filter).into(), right),
+            NodeKind::Minus(left, right) if sinks(&left) => NodeKind::Minus(left.filtered(filter).into(), right),
+            NodeKind::Extend(inner, var, formula) if sinks(&inner) => {
+                NodeKind::Extend(inner.filtered(filter).into(), var, formula)
             }
             kind => return Self::join(vec![Self { kind, ..self }], vec![filter]),
         };
@@ -185,20 +185,20 @@ impl Node {
     pub fn accepts(&self, given: Vars) -> bool {
         let is_fixed_by = |read: Vars, node: &Self| (read & given).is_subset(node.certain);
         match &self.kind {
-            Kind::Scan(_) | Kind::Path(_) | Kind::Values(_) | Kind::Union(_) => true,
-            Kind::Join(_, filters) => filters.iter().all(|filter| is_fixed_by(filter.vars, self)),
-            Kind::Optional(left, right) => is_fixed_by(right.vars(), left),
-            Kind::Minus(left, right) => is_fixed_by(right.possible, left),
-            Kind::Extend(inner, var, formula) => !given.contains(*var) && is_fixed_by(formula.vars, inner),
-            Kind::Group(..) | Kind::Distinct(..) | Kind::Order(..) | Kind::Slice(..) => false,
+            NodeKind::Scan(_) | NodeKind::Path(_) | NodeKind::Values(_) | NodeKind::Union(_) => true,
+            NodeKind::Join(_, filters) => filters.iter().all(|filter| is_fixed_by(filter.vars, self)),
+            NodeKind::Optional(left, right) => is_fixed_by(right.vars(), left),
+            NodeKind::Minus(left, right) => is_fixed_by(right.possible, left),
+            NodeKind::Extend(inner, var, formula) => !given.contains(*var) && is_fixed_by(formula.vars, inner),
+            NodeKind::Group(..) | NodeKind::Distinct(..) | NodeKind::Order(..) | NodeKind::Slice(..) => false,
         }
     }
 
     /// The variables by which its input may be narrowed without changing any solution that remains.
     pub fn partitioned_by(&self) -> Vars {
         match &self.kind {
-            Kind::Group(..) | Kind::Distinct(..) => self.certain,
-            Kind::Extend(inner, var, _) => inner.partitioned_by() - Vars::default().with(*var),
+            NodeKind::Group(..) | NodeKind::Distinct(..) => self.certain,
+            NodeKind::Extend(inner, var, _) => inner.partitioned_by() - Vars::default().with(*var),
             _ => Vars::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::node::{Grouping, PathPattern, Place, SortKey};
 use crate::engine::expression::{Bounds, Expression};
-use crate::engine::table::{Repeats, Table};
+use crate::engine::table::{IdTable, Repeats};
 use crate::engine::variables::{Var, Vars};
 use std::cell::Cell;
 use std::time::Duration;
@@ -40,7 +40,7 @@ pub enum Operator<'n> {
         bounds: Option<&'n Bounds>,
     },
     Path(&'n PathPattern),
-    Values(&'n Table),
+    Values(&'n IdTable),
     /// Joins with what `steps` make of the table's distinct values of `seed`.
     Subquery {
         shared: Vars,

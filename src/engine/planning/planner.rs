@@ -1,7 +1,7 @@
 //! Choosing the order of joins, and which patterns are run on the rows found so far.
 
 use super::estimate::Profile;
-use super::node::{Correlated, Formula, Kind, Node};
+use super::node::{Correlated, Formula, Node, NodeKind};
 use super::pipeline::{Branch, Operator, Step};
 use super::refine;
 use crate::engine::variables::Vars;
@@ -10,12 +10,12 @@ use crate::engine::variables::Vars;
 const MOST_STARTS: usize = 12;
 
 pub fn plan(node: &Node) -> Vec<Step<'_>> {
-    Planner::from(State::unit()).finish(node)
+    Planner::from(PartialPlan::unit()).finish(node)
 }
 
 /// What is known about the table at some point of a pipeline.
 #[derive(Clone)]
-struct State {
+struct PartialPlan {
     certain: Vars,
     possible: Vars,
     profile: Profile,
@@ -23,7 +23,7 @@ struct State {
     is_unit: bool,
 }
 
-impl State {
+impl PartialPlan {
     fn unit() -> Self {
         Self { certain: Vars::default(), possible: Vars::default(), profile: Profile::unit(), is_unit: true }
     }
@@ -53,11 +53,11 @@ impl State {
 
 struct Planner<'n> {
     steps: Vec<Step<'n>>,
-    state: State,
+    state: PartialPlan,
 }
 
-impl From<State> for Planner<'_> {
-    fn from(state: State) -> Self {
+impl From<PartialPlan> for Planner<'_> {
+    fn from(state: PartialPlan) -> Self {
         Self { steps: Vec::new(), state }
     }
 }
@@ -75,14 +75,15 @@ impl<'n> Planner<'n> {
     /// Adds the steps that join the table with a node.
     fn add(&mut self, node: &'n Node) {
         // What shares nothing with the table is better made once than once for each row.
-        let is_apart = (node.possible & self.state.possible).is_empty() && !matches!(node.kind, Kind::Values(_));
+        let is_apart = (node.possible & self.state.possible).is_empty() && !matches!(node.kind, NodeKind::Values(_));
         if self.state.is_unit || (node.accepts(self.state.possible) && !is_apart) {
             return self.inline(node);
         }
         let keys = node.partitioned_by() & self.state.certain;
-        let seeded = State { certain: keys, possible: keys, profile: self.state.profile.grouped(keys), is_unit: false };
+        let seeded =
+            PartialPlan { certain: keys, possible: keys, profile: self.state.profile.grouped(keys), is_unit: false };
         let narrows = !keys.is_empty() && seeded.profile.rows * 2.0 < node.profile.grouped(keys).rows;
-        let mut inner = Planner::from(if narrows { seeded } else { State::unit() });
+        let mut inner = Planner::from(if narrows { seeded } else { PartialPlan::unit() });
         inner.inline(node);
         let shared = self.state.possible & node.possible;
         self.state = self.state.joined(node);
@@ -97,33 +98,33 @@ impl<'n> Planner<'n> {
     fn inline(&mut self, node: &'n Node) {
         let after = self.state.joined(node);
         let operator = match &node.kind {
-            Kind::Scan(pattern) => Operator::Scan { pattern: *pattern, bounds: None },
-            Kind::Path(path) => Operator::Path(path),
-            Kind::Values(table) => Operator::Values(table),
-            Kind::Join(operands, filters) => return self.join(operands, filters),
-            Kind::Union(branches) => Operator::Union(
+            NodeKind::Scan(pattern) => Operator::Scan { pattern: *pattern, bounds: None },
+            NodeKind::Path(path) => Operator::Path(path),
+            NodeKind::Values(table) => Operator::Values(table),
+            NodeKind::Join(operands, filters) => return self.join(operands, filters),
+            NodeKind::Union(branches) => Operator::Union(
                 branches.iter().map(|branch| Planner::from(self.state.clone()).finish(branch)).collect(),
             ),
-            Kind::Optional(left, right) => {
+            NodeKind::Optional(left, right) => {
                 self.add(left);
                 let branch = self.branch(right);
-                self.state = State { profile: self.state.profile.left_join(&right.node.profile), ..after };
+                self.state = PartialPlan { profile: self.state.profile.left_join(&right.node.profile), ..after };
                 return self.push(Operator::Optional(branch));
             }
-            Kind::Minus(left, right) => {
+            NodeKind::Minus(left, right) => {
                 self.add(left);
                 Operator::Minus { shared: left.possible & right.possible, steps: plan(right) }
             }
-            Kind::Extend(inner, var, formula) => {
+            NodeKind::Extend(inner, var, formula) => {
                 self.add(inner);
                 self.tests(formula);
-                self.state = State { profile: self.state.profile.clone().extended(*var), ..after };
+                self.state = PartialPlan { profile: self.state.profile.clone().extended(*var), ..after };
                 return self.push(Operator::Extend(*var, &formula.expression));
             }
-            Kind::Group(inner, grouping) => self.after(inner, Operator::Group(grouping)),
-            Kind::Distinct(inner, vars) => self.after(inner, Operator::Distinct(*vars)),
-            Kind::Order(inner, keys) => self.after(inner, Operator::Order { keys, limit: None }),
-            Kind::Slice(inner, start, length) => {
+            NodeKind::Group(inner, grouping) => self.after(inner, Operator::Group(grouping)),
+            NodeKind::Distinct(inner, vars) => self.after(inner, Operator::Distinct(*vars)),
+            NodeKind::Order(inner, keys) => self.after(inner, Operator::Order { keys, limit: None }),
+            NodeKind::Slice(inner, start, length) => {
                 let mut steps = plan(inner);
                 length.iter().for_each(|length| refine::limit_order(&mut steps, start.saturating_add(*length)));
                 Operator::Slice { steps, start: *start, length: *length }
@@ -209,7 +210,7 @@ impl<'n> Planner<'n> {
     }
 
     fn branch(&self, correlated: &'n Correlated) -> Branch<'n> {
-        let mut inner = Planner::from(State { is_unit: false, ..self.state.clone() });
+        let mut inner = Planner::from(PartialPlan { is_unit: false, ..self.state.clone() });
         inner.add(&correlated.node);
         correlated.conditions.iter().for_each(|condition| inner.filter(condition));
         Branch { steps: inner.steps, row: correlated.row, input: Vars::default(), output: correlated.node.possible }

@@ -14,13 +14,13 @@ pub type Column = Vec<TermId>;
 
 /// Cloning one shares its columns.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct IdTable {
     len: usize,
     columns: Vec<(Var, Arc<Column>)>,
     weights: Option<Arc<Vec<u64>>>,
 }
 
-impl Table {
+impl IdTable {
     pub fn with_len(len: usize) -> Self {
         Self { len, ..Self::default() }
     }

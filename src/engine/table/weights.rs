@@ -1,6 +1,6 @@
 //! Rows that stand for several equal solutions. Counting then needs no row for each.
 
-use super::Table;
+use super::IdTable;
 use crate::engine::stretches::{PARALLEL_ROWS, for_each_row, in_stretches, joined};
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ pub enum Repeats {
     Ignored,
 }
 
-impl Table {
+impl IdTable {
     /// That many solutions that bind nothing.
     pub fn of_count(count: u64, repeats: Repeats) -> Self {
         match repeats {

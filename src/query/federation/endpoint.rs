@@ -1,11 +1,11 @@
 //! Asking one endpoint for a pattern's rows, in batches of bindings.
 
 use super::{push, text};
-use crate::algebra;
 use crate::failure::{Cause, Failure};
 use crate::query::{Evaluator, collect};
 use crate::remote::{Client, RemoteError, Target};
-use crate::replay::Rows;
+use crate::sparql::algebra;
+use crate::sparql::replay::Rows;
 use crate::vocab::{rdf, xsd};
 use oxigraph::model::{NamedNode, Term, Variable};
 use rustc_hash::FxHashSet;
@@ -15,7 +15,7 @@ use spargebra::term::GroundTerm;
 
 const BATCH: usize = 1000;
 
-type Row = Vec<Option<Term>>;
+type Solution = Vec<Option<Term>>;
 
 pub struct Endpoint<'a> {
     evaluator: &'a Evaluator,
@@ -36,7 +36,12 @@ impl<'a> Endpoint<'a> {
     }
 
     /// The solutions of `pattern` that agree with a row of `bindings`, as values of `variables`.
-    pub fn fetch(&self, pattern: &GraphPattern, variables: &[Variable], bindings: Rows) -> Result<Vec<Row>, Failure> {
+    pub fn fetch(
+        &self,
+        pattern: &GraphPattern,
+        variables: &[Variable],
+        bindings: Rows,
+    ) -> Result<Vec<Solution>, Failure> {
         let (names, bindings) = sendable(bindings);
         let (mut rest, mut size, mut fetched) = (&bindings[..], BATCH, Vec::new());
         while !rest.is_empty() {
@@ -52,7 +57,7 @@ impl<'a> Endpoint<'a> {
                         reply
                             .rows
                             .into_iter()
-                            .map(|mut row| columns.iter().map(|at| row[(*at)?].take()).collect::<Row>()),
+                            .map(|mut row| columns.iter().map(|at| row[(*at)?].take()).collect::<Solution>()),
                     );
                     rest = later;
                 }

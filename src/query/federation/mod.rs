@@ -1,27 +1,27 @@
 //! The bind join. Each SERVICE is replaced by its rows, fetched only for the bindings that the rest
 //! of the query can use; the query is then evaluated as any other.
 //!
-//! The walk down the algebra carries a [`Context`]: patterns with which a solution has to be
+//! The walk down the algebra carries a [`Surroundings`]: patterns with which a solution has to be
 //! compatible to matter. Leaving out remote rows that are not cannot change the answer.
 
-mod context;
 mod endpoint;
 mod push;
+mod surroundings;
 mod text;
 
 pub use endpoint::Endpoint;
 
 use super::{Evaluator, collect};
-use crate::algebra::{self, Variables};
 use crate::failure::{Cause, Failure};
-use crate::replay::{Replays, Rows, calls_remote, is_remote};
-use context::Context;
+use crate::sparql::algebra::{self, Variables};
+use crate::sparql::replay::{Replays, Rows, calls_remote, is_remote};
 use oxigraph::model::{NamedNode, Term, Variable};
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::NamedNodePattern;
 use std::collections::BTreeMap;
 use std::mem::take;
+use surroundings::Surroundings;
 
 pub fn fetch_services(evaluator: &Evaluator, query: &mut Query) -> Result<Replays, Failure> {
     if !calls_remote(algebra::root(query)) {
@@ -30,7 +30,7 @@ pub fn fetch_services(evaluator: &Evaluator, query: &mut Query) -> Result<Replay
     let mut pattern = take(algebra::root_mut(query));
     refuse_unlisted(evaluator, &pattern)?;
     let mut join = BindJoin { evaluator, query, replays: Replays::default() };
-    join.descend(&mut pattern, &Context::default())?;
+    join.descend(&mut pattern, &Surroundings::default())?;
     let replays = join.replays;
     *algebra::root_mut(query) = pattern;
     Ok(replays)
@@ -61,7 +61,7 @@ impl BindJoin<'_> {
         collect(self.evaluator.evaluate_locally(query, &self.replays)?)
     }
 
-    fn descend(&mut self, pattern: &mut GraphPattern, context: &Context) -> Result<(), Failure> {
+    fn descend(&mut self, pattern: &mut GraphPattern, context: &Surroundings) -> Result<(), Failure> {
         use GraphPattern::*;
         if !calls_remote(pattern) {
             return Ok(());
@@ -117,14 +117,14 @@ impl BindJoin<'_> {
     }
 
     /// The context of what only ever extends or tests the solutions of `left`.
-    fn after(&mut self, left: &mut GraphPattern, context: &Context) -> Result<Context, Failure> {
+    fn after(&mut self, left: &mut GraphPattern, context: &Surroundings) -> Result<Surroundings, Failure> {
         let mut context = context.seen_through(&algebra::certain(left));
         self.constrain(&mut context, left)?;
         Ok(context)
     }
 
     /// The patterns of EXISTS in this node's expressions.
-    fn tests(&mut self, node: &mut GraphPattern, context: &Context) -> Result<(), Failure> {
+    fn tests(&mut self, node: &mut GraphPattern, context: &Surroundings) -> Result<(), Failure> {
         if !algebra::expressions_mut(node).into_iter().flat_map(algebra::tested_mut).any(|tested| calls_remote(tested))
         {
             return Ok(());
@@ -141,7 +141,7 @@ impl BindJoin<'_> {
             .try_for_each(|tested| self.descend(tested, &context))
     }
 
-    fn join(&mut self, pattern: &mut GraphPattern, context: &Context) -> Result<(), Failure> {
+    fn join(&mut self, pattern: &mut GraphPattern, context: &Surroundings) -> Result<(), Failure> {
         fn operands(pattern: &mut GraphPattern) -> Vec<&mut GraphPattern> {
             match pattern {
                 GraphPattern::Join { left, right } => operands(left).into_iter().chain(operands(right)).collect(),
@@ -174,7 +174,7 @@ impl BindJoin<'_> {
 
     /// Adds a local pattern to the context. One that may give other rows the next time is evaluated
     /// now, once and for all.
-    fn constrain(&mut self, context: &mut Context, pattern: &mut GraphPattern) -> Result<(), Failure> {
+    fn constrain(&mut self, context: &mut Surroundings, pattern: &mut GraphPattern) -> Result<(), Failure> {
         let may_vary = algebra::contains(pattern, |part| {
             matches!(part, GraphPattern::Slice { .. } | GraphPattern::Group { .. })
                 || algebra::expressions(part).into_iter().any(algebra::is_volatile)
@@ -194,7 +194,7 @@ impl BindJoin<'_> {
         name: &NamedNodePattern,
         inner: &GraphPattern,
         silent: bool,
-        context: &Context,
+        context: &Surroundings,
     ) -> Result<Rows, Failure> {
         let address = if let NamedNodePattern::Variable(variable) = name { Some(variable) } else { None };
         let mut bindings = self.bindings(context, &push::pushable(inner), address)?;
@@ -242,7 +242,12 @@ impl BindJoin<'_> {
     }
 
     /// The distinct values that the context gives for some of `wanted`, each bound in every row.
-    fn bindings(&self, context: &Context, wanted: &Variables, address: Option<&Variable>) -> Result<Rows, Failure> {
+    fn bindings(
+        &self,
+        context: &Surroundings,
+        wanted: &Variables,
+        address: Option<&Variable>,
+    ) -> Result<Rows, Failure> {
         let mut best = Rows::unit();
         for (mut variables, pattern) in context.candidates(wanted, address) {
             let distinct = |variables: &Variables| {

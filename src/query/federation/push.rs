@@ -1,6 +1,6 @@
 //! Where in a remote pattern VALUES may stand without changing what it matches for them.
 
-use crate::algebra::{self, Variables};
+use crate::sparql::algebra::{self, Variables};
 use spargebra::algebra::GraphPattern::{self, *};
 
 /// The variables that triple patterns bind in every solution, outside any limit or aggregate.

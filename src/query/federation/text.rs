@@ -1,6 +1,6 @@
 //! A pattern as the text of a query for another endpoint.
 
-use crate::algebra;
+use crate::sparql::algebra;
 use oxigraph::model::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::TermPattern;

@@ -1,9 +1,9 @@
 //! From the values that a caller gives to one page of a saved query's answer.
 
 use super::{Form, Parameter, SavedQuery, ValueKind, bind};
-use crate::algebra;
 use crate::failure::{Cause, Failure, suggestion};
 use crate::query::{Evaluator, resolve};
+use crate::sparql::algebra;
 use crate::term;
 use crate::vocab::{dblp, foaf, owl, rdfs};
 use oxigraph::model::{Term, Variable};

@@ -1,6 +1,6 @@
 //! Binding a parameter wherever its variable stands: in subqueries, filters and SERVICE too.
 
-use crate::algebra;
+use crate::sparql::algebra;
 use oxigraph::model::{Literal, Term, Variable};
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};

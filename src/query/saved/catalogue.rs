@@ -13,13 +13,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[folder = "queries"]
 struct Shipped;
 
-type Parsed = Result<Arc<SavedQuery>, String>;
+type ParsedQuery = Result<Arc<SavedQuery>, String>;
 
 #[derive(Default)]
 pub struct Catalogue {
     folder: Option<PathBuf>,
     /// By name, with the text that each was parsed from.
-    parsed: Mutex<HashMap<String, (String, Parsed)>>,
+    parsed: Mutex<HashMap<String, (String, ParsedQuery)>>,
 }
 
 enum Location {
@@ -47,7 +47,7 @@ impl Catalogue {
         shipped.chain(files.filter_map(|path| Some((query_name(&path)?, Location::File(path))))).collect()
     }
 
-    fn parse(&self, name: &str, location: &Location) -> Parsed {
+    fn parse(&self, name: &str, location: &Location) -> ParsedQuery {
         let (text, place) = match location {
             Location::Shipped(file) => {
                 (input::decode_all(&*Shipped::get(file).map(|file| file.data).unwrap_or_default(), None), file.clone())

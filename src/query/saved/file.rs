@@ -2,7 +2,8 @@
 
 use super::parameter::{Parameter, read_variable};
 use crate::query::parse_query;
-use crate::{algebra, replay, vocab};
+use crate::sparql::{algebra, replay};
+use crate::vocab;
 use oxigraph::model::NamedNode;
 use regex::Regex;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! The functions that we add to SPARQL, which cannot fold accents by itself.
 
-use crate::model::text::name_key;
+use crate::model::name::name_key;
 use memchr::memmem::Finder;
 use oxigraph::model::{Literal, NamedNodeRef, Term};
 

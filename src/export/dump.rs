@@ -1,6 +1,6 @@
 //! A generation as an RDF file.
 
-use super::{Generation, Result};
+use crate::store::{Generation, Result};
 use crate::vocab::PREFIXES;
 use oxigraph::io::{RdfFormat, RdfSerializer};
 use std::io::Write;

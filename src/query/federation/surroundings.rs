@@ -1,12 +1,12 @@
 //! What the rest of a query asks of a solution for it to matter.
 
-use crate::algebra::{self, Variables};
+use crate::sparql::algebra::{self, Variables};
 use oxigraph::model::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::NamedNodePattern;
 
 #[derive(Clone, Default)]
-pub struct Context {
+pub struct Surroundings {
     /// To be joined.
     patterns: Vec<GraphPattern>,
     /// Each applies once the patterns are certain to bind all its variables.
@@ -16,7 +16,7 @@ pub struct Context {
     pub is_correlated: bool,
 }
 
-impl Context {
+impl Surroundings {
     /// Whether a pattern here has the same solutions when taken out of the query.
     pub fn stands_alone(&self) -> bool {
         !self.is_correlated && self.graph.is_none()

@@ -3,7 +3,7 @@
 //! Unlike VALUES they may hold blank nodes, and oxigraph joins them by hashing instead of scanning
 //! them once for each row.
 
-use crate::algebra;
+use crate::sparql::algebra;
 use oxigraph::model::{NamedNode, Term, Variable};
 use oxiri::Iri;
 use spareval::{DefaultServiceHandler, QueryEvaluationError, QuerySolutionIter};

@@ -4,11 +4,11 @@ use super::scan::Known;
 use crate::engine::Declined;
 use crate::engine::execution::Execution;
 use crate::engine::planning::{Branch, Operator, Place};
-use crate::engine::table::Table;
+use crate::engine::table::IdTable;
 use crate::index::{Direction, Index, Relation, TermId, Values};
 use std::ops::Range;
 
-pub enum Tally<'a> {
+pub enum Accumulator<'a> {
     /// Read from the index, a row at a time.
     Probed {
         relation: Relation<'a>,
@@ -24,9 +24,9 @@ pub enum Tally<'a> {
     Listed(Vec<u64>),
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Accumulator<'a> {
     /// `None` unless the predicate is given, and the table has one end in every row.
-    pub fn of_pattern(index: &'a Index, table: &'a Table, pattern: [Place; 3]) -> Option<Self> {
+    pub fn of_pattern(index: &'a Index, table: &'a IdTable, pattern: [Place; 3]) -> Option<Self> {
         let [subject, Some(Known::Term(predicate)), object] = pattern.map(|place| Known::of(place, table)) else {
             return None;
         };
@@ -57,7 +57,7 @@ impl<'a> Tally<'a> {
     pub fn of_branch(
         execution: &mut Execution<'_>,
         index: &'a Index,
-        table: &'a Table,
+        table: &'a IdTable,
         branch: &Branch<'_>,
     ) -> Result<Self, Declined> {
         if let [step] = &branch.steps[..]

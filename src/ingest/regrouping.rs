@@ -1,0 +1,152 @@
+//! Step 2, for works: keeping each record in its work as records come, go and change.
+
+use super::evidence::BATCH;
+use super::view::read_record;
+use crate::identity::{self, Aliases, Evidence};
+use crate::model::{Id, Origin};
+use crate::store::{Head, Ledger, Result, WritableLedger};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+pub struct Regrouped {
+    /// Works whose records changed.
+    pub works: BTreeSet<Id>,
+    /// Identifiers whose alias changed.
+    pub realiased: Vec<Id>,
+    /// Works that are no more, each with the one that it became.
+    pub moves: BTreeMap<Id, Id>,
+}
+
+/// Reads each record again, since a newer reader may find other identifiers or another version in it.
+pub fn reread_heads(ledger: &mut WritableLedger<'_>) -> Result<Vec<Id>> {
+    let mut changed = Vec::new();
+    for heads in ledger.read().all_heads()?.chunks(BATCH * 8) {
+        let read = ledger.read();
+        let reread = |head: &Head| {
+            let record = read_record(read, head)?;
+            Ok(Head { has_evidence: !Evidence::of(&record.facts).is_empty(), origin: record.origin, ..head.clone() })
+        };
+        for (old, new) in heads.iter().zip(heads.par_iter().map(reread).collect::<Result<Vec<_>>>()?) {
+            if (&old.origin, old.has_evidence) != (&new.origin, new.has_evidence) {
+                ledger.remove_head(old)?;
+                ledger.put_head(&new)?;
+            }
+            changed.extend([old.origin.id.clone(), new.origin.id]);
+        }
+    }
+    Ok(changed)
+}
+
+/// Puts the records with these identifiers of their own into their works, and any others that this moves.
+pub fn regroup(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, mut records: Vec<Id>) -> Result<Regrouped> {
+    records.par_sort_unstable();
+    records.dedup();
+    let mut found = Regrouped::default();
+    let mut seeds = index_identifiers(before, ledger, &records)?;
+    seeds.par_sort_unstable();
+    seeds.dedup();
+    let mut settled = FxHashSet::default();
+    for seed in seeds {
+        if settled.remove(&seed) {
+            continue;
+        }
+        let (ids, origins) = connected(ledger.read(), &seed)?;
+        let aliases = identity::work_aliases(&origins);
+        for id in &ids {
+            realias(before, ledger, id, aliases.get(id), &mut found)?;
+        }
+        settled.extend(ids.into_iter().filter(|id| *id > seed));
+        records.extend(origins.into_iter().filter(|origin| origin.doi.is_none()).map(|origin| origin.id));
+    }
+    records.par_sort_unstable();
+    records.dedup();
+    for id in &records {
+        place(before, ledger, id, &mut found)?;
+    }
+    for from in found.moves.keys().cloned().collect::<Vec<_>>() {
+        if ledger.read().has_members(&from)? {
+            found.moves.remove(&from);
+        }
+    }
+    Ok(found)
+}
+
+/// Notes which further identifiers these records give. Returns all that they give or gave.
+fn index_identifiers(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, records: &[Id]) -> Result<Vec<Id>> {
+    let mut ids = records.to_vec();
+    for record in records {
+        let old = before.map(|before| before.heads(record)).transpose()?.unwrap_or_default();
+        for (heads, present) in [(old, false), (ledger.read().heads(record)?, true)] {
+            for Head { origin, .. } in heads {
+                origin.further_ids().try_for_each(|id| ledger.set_naming(id, &origin, present))?;
+                ids.extend(origin.further_ids().cloned());
+            }
+        }
+    }
+    Ok(ids)
+}
+
+/// The identifiers that records without a DOI connect with `seed`, and every record that gives one of them.
+fn connected(ledger: Ledger<'_>, seed: &Id) -> Result<(BTreeSet<Id>, Vec<Origin>)> {
+    let mut ids = BTreeSet::new();
+    let mut origins = BTreeMap::new();
+    let mut frontier = vec![seed.clone()];
+    while let Some(id) = frontier.pop() {
+        if !ids.insert(id.clone()) {
+            continue;
+        }
+        for head in ledger.heads(&id)?.into_iter().chain(ledger.heads_naming(&id)?) {
+            if head.origin.doi.is_none() {
+                frontier.extend(head.origin.ids().cloned());
+            }
+            origins.insert(head.serial, head.origin);
+        }
+    }
+    Ok((ids, origins.into_values().collect()))
+}
+
+fn realias(
+    before: Option<Ledger<'_>>,
+    ledger: &mut WritableLedger<'_>,
+    id: &Id,
+    alias: Option<&Id>,
+    found: &mut Regrouped,
+) -> Result<()> {
+    let old = before.map(|before| before.alias(id)).transpose()?.flatten();
+    if alias.is_some() || old.is_some() {
+        ledger.set_alias(id, alias)?;
+    }
+    if before.is_some() && alias != old.as_ref() {
+        found.moves.extend(alias.map(|work| (id.clone(), work.clone())));
+        found.realiased.push(id.clone());
+    }
+    Ok(())
+}
+
+/// The work of each record that has this identifier as its own.
+fn placements(ledger: Ledger<'_>, id: &Id) -> Result<Vec<(Id, Origin)>> {
+    let mut placed = Vec::new();
+    for Head { origin, .. } in ledger.heads(id)? {
+        let aliases = if origin.doi.is_some() { Aliases::default() } else { ledger.aliases(origin.ids())? };
+        placed.push((identity::work_of(&origin, &aliases), origin));
+    }
+    Ok(placed)
+}
+
+fn place(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, id: &Id, found: &mut Regrouped) -> Result<()> {
+    let old = before.map(|before| placements(before, id)).transpose()?.unwrap_or_default();
+    let new = placements(ledger.read(), id)?;
+    for (placed, present) in [(&old, false), (&new, true)] {
+        for (work, origin) in placed {
+            ledger.set_member(work, origin, present)?;
+            found.works.insert(work.clone());
+        }
+    }
+    for (from, origin) in old {
+        let successor = new.iter().find(|(_, same)| same.format == origin.format);
+        found.moves.extend(successor.filter(|(to, _)| *to != from).map(|(to, _)| (from, to.clone())));
+    }
+    Ok(())
+}

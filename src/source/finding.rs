@@ -1,0 +1,93 @@
+//! From what a reader found to a record: the steps that are the same for every format.
+
+use super::NotARecord;
+use super::warning::{WarningKind, Warnings};
+use crate::model::name::{name_key, surname};
+use crate::model::tex::simplify_formulas;
+use crate::model::text::{fold, tidy};
+use crate::model::{Byline, Facts, Field, Format, Id, ListField, Origin, Record, Scheme};
+use std::collections::{BTreeMap, BTreeSet};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// What a reader found in a document.
+#[derive(Default)]
+pub struct Finding {
+    /// The source's own identifier. Without one, the record goes by its best, or else by its content.
+    pub id: Option<Id>,
+    pub doi: Option<Id>,
+    pub others: BTreeSet<Id>,
+    pub version: Option<String>,
+    pub facts: Facts,
+}
+
+impl Finding {
+    pub fn into_record(self, format: Format, warnings: &Warnings) -> Result<Record, NotARecord> {
+        let Self { id, doi, mut others, version, mut facts } = self;
+        if let Some(title) = facts.fields.get_mut(&Field::Title).filter(|title| title.contains(['$', '\\'])) {
+            *title = tidy(&simplify_formulas(title));
+        }
+        drop_shared_identifiers(&mut facts.authors, warnings);
+        if let Some(doi) = doi.as_ref().filter(|doi| doi.as_str().starts_with("10.48550/")) {
+            others.extend(Id::spelt(Scheme::Arxiv, doi.as_str()));
+        }
+        // One export of a library may have an identifier that another leaves out, and then their content joins them.
+        if doi.is_none() && (format.source.is_personal() || (id.is_none() && others.is_empty())) {
+            others.extend(content_id(&facts));
+        }
+        let id = id.or_else(|| doi.clone()).or_else(|| others.first().cloned()).ok_or(NotARecord::Blank)?;
+        let others = others.into_iter().filter(|other| *other != id && Some(other) != doi.as_ref()).collect();
+        Ok(Record { origin: Origin { format, id, doi, version, others }, facts })
+    }
+}
+
+/// A digest of what a citation would print, so that keywords, abstract and citation key may change. Stores and
+/// published IRIs hold it: what goes into it never changes.
+fn content_id(facts: &Facts) -> Option<Id> {
+    let creators = if facts.authors.people.is_empty() { &facts.editors } else { &facts.authors };
+    let surnames: Vec<_> = creators.people.iter().map(|person| surname(&name_key(person.name())).to_owned()).collect();
+    let folded = |field| fold(&facts.get(field).unwrap_or_default().replace('+', " plus ").replace('#', " sharp "));
+    let title = folded(Field::Title);
+    if title.is_empty() && surnames.is_empty() {
+        return None;
+    }
+    let pages = folded(if facts.get(Field::Pages).is_some() { Field::Pages } else { Field::ArticleNumber });
+    let first_page = pages.split(' ').next().unwrap_or_default().to_owned();
+    let issue = folded(Field::Issue);
+    // Without an issue or a page, only the date tells two editorials apart.
+    let date = facts
+        .date
+        .map(|date| if issue.is_empty() && pages.is_empty() { date.to_string() } else { date.year().to_string() });
+    // And only the address, two pages called "Home".
+    let address = facts.list(ListField::DocumentPage).next().filter(|_| surnames.is_empty() && first_page.is_empty());
+    let parts = [
+        title,
+        surnames.join(" "),
+        date.unwrap_or_default(),
+        folded(Field::Container),
+        folded(Field::Volume),
+        issue,
+        first_page,
+        folded(Field::Edition),
+        address.unwrap_or_default().to_owned(),
+    ];
+    Some(Id::minted(Scheme::Content, &format!("{:016x}", xxh3_64(parts.join("\n").as_bytes()))))
+}
+
+/// An identifier on two different names is wrong for one of them, and nothing says which.
+fn drop_shared_identifiers(byline: &mut Byline, warnings: &Warnings) {
+    let mut holders: BTreeMap<&Id, &str> = BTreeMap::new();
+    let mut shared = BTreeSet::new();
+    for person in &byline.people {
+        for id in &person.ids {
+            if holders.insert(id, person.name()).is_some_and(|other| name_key(other) != name_key(person.name())) {
+                shared.insert(id.clone());
+            }
+        }
+    }
+    for person in &mut byline.people {
+        person.ids.retain(|id| !shared.contains(id));
+    }
+    for id in shared {
+        warnings.push(WarningKind::SharedIdentifier, format!("{id} is given to authors of different names"));
+    }
+}

@@ -1,0 +1,213 @@
+//! Numbers, dates, pages, languages and identifiers, as exports spell them.
+
+use super::warning::{WarningKind, Warnings};
+use crate::model::text::{fold, plain, tidy};
+use crate::model::{Date, Facts, Id, Kind, ListField, check_digit};
+use oxsdatatypes::{DateTime, TimezoneOffset};
+use regex::Regex;
+use std::sync::LazyLock;
+
+const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+/// Each language's code of two letters, which the registries use, with its other codes and names.
+const LANGUAGES: &str = "en eng english american british, de ger deu german ngerman, fr fre fra french, es spa spanish, \
+    pt por portuguese, it ita italian, nl dut nld dutch, ru rus russian, zh chi zho chinese, ja jpn japanese, \
+    ko kor korean, pl pol polish, cs cze ces czech, tr tur turkish, hu hun hungarian, sv swe swedish, da dan danish, \
+    no nor norwegian, fi fin finnish, el gre ell greek, ar ara arabic, fa per fas persian, he heb hebrew, \
+    uk ukr ukrainian, hr hrv croatian, sr srp serbian, sl slv slovenian slovene, sk slo slk slovak, ro rum ron romanian, \
+    bg bul bulgarian, lt lit lithuanian, ca cat catalan, id ind indonesian, th tha thai";
+
+/// Also with separators of thousands, or the `.0` that a spreadsheet adds.
+pub fn whole_number(text: &str) -> Option<i64> {
+    let mut groups = text.trim().split([',', '.', ' ', '\u{A0}', '\u{202F}', '\'']);
+    let first = groups.next()?;
+    let rest: Vec<_> = groups.collect();
+    match rest[..] {
+        ["0" | "00"] => first.parse().ok(),
+        _ if rest.iter().all(|group| group.len() == 3) => (first.to_owned() + &rest.concat()).parse().ok(),
+        _ => None,
+    }
+}
+
+/// A date, or a time in UTC, spelt so that later ones sort later.
+pub fn timestamp(text: &str) -> Option<String> {
+    let Ok(time) = text.trim().replacen(' ', "T", 1).replace(" UTC", "Z").parse::<DateTime>() else {
+        return text.trim().parse::<oxsdatatypes::Date>().ok().map(|date| date.to_string());
+    };
+    Some(time.timezone().map_or(Some(time), |_| time.adjust(Some(TimezoneOffset::UTC)))?.to_string())
+}
+
+/// From its English name or its number.
+pub fn month(text: &str) -> Option<i64> {
+    let text = text.trim().to_lowercase();
+    MONTHS.iter().zip(1..).find(|(name, _)| text.starts_with(*name)).map(|(_, number)| number).or(text.parse().ok())
+}
+
+/// `2020-03-05`, `2020/03//`, `2020 Mar 5`, `5 March 2020` and so on. Of `05/03/2020` only the year is sure.
+pub fn date(text: &str) -> Option<Date> {
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(12).collect();
+    let number = |word: &str| word.trim_end_matches(|c: char| c.is_ascii_alphabetic()).parse::<i64>().ok();
+    let Some(at) =
+        words.iter().position(|word| word.len() >= 4 && number(word).is_some_and(|year| (1000..3000).contains(&year)))
+    else {
+        // A spreadsheet may have written the year as 2,020.
+        return Date::new(whole_number(text)?, None, None);
+    };
+    let year = number(words[at])?;
+    let day = |at: usize| {
+        words.get(at).and_then(|word| word.get(..2).filter(|_| word.contains('T')).unwrap_or(word).parse().ok())
+    };
+    match words.iter().position(|word| word.starts_with(char::is_alphabetic) && month(word).is_some()) {
+        // A second year makes it a span, such as 2019-2020 Dec.
+        Some(named) if at == 0 && named > 1 => Date::new(year, None, None),
+        Some(named) if at == 0 => Date::new(year, month(words[named]), day(named + 1)),
+        Some(named) => Date::new(year, month(words[named]), day(if named > 0 { named - 1 } else { 1 })),
+        None if at == 0 && text.contains("//") && !text.starts_with(&format!("{year}//")) => {
+            Date::new(year, day(1), None)
+        }
+        None if at == 0 && !text.contains("//") => Date::new(year, day(1), day(2)),
+        None => Date::new(year, None, None),
+    }
+}
+
+/// The year, with the month and day of `exact` where that is in it.
+pub fn date_in_year(year: Option<Date>, exact: Option<Date>) -> Option<Date> {
+    exact.filter(|exact| year.is_none_or(|year| year.year() == exact.year() && year.month().is_none())).or(year)
+}
+
+pub fn pages(first: Option<String>, last: Option<String>) -> Option<String> {
+    match (first, last) {
+        (Some(first), Some(last)) if first != last => Some(format!("{first}-{last}")),
+        (first, _) => first.map(|range| page_range(&range)),
+    }
+}
+
+/// With one hyphen, whichever dash it was typed with.
+pub fn page_range(text: &str) -> String {
+    let ends: Vec<_> = text.split(['-', '–', '—']).map(str::trim).filter(|end| !end.is_empty()).collect();
+    match ends[..] {
+        [first, last] if first == last => first.to_owned(),
+        _ => ends.join("-"),
+    }
+}
+
+/// Its code of two letters where we know one, so that one language is one value.
+pub fn language(text: Option<String>) -> Option<String> {
+    let text = text?;
+    let first = text.split([';', ',']).next().unwrap_or_default().trim().to_lowercase();
+    let known = LANGUAGES.split(", ").find(|names| names.split(' ').any(|name| name == first));
+    Some(known.map_or(text, |names| names[..2].to_owned()))
+}
+
+/// A title with its subtitle, unless it ends in that already.
+pub fn full_title(title: Option<String>, subtitle: Option<String>) -> Option<String> {
+    match (title, subtitle) {
+        (Some(title), Some(subtitle)) if !format!(" {}", fold(&title)).ends_with(&format!(" {}", fold(&subtitle))) => {
+            let joint = if title.ends_with([':', '?', '!']) { " " } else { ": " };
+            Some([title, subtitle].join(joint))
+        }
+        (title, subtitle) => title.or(subtitle),
+    }
+}
+
+/// Lists that are parted by semicolons or, where they have none, by commas.
+pub fn keywords<'a>(lists: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut keywords = Vec::new();
+    for list in lists.map(plain) {
+        keywords
+            .extend(list.split(if list.contains(';') { ';' } else { ',' }).map(|keyword| keyword.trim().to_owned()));
+    }
+    keywords
+}
+
+/// The kind for a document type of Scopus or Web of Science. All their other types are a journal's content.
+pub fn vendors_kind(name: &str) -> Kind {
+    match name.to_lowercase().as_str() {
+        "proceedings paper" | "conference" | "conf" => Kind::InProceedings,
+        "conference review" => Kind::Proceedings,
+        "book chapter" | "chap" | "inbook" => Kind::InCollection,
+        "data set" => Kind::Dataset,
+        "dissertation/thesis" => Kind::PhdThesis,
+        "patent" => Kind::Other,
+        name => Kind::of_word(name).unwrap_or(Kind::Article),
+    }
+}
+
+pub fn without_heading(text: String) -> String {
+    let body = text.strip_prefix("Abstract ").or(text.strip_prefix("ABSTRACT "));
+    // "Abstract interpretation is" starts with the word, not with the heading.
+    body.filter(|body| !body.starts_with(char::is_lowercase)).map_or_else(|| text.clone(), str::to_owned)
+}
+
+/// A title without the full stop that dblp and PubMed add. That of `U.S.` or `...` is the title's own.
+pub fn without_added_stop(title: String) -> String {
+    let Some(bare) = title.strip_suffix('.') else { return title };
+    let mut before = bare.chars().rev();
+    match (before.next(), before.next()) {
+        (Some('.'), _) => title,
+        (Some(letter), Some('.')) if letter.is_alphabetic() => title,
+        _ => bare.trim_end().to_owned(),
+    }
+}
+
+/// A DOI from a field that people type in. It is kept as it is, since one may end in a full stop.
+pub fn typed_doi(text: &str) -> Option<Id> {
+    let text = tidy(text);
+    Id::doi(&text)
+        .filter(|doi| !doi.as_str().contains(' '))
+        .or_else(|| Id::doi_within(&text))
+        .or_else(|| Id::doi(&text))
+}
+
+/// Adds the ISBNs in a text that may hold several of both, and returns its ISSNs.
+pub fn standard_numbers(text: &str, facts: &mut Facts, warnings: &Warnings) -> Vec<Id> {
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9][0-9‐–-]{4,}[0-9Xx]").expect("a valid pattern"));
+    if let Some(spaced) = check_digit::isbn(text).filter(|_| !text.contains([':', '/'])) {
+        facts.add(ListField::Isbn, [spaced]);
+        return Vec::new();
+    }
+    let mut issns = Vec::new();
+    for number in NUMBER.find_iter(text).map(|found| found.as_str()) {
+        if number.chars().filter(char::is_ascii_alphanumeric).count() <= 8 {
+            // A spreadsheet drops the zeros that an ISSN without a hyphen starts with.
+            issns.extend(warnings.id("ISSN", &format!("{number:0>8}"), Id::issn));
+        } else {
+            facts.add(ListField::Isbn, isbn(number, warnings));
+        }
+    }
+    issns
+}
+
+pub fn isbn(text: &str, warnings: &Warnings) -> Option<String> {
+    check_digit::isbn(text).or_else(|| warnings.not(WarningKind::BadIdentifier, "ISBN", "a valid identifier", text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_read_as_far_as_it_is_sure() {
+        for (text, expected) in [
+            ("2020-03-05T10:00:00Z", "2020-03-05"),
+            ("1999/08//undefined", "1999-08"),
+            ("1993///", "1993"),
+            ("2019/12/24/", "2019-12-24"),
+            ("2022 Jun 9", "2022-06-09"),
+            ("2020 NOV-DEC", "2020-11"),
+            ("2020 Spring", "2020"),
+            ("16 May 2024", "2024-05-16"),
+            ("JUN 14-19, 2015", "2015-06-14"),
+            ("March 2020", "2020-03"),
+            ("05/03/2020", "2020"),
+            ("2020a", "2020"),
+            ("2020.0", "2020"),
+            ("2,020", "2020"),
+            ("2019/2020", "2019"),
+        ] {
+            assert_eq!(date(text).map(|date| date.to_string()).as_deref(), Some(expected), "{text}");
+        }
+        assert_eq!(date("in press"), None);
+    }
+}
