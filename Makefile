@@ -7,7 +7,7 @@ PYTHON := $(OFFPRINT_CACHE)/venv/bin
 SPARK_PYTHON := $(OFFPRINT_CACHE)/spark-venv/bin
 PREFIX ?= $(HOME)/.local
 
-.PHONY: run build install dist test test-install lint bench test-spark test-spark-small python
+.PHONY: run build install dist check test test-install lint bench test-spark test-spark-small python
 
 # Serves the samples or, with DATA=folder, your records. ARGS goes to `offprint serve`.
 run: build
@@ -37,8 +37,15 @@ test-install: python
 python:
 	@scripts/venv "$(OFFPRINT_CACHE)/venv" tests/requirements.txt benches/requirements.txt
 
+# The quick loop: no release build, Python or browser.
+check:
+	@scripts/need c++ libclang pkg-config
+	cargo fmt --check
+	scripts/cargo clippy --all-targets -- -D warnings
+	scripts/cargo test
+
 test:
-	@scripts/need c++ libclang pkg-config venv curl ps npm chromium
+	@scripts/need c++ libclang pkg-config venv curl ps npm chromium pdflatex biber biblatex pdftotext
 	@$(MAKE) --no-print-directory build python
 	scripts/cargo test
 	"$(PYTHON)/pytest" -q --numprocesses 3 --dist loadfile $(ARGS)

@@ -4,7 +4,7 @@
 //! all lines of a key together, in the order of their bytes. These lines are no public format.
 
 use crate::identity::{
-    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, ROUNDS, Recency, Resolver, Ruling, Wanted,
+    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, NeededAliases, ROUNDS, Recency, Resolver, Ruling,
 };
 use crate::ingest::{read_document, reject_entry, warning_entry};
 use crate::input::{self, Item};
@@ -272,7 +272,7 @@ impl<W: Write> Filter<W> {
 
     fn evidence(&mut self, work: Id, messages: Vec<Message>) -> io::Result<()> {
         let Gathered { records, aliases: none, .. } = Gathered::from(messages)?;
-        Wanted::of(&records).all().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
+        NeededAliases::of(&records).all().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
         let evidence = Evidence::of(
             &merge(work.clone(), records, Resolver { rules: &none, corrections: &self.corrections, settled: &none })
                 .facts,

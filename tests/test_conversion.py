@@ -12,7 +12,7 @@ from support.invented import DOI, MINTED, crossref, dblp_hit, openalex
 WORK = DOI + "a"
 # ORCID's own fictitious researcher.
 ORCID = "https://orcid.org/0000-0002-1825-0097"
-ROR = "https://ror.org/0zzzzz153"
+ROR = "https://ror.org/0zzzzz192"
 
 
 def cases(table):

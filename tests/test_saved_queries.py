@@ -221,7 +221,7 @@ def test_a_wrong_argument_is_refused_by_name(program, folder, server, name, argu
             "https://dblp.org/pid/12/3456",
             [ANN, "0000-0002-1825-0097", "orcid.org/0000-0002-1825-0097", "0000000218250097"],
         ),
-        (NORTH, ["0zzzzz153", "ror.org/0zzzzz153"]),
+        (NORTH, ["0zzzzz192", "ror.org/0zzzzz192"]),
         (ALPHA, ["10.13039/555500001", "http://dx.doi.org/10.13039/555500001"]),
         ("https://dblp.org/streams/journals/tl", ["journals/tl", "https://dblp.org/db/journals/tl/"]),
         (DOI + "x", ["10.5555/X"]),

@@ -76,7 +76,16 @@ class Work:
 
     @property
     def issn(self) -> str:
-        return f"9{self.venue // 10_000:03}-{self.venue % 10_000:04}"
+        digits = f"9{self.venue:06}"
+        check = -sum(int(digit) * (8 - place) for place, digit in enumerate(digits)) % 11
+        return f"{digits[:4]}-{digits[4:]}{'0123456789X'[check]}"
+
+
+def ror(number: int) -> str:
+    """Seven digits of Crockford's base 32, and two check digits."""
+    value = int("vv0000", 32) + number
+    digits = "".join("0123456789abcdefghjkmnpqrstvwxyz"[value >> shift & 31] for shift in range(30, -1, -5))
+    return f"https://ror.org/{digits}{98 - value * 100 % 97:02}"
 
 
 class Collection:
@@ -173,7 +182,7 @@ class Collection:
         authorships = []
         for person in work.authors:
             place, name = self.institution(person), " ".join(person_name(person))
-            institution = {"ror": f"https://ror.org/0zz{place:06}", "country_code": ("CA", "US", "DE")[place % 3]}
+            institution = {"ror": ror(place), "country_code": ("CA", "US", "DE")[place % 3]}
             authorships.append(
                 {
                     "author": {

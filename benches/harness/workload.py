@@ -94,9 +94,7 @@ def bibliometric(terms: dict[str, str]) -> list[Query]:
 
 def shipped(terms: dict[str, str]) -> Iterator[Query]:
     for path in sorted((ROOT / "queries").glob("*.rq")):
-        if not path.stem.startswith("site-") and not re.search(
-            r"SERVICE\s+(SILENT\s+)?<|#\+ endpoint", path.read_text()
-        ):
+        if not re.search(r"SERVICE\s+(SILENT\s+)?<|#\+ endpoint", path.read_text()):
             yield from_file("shipped", path, terms)
 
 

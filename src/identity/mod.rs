@@ -25,13 +25,13 @@ pub fn may_have_alias(id: &Id) -> bool {
 }
 
 /// The identifiers whose aliases a [`Resolver`] needs for some records.
-pub struct Wanted {
+pub struct NeededAliases {
     pub ids: Vec<Id>,
     /// Apart, since they are many and hardly any has an alias.
     pub cited_dois: Vec<Id>,
 }
 
-impl Wanted {
+impl NeededAliases {
     pub fn of(records: &[Record]) -> Self {
         let mut ids: Vec<&Id> = Vec::new();
         let mut cited_dois = Vec::new();

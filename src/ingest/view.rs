@@ -1,6 +1,6 @@
 //! The pure steps applied to one state of the ledger.
 
-use crate::identity::{Aliases, Corrections, Evidence, Resolver, Wanted};
+use crate::identity::{Aliases, Corrections, Evidence, NeededAliases, Resolver};
 use crate::mapping::{self, Description, Settings};
 use crate::merge::merge;
 use crate::model::{Id, Record, Thing, Work};
@@ -56,7 +56,7 @@ impl<'a> View<'a> {
     /// The merged work, the aliases that it needed, and the identifiers but cited DOIs that were looked up for them.
     pub(super) fn work(&self, id: &Id) -> Result<(Work, Aliases, Vec<Id>)> {
         let records = self.records(id)?;
-        let wanted = Wanted::of(&records);
+        let wanted = NeededAliases::of(&records);
         let rules = self.ledger.aliases(wanted.all().chain([id]))?;
         let resolver = self.resolver(&rules);
         let mut work = merge(id.clone(), records, resolver);

@@ -172,6 +172,3 @@ fn read_text(
         }
     }
 }
-
-#[cfg(test)]
-mod tests;

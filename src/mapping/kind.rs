@@ -4,7 +4,7 @@ use super::writer::Word;
 use crate::model::Kind;
 use crate::vocab::{bibtex, dblp, dcmitype, op, swrc};
 
-pub struct Classes {
+pub struct KindClasses {
     pub legacy: Word,
     /// dblp's or, where it has none, ours. The saved queries give its local name as `kind`.
     pub class: Option<Word>,
@@ -12,7 +12,7 @@ pub struct Classes {
     pub medium: Word,
 }
 
-pub fn classes(kind: Kind) -> Classes {
+pub fn classes(kind: Kind) -> KindClasses {
     let (legacy, class, bibtex_type) = match kind {
         Kind::Article => (swrc::ARTICLE, Some(dblp::ARTICLE), bibtex::ARTICLE),
         Kind::InProceedings => (swrc::IN_PROCEEDINGS, Some(dblp::INPROCEEDINGS), bibtex::INPROCEEDINGS),
@@ -41,7 +41,7 @@ pub fn classes(kind: Kind) -> Classes {
         Kind::Dataset => dcmitype::DATASET,
         _ => dcmitype::TEXT,
     };
-    Classes { legacy, class, bibtex_type, medium }
+    KindClasses { legacy, class, bibtex_type, medium }
 }
 
 /// The kind of a work with these classes. Where an edit has made them disagree, its BibTeX type decides.
@@ -59,7 +59,7 @@ mod tests {
     #[test]
     fn the_classes_of_each_kind_lead_back_to_it() {
         for kind in Kind::all() {
-            let Classes { class, bibtex_type, .. } = classes(kind);
+            let KindClasses { class, bibtex_type, .. } = classes(kind);
             let types: Vec<_> = class.iter().map(|class| class.as_str().to_owned()).collect();
             assert_eq!(kind_of(&types, bibtex_type.as_str()), Some(kind));
         }

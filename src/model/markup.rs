@@ -46,7 +46,7 @@ enum Style {
 }
 
 /// A stretch of text in one style.
-struct Run {
+struct Stretch {
     style: Style,
     text: String,
 }
@@ -93,7 +93,7 @@ fn is_among(words: &str, word: &str) -> bool {
 pub fn without_markup(text: &str) -> String {
     let runs = runs(&text.replace("<![CDATA[", "").replace("]]>", ""));
     let mut joined = String::new();
-    let mut left: Option<&Run> = None;
+    let mut left: Option<&Stretch> = None;
     let mut gap = String::new();
     let mut is_prefix = false;
     for (at, run) in runs.iter().enumerate() {
@@ -127,7 +127,7 @@ pub fn without_markup(text: &str) -> String {
     joined
 }
 
-fn runs(text: &str) -> Vec<Run> {
+fn runs(text: &str) -> Vec<Stretch> {
     let tags: Vec<_> = TAG.captures_iter(text).collect();
     let closed: HashSet<_> = tags.iter().filter(|tag| &tag[1] == "/").map(|tag| tag[3].to_ascii_lowercase()).collect();
     let mut runs = Vec::new();
@@ -142,7 +142,7 @@ fn runs(text: &str) -> Vec<Run> {
         push_text(&mut runs, open.last(), &text[from..tag.get_match().start()]);
         from = tag.get_match().end();
         if is_among(BLOCKS, &name) {
-            runs.push(Run { style: Style::Break, text: String::new() });
+            runs.push(Stretch { style: Style::Break, text: String::new() });
         } else if &tag[1] == "/" {
             // Elements that were left open end with it. Looking only so far up keeps the work linear.
             let depth = open.iter().rev().take(8).position(|element| element.name == name);
@@ -156,7 +156,7 @@ fn runs(text: &str) -> Vec<Run> {
     runs
 }
 
-fn push_text(runs: &mut Vec<Run>, element: Option<&OpenElement>, text: &str) {
+fn push_text(runs: &mut Vec<Stretch>, element: Option<&OpenElement>, text: &str) {
     let style = element.map_or(Style::Plain, |element| element.style);
     if text.is_empty()
         || element.is_some_and(|element| element.is_hidden)
@@ -168,7 +168,7 @@ fn push_text(runs: &mut Vec<Run>, element: Option<&OpenElement>, text: &str) {
     let text = raised.as_deref().unwrap_or(text);
     match runs.last_mut() {
         Some(last) if last.style == style => last.text.push_str(text),
-        _ => runs.push(Run { style, text: text.to_owned() }),
+        _ => runs.push(Stretch { style, text: text.to_owned() }),
     }
 }
 
@@ -199,7 +199,7 @@ fn is_ordinary_word(word: &str) -> bool {
 }
 
 /// The 18 of `with ¹⁸F`, which belongs to what follows it.
-fn is_mass_number(before: &str, exponent: &str, next: Option<&Run>) -> bool {
+fn is_mass_number(before: &str, exponent: &str, next: Option<&Stretch>) -> bool {
     let symbol = first_word(next.map_or("", |next| next.text.trim_start()));
     let is_element = symbol.len() <= 2 && symbol.starts_with(|c: char| c.is_ascii_uppercase());
     let is_attached = next.is_some_and(|next| !next.text.starts_with(' '));
@@ -210,7 +210,7 @@ fn is_mass_number(before: &str, exponent: &str, next: Option<&Run>) -> bool {
 }
 
 /// For two runs with a line break between them, which an XML printer puts around every element.
-fn is_a_space_when_indented(left: &Run, right: &Run) -> bool {
+fn is_a_space_when_indented(left: &Stretch, right: &Stretch) -> bool {
     let (before, after) = (left.text.trim_end(), right.text.trim_start());
     let is_dash_between_words =
         after.starts_with("- ") || after.starts_with("– ") || before.ends_with(" -") || before.ends_with(" –");
@@ -222,7 +222,7 @@ fn is_a_space_when_indented(left: &Run, right: &Run) -> bool {
 }
 
 /// For two runs with nothing between them. `before` is all the text so far.
-fn has_lost_a_space(before: &str, left: &Run, right: &Run) -> bool {
+fn has_lost_a_space(before: &str, left: &Stretch, right: &Stretch) -> bool {
     let after = right.text.as_str();
     let (last, next) = (last_word(before), first_word(after));
     // Scripts without spaces lose none.
@@ -235,7 +235,7 @@ fn has_lost_a_space(before: &str, left: &Run, right: &Run) -> bool {
     {
         return false;
     }
-    let is_phrase = |run: &Run| run.style == Style::Italic && run.text.trim().chars().count() > 3;
+    let is_phrase = |run: &Stretch| run.style == Style::Italic && run.text.trim().chars().count() > 3;
     let starts_an_element = match right.style {
         Style::Plain | Style::Subscript | Style::Superscript | Style::Break => false,
         _ if !after.starts_with(char::is_alphanumeric) => false,

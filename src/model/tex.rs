@@ -69,7 +69,7 @@ pub fn command_name(text: &str) -> &str {
 }
 
 /// A formula within a text.
-pub struct Formula<'a> {
+pub struct Mathematics<'a> {
     /// With its delimiters.
     pub span: Range<usize>,
     pub body: &'a str,
@@ -80,21 +80,21 @@ const LONGEST_FORMULA: usize = 400;
 
 /// The formula that `text` starts with. In "$5 or $10" the dollars are money: as in pandoc, a formula neither
 /// starts nor ends with a space, and no digit follows it.
-pub fn formula_at_start(text: &str) -> Option<Formula<'_>> {
+pub fn formula_at_start(text: &str) -> Option<Mathematics<'_>> {
     let delimiters = [("$$", "$$"), ("$", "$"), (r"\(", r"\)")];
     let (opening, closing) = delimiters.into_iter().find(|(opening, _)| text.starts_with(opening))?;
     let rest = &text[opening.len()..];
     let body = &rest[..rest[..rest.floor_char_boundary(LONGEST_FORMULA)].find(closing)?];
     let end = opening.len() + body.len() + closing.len();
     let is_money = opening == "$" && (body.trim() != body || text[end..].starts_with(|c: char| c.is_ascii_digit()));
-    (!is_money && !body.trim().is_empty() && !body.ends_with('\\')).then_some(Formula { span: 0..end, body })
+    (!is_money && !body.trim().is_empty() && !body.ends_with('\\')).then_some(Mathematics { span: 0..end, body })
 }
 
 /// The first formula of a text.
-pub fn find_formula(text: &str) -> Option<Formula<'_>> {
+pub fn find_formula(text: &str) -> Option<Mathematics<'_>> {
     text.match_indices(['$', '\\']).find_map(|(start, _)| {
         let formula = formula_at_start(&text[start..])?;
-        Some(Formula { span: start..start + formula.span.end, ..formula })
+        Some(Mathematics { span: start..start + formula.span.end, ..formula })
     })
 }
 
@@ -102,7 +102,7 @@ pub fn find_formula(text: &str) -> Option<Formula<'_>> {
 pub fn simplify_formulas(title: &str) -> String {
     let mut simple = String::new();
     let mut rest = title;
-    while let Some(Formula { span, body }) = find_formula(rest) {
+    while let Some(Mathematics { span, body }) = find_formula(rest) {
         let whole = &rest[span.clone()];
         simple.push_str(&rest[..span.start]);
         rest = &rest[span.end..];

@@ -155,8 +155,11 @@ pub fn byline(fields: &Fields<'_>, source: Source, role: &str) -> Byline {
     let mut byline = Byline::default();
     let list = tidy(fields.raw(role).unwrap_or_default());
     let words = split_outside_braces(&list, ' ');
-    for name in words.split(|word| word.eq_ignore_ascii_case("and")).filter(|words| !words.is_empty()) {
+    for name in words.split(|word| word.eq_ignore_ascii_case("and")) {
         let name = name.join(" ");
+        if name.is_empty() {
+            continue;
+        }
         if ["others", "{others}", "et al.", "et al", "{et al.}"].contains(&name.as_str()) {
             byline.truncated = true;
         } else if name.starts_with('{') && !name.starts_with("{\\") && tex::group_end(&name) == Some(name.len() - 1) {

@@ -34,6 +34,9 @@ mod ris;
 mod scopus;
 mod wos;
 
+#[cfg(test)]
+mod tests;
+
 pub use dblp_endpoint::ANSWER_KEY as DBLP_ANSWER_KEY;
 pub use fields::{Pairs, document};
 pub use formats::{DBLP_ENDPOINT, Syntax};

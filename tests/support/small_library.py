@@ -7,7 +7,7 @@ funder has two names, so a join that multiplies shows in every count that it is 
 from support.invented import crossref, openalex
 
 ANN = "https://orcid.org/0000-0002-1825-0097"
-NORTH, SOUTH = "https://ror.org/0zzzzz153", "https://ror.org/0zzzzz250"
+NORTH, SOUTH = "https://ror.org/0zzzzz192", "https://ror.org/0zzzzz289"
 ALPHA = "https://doi.org/10.13039/555500001"
 ISSN = "1234-5679"
 
