@@ -56,6 +56,7 @@ ODD_NAMES = [
     "Đức Nguyễn",
     "Þór Test",
     "京 北",
+    "Llu\u0131\u0301s Test",
     "Иван Тест",
     "Ōe Ştefan",
 ]
@@ -197,7 +198,7 @@ def test_the_greek_alphabet_is_printed(printed):
 
 def test_a_name_may_start_with_a_sign(offprint, style, tmp_path):
     names = ["Gerard ’t Hooft", "Robert “Bob” Test", 'Robert "Bob" Test', "‘Alī Test", "Δημήτρης Test", "µx µy"]
-    names.append(r"\input{leak} ^^5cinput{leak}")
+    names += ["Carina \u0308m-Lundqvist", r"\input{leak} ^^5cinput{leak}"]
     offprint.load(*(article(f"n{at}", author=[author(name)]) for at, name in enumerate(names)))
     printed = typeset(offprint, style, tmp_path)
     assert len(re.findall(r"Titlen\d", printed)) == len(names) and "LEAKED" not in printed
