@@ -45,7 +45,7 @@ def assert_holds_what_went_in(program):
     assert objects(program, DOI + "corrected", "dblp:authoredBy|op:institution") == [
         "https://dblp.org/pid/1/1",
         "https://dblp.org/pid/1/2",
-        "https://ror.org/0zzzzz192",
+        "https://ror.org/0test0000",
     ]
     assert objects(program, "https://dblp.org/pid/1/1", "dblp:orcid") == []
 

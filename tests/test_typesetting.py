@@ -214,7 +214,7 @@ def test_a_style_finds_what_identifies_the_work(printed, text):
 
 
 FIELDS = {
-    "numbered": ({"ENTRYTYPE": "article", "eid": "e1234", "volume": "7"}, {"number": "e1234"}),
+    "numbered": ({"ENTRYTYPE": "article", "pages": "e1234", "articleno": "e1234", "volume": "7"}, {"number": "e1234"}),
     "md": ({"ENTRYTYPE": "phdthesis", "school": "Test University"}, {"type": "thesis", "genre": "MD"}),
     "doctor": ({"ENTRYTYPE": "phdthesis"}, {"genre": "Doctor of Medicine (MD)", "publisher": "Test University"}),
     "master": ({"ENTRYTYPE": "mastersthesis", "school": "Test University"}, {"type": "thesis", "genre": "M.Sc."}),

@@ -44,6 +44,8 @@ fn spell(entry: &Entry, tex: &mut Typesetter) -> String {
     add("editor", names(&entry.editors, tex));
     add("title", entry.get(rdfs::LABEL).map(|title| tex.title(title)));
     let container = match kind {
+        // As `howpublished`, an address would pass for the work's own.
+        "misc" if entry.get(dblp::PUBLISHED_IN).is_some_and(|name| name.contains("://")) => "journal",
         "article" => "journal",
         "inproceedings" | "incollection" | "proceedings" => "booktitle",
         _ => "howpublished",
@@ -63,8 +65,12 @@ fn spell(entry: &Entry, tex: &mut Typesetter) -> String {
     add("series", entry.get(dblp::PUBLISHED_IN_SERIES).map(|text| tex.text(text)));
     add("volume", entry.volume().map(|text| tex.text(text)));
     add("number", entry.issue().map(|text| tex.text(text)));
-    add("pages", pages.or_else(|| article_number.map(|text| tex.text(text))));
-    add("eid", article_number.map(|text| tex.text(text)));
+    let article_number = article_number.map(|text| tex.text(text));
+    let pages = pages.or(article_number.clone());
+    // BibLaTeX would print an `eid` beside the same page. It ignores ACM's name for the field.
+    let number_field = if pages == article_number { "articleno" } else { "eid" };
+    add("pages", pages);
+    add(number_field, article_number);
     add("edition", entry.get(swrc::EDITION).map(|text| tex.text(text)));
     add("type", degree.map(|text| tex.title(text)));
     add(body_field, body.map(|text| tex.text(text)));

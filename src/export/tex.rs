@@ -28,6 +28,9 @@ const ONLY_IN_T1: [(char, &str); 15] = [
 /// Gives pdfLaTeX a stand-in for a character that the document has not set up. XeLaTeX and LuaLaTeX print the character.
 const STAND_IN: &str = r"\providecommand{\bibstandin}[2]{\expandafter\ifx\csname u8:\detokenize{#1}\endcsname\relax\expandafter\gdef\csname u8:\detokenize{#1}\endcsname{#2}\fi}";
 
+/// The Greek letters for which TeX has no command, since Latin ones look the same.
+const LIKE_LATIN: &str = "ΑΒΕΖΗΙΚΜΝΟΡΤΧο";
+
 const OPERATORS: &str =
     "log ln lg exp sin cos tan max min lim sup inf det dim gcd deg ker arg Pr bmod ldots dots setminus";
 const WITH_ONE_ARGUMENT: &str =
@@ -102,19 +105,39 @@ impl Typesetter {
         if tex.starts_with('\\') { format!("{{{{}}{tex}}}") } else { format!("{{{tex}}}") }
     }
 
-    /// A part of a name. Styles abbreviate a word to its first byte, unless that starts a special character.
+    /// A part of a name, which styles abbreviate word by word.
     pub fn name(&mut self, part: &str) -> String {
         let mut tex = String::new();
-        for c in self.text(part).chars() {
-            let is_initial = !tex.rsplit([' ', '-']).next().is_some_and(|word| word.contains(char::is_alphabetic));
-            if !c.is_ascii() && is_initial {
-                tex.extend([r"{\relax{}", c.encode_utf8(&mut [0; 4]), "}"]);
-            } else {
-                tex.push(c);
+        for word in part.split_inclusive([' ', '-']) {
+            let first_letter = word.char_indices().find(|(_, c)| c.is_alphabetic());
+            let (start, rest) = word.split_at(first_letter.map_or(word.len(), |(at, c)| at + c.len_utf8()));
+            // TeX would make a dash of two hyphens.
+            if tex.ends_with('-') && word == "-" {
+                tex.push_str("{}");
             }
+            for c in start.chars() {
+                tex.push_str(&self.initial(c, first_letter.map_or('?', |(_, letter)| letter)));
+            }
+            tex.push_str(&self.text(rest));
         }
         let would_split = part.contains([',', '=']) || part.split(' ').any(|word| word.eq_ignore_ascii_case("and"));
         if would_split { format!("{{{tex}}}") } else { tex }
+    }
+
+    /// bibtex abbreviates a word to its first byte, unless that starts a command in braces. biber takes the first
+    /// character that is left without the commands, which must not be a brace.
+    fn initial(&mut self, c: char, first_letter: char) -> String {
+        let tex = self.text(c.encode_utf8(&mut [0; 4]));
+        let is_latin = c.is_alphabetic() && (('À'..'ɐ').contains(&c) || ('Ḁ'..'ἀ').contains(&c)) && tex.is_ascii();
+        if is_latin || (c.is_ascii() && tex.len() == 1) {
+            tex
+        } else if c.is_alphabetic() && c != 'ʿ' {
+            self.stand_ins.insert(c);
+            format!(r"{{\relax{{}}{c}}}")
+        } else {
+            let unseen = if first_letter.is_ascii() { first_letter } else { '?' };
+            format!(r"{{\vphantom{{{unseen}}}{tex}}}")
+        }
     }
 
     fn character(&mut self, c: char) -> String {
@@ -184,6 +207,11 @@ fn stand_in(c: char) -> String {
             }
             '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2064}' => {}
             '\u{2010}'..='\u{2015}' => tex.push('-'),
+            _ if let Some((_, latin)) =
+                LIKE_LATIN.chars().zip("ABEZHIKMNOPTXo".chars()).find(|(greek, _)| *greek == part) =>
+            {
+                tex.push(latin)
+            }
             '⁄' | '∕' => tex.push('/'),
             'ʹ' | 'ʻ' | 'ʼ' => tex.push('\''),
             _ if part.is_ascii_alphanumeric() || " .,:;!?()+-=/*'".contains(part) => tex.push(part),

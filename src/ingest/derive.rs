@@ -170,7 +170,11 @@ fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &
     if let Some(old_graph) = old_graph {
         let corrections = Succession::new(old_graph, ledger.read(), &writer.manifest.settings)?.corrections()?;
         ledger.set_corrections(&corrections)?;
-        moves.extend(Succession::new(old_graph, ledger.read(), &writer.manifest.settings)?.moves()?);
+        let succession = Succession::new(old_graph, ledger.read(), &writer.manifest.settings)?;
+        moves.extend(succession.moves()?);
+        for (subject, edits) in succession.deletions()? {
+            ledger.set_edits(subject.as_ref(), &edits)?;
+        }
     }
     edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
     describe(None, &mut ledger, settings, works.into_iter().chain(linked).collect(), &mut draft, observer)?;

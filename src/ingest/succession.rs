@@ -7,7 +7,7 @@ use super::view::View;
 use crate::identity::{Correction, Corrections};
 use crate::mapping::{Settings, owner_of_node};
 use crate::model::{Id, Thing};
-use crate::store::{Ledger, Result};
+use crate::store::{Edits, Ledger, Result};
 use crate::term;
 use crate::vocab::owl;
 use oxigraph::model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNode, Term, TermRef};
@@ -127,32 +127,55 @@ impl<'a> Succession<'a> {
 
     /// What the works that pointed at `stand_in` now point at, the commonest first. Nothing if `id` is still among that.
     fn successors(&self, view: &View<'_>, id: &Id, stand_in: &NamedNode) -> Result<Vec<Id>> {
-        let own = self.node(id);
         let deleted = self.deleted_from.get(stand_in).into_iter().flatten().cloned().map(Ok);
         let mut votes = BTreeMap::<Id, usize>::new();
         for slot in self.slots(stand_in, None).chain(deleted) {
-            let (subject, predicate) = slot?;
-            let mut fresh = FxHashSet::default();
-            for triple in view.derived(&subject)?.into_iter().filter(|triple| triple.predicate == predicate) {
-                let Term::NamedNode(object) = triple.object else { continue };
-                if object == own {
-                    return Ok(Vec::new());
-                }
-                let was_joined = stand_in != &own && self.held(&stand_in.clone().into(), owl::SAME_AS, &object)?;
-                if !was_joined && !self.held(&subject, predicate.as_ref(), &object)? {
-                    fresh.insert(object);
-                }
-            }
-            // A work may have several new grants or authors.
-            let nearest = fresh
-                .into_iter()
-                .min_by_key(|object| (strsim::levenshtein(object.as_str(), own.as_str()), object.clone()));
-            if let Some(successor) = nearest.and_then(|object| self.id(&object)) {
-                *votes.entry(successor).or_default() += 1;
+            match self.successor_in(&slot?, view, id, stand_in)? {
+                Some(successor) if successor == *id => return Ok(Vec::new()),
+                Some(successor) => *votes.entry(successor).or_default() += 1,
+                None => {}
             }
         }
         let mut successors: Vec<_> = votes.into_iter().collect();
         successors.sort_by_key(|(_, votes)| std::cmp::Reverse(*votes));
         Ok(successors.into_iter().map(|(successor, _)| successor).collect())
+    }
+
+    /// What one subject points at in the place of `id`, which may be `id` still.
+    fn successor_in(&self, slot: &Slot, view: &View<'_>, id: &Id, stand_in: &NamedNode) -> Result<Option<Id>> {
+        let ((subject, predicate), own) = (slot, self.node(id));
+        let mut fresh = FxHashSet::default();
+        for triple in view.derived(subject)?.into_iter().filter(|triple| triple.predicate == *predicate) {
+            let Term::NamedNode(object) = triple.object else { continue };
+            if object == own {
+                return Ok(Some(id.clone()));
+            }
+            let was_joined = stand_in != &own && self.held(&stand_in.clone().into(), owl::SAME_AS, &object)?;
+            if !was_joined && !self.held(subject, predicate.as_ref(), &object)? {
+                fresh.insert(object);
+            }
+        }
+        // A work may have several new grants or authors.
+        let distance = |object: &NamedNode| (strsim::levenshtein(object.as_str(), own.as_str()), object.clone());
+        Ok(fresh.into_iter().min_by_key(distance).and_then(|object| self.id(&object)))
+    }
+
+    /// The edits whose deletions name a thing that their subject no longer points at, each with that subject's own
+    /// successor. Where a thing has split, the commonest may be another's.
+    pub fn deletions(&self) -> Result<Vec<(NamedOrBlankNode, Edits)>> {
+        let view = View::new(self.ledger, self.settings)?;
+        let mut changed: FxHashMap<NamedOrBlankNode, Edits> = FxHashMap::default();
+        for (object, slots) in &self.deleted_from {
+            let Some(id) = self.id(object).filter(|id| id.scheme().thing() != Thing::Work) else { continue };
+            for slot @ (subject, predicate) in slots {
+                let Some(successor) = self.successor_in(slot, &view, &id, object)? else { continue };
+                let edits = changed.entry(subject.clone()).or_insert(self.ledger.edits(subject.as_ref())?);
+                if let Some(edit) = edits.0.get_mut(predicate.as_str()) {
+                    edit.deleted.remove(&term::encode(object));
+                    edit.deleted.insert(term::encode(&self.node(&successor)));
+                }
+            }
+        }
+        Ok(changed.into_iter().collect())
     }
 }

@@ -12,6 +12,7 @@ const ENVELOPE_KEYS: [&[u8]; 3] = [b"message", b"result", b"hits"];
 /// Members that only a record has. Whatever lists it has are then its own.
 const RECORD_KEYS: [&[u8]; 7] =
     [b"DOI", b"doi", b"issued", b"authorships", b"publication_year", b"cited_by", b"attributes"];
+const MOST_UNDECIDED: usize = 8;
 
 pub fn frame(reader: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
     let mut framer = Framer { line: 1, at_line_start: true, ..Framer::default() };
@@ -49,6 +50,8 @@ struct Framer {
     document: Option<Document>,
     /// For each open list, the document that it interrupts, if there is one.
     interrupted: Vec<Option<Document>>,
+    /// Elements of a list whose holder may yet prove to be a record, and the list its own.
+    undecided: Vec<Document>,
     /// Where the outermost value starts.
     outer_line: u64,
     in_string: bool,
@@ -155,10 +158,8 @@ impl Framer {
                     self.document = self.interrupted.pop().flatten();
                 }
                 self.keep(&[byte]);
-                if let Some(document) = self.document.take_if(|document| document.depth == self.open.len())
-                    && (document.is_record || !document.has_list)
-                {
-                    out.document(document.first_line, Syntax::Json, document.bytes)?;
+                if let Some(document) = self.document.take_if(|document| document.depth == self.open.len()) {
+                    self.finish(document, out)?;
                 }
             }
             _ => {
@@ -178,6 +179,26 @@ impl Framer {
         }
         self.previous = byte;
         Ok(Ok(()))
+    }
+
+    fn finish(&mut self, document: Document, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+        let is_member = self.interrupted.last().is_some_and(Option::is_some);
+        if is_member && !document.is_record && !document.has_list && self.undecided.len() < MOST_UNDECIDED {
+            self.undecided.push(document);
+            return Ok(());
+        }
+        if document.is_record && document.has_list {
+            self.undecided.retain(|element| element.depth <= document.depth + 1);
+        }
+        self.send_undecided(out)?;
+        if document.is_record || !document.has_list {
+            out.document(document.first_line, Syntax::Json, document.bytes)?;
+        }
+        Ok(())
+    }
+
+    fn send_undecided(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+        self.undecided.drain(..).try_for_each(|element| out.document(element.first_line, Syntax::Json, element.bytes))
     }
 
     fn enter(&mut self, byte: u8) -> Result<(), String> {
@@ -235,6 +256,7 @@ impl Framer {
 
     /// Rejects the open document, and reads again any later line of it that starts another.
     fn fail(&mut self, cause: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+        self.send_undecided(out)?;
         let document = self.document.take().filter(|document| !document.has_list);
         let line = document.as_ref().map_or(self.outer_line, |document| document.first_line);
         let in_indented_list = self.open.contains(&Bracket::List) && self.line > self.outer_line;

@@ -18,10 +18,13 @@ struct TagFramer {
     record: Option<OpenRecord>,
     /// Whether this RIS has one space before its hyphens, where the standard has two.
     is_narrow: bool,
+    after_blank_line: bool,
+    /// Whether a blank line came between the last two tags of the open record.
+    had_gap: bool,
 }
 
 pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
-    let mut framer = TagFramer { syntax, record: None, is_narrow: false };
+    let mut framer = TagFramer { syntax, record: None, is_narrow: false, after_blank_line: false, had_gap: false };
     let mut lines = Lines::new(text);
     while let Some((number, bytes)) = lines.next()? {
         framer.take(number, &String::from_utf8_lossy(bytes), out)?;
@@ -40,6 +43,17 @@ pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> 
 
 impl TagFramer {
     fn take(&mut self, number: u64, line: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+        // Scopus leaves out the line end between some last references and the link.
+        match line.find("UR  - https://www.scopus.com/").filter(|&at| !line[..at].trim().is_empty()) {
+            Some(at) => {
+                self.take_part(number, &line[..at], out).and_then(|()| self.take_part(number, &line[at..], out))
+            }
+            None => self.take_part(number, line, out),
+        }
+    }
+
+    fn take_part(&mut self, number: u64, line: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+        let follows_gap = std::mem::replace(&mut self.after_blank_line, line.trim().is_empty());
         let Some((tag, value)) = self.split(line) else {
             // Between records there may be anything, such as a provider's heading.
             if let Some((_, value)) = self.record.as_mut().and_then(|record| record.pairs.last_mut())
@@ -60,16 +74,24 @@ impl TagFramer {
                 self.close(out)?;
                 // Files that were joined may lack the line end between them.
                 let next = value.trim_start_matches('\u{FEFF}');
-                return if next.starts_with(first_tag) { self.take(number, next, out) } else { Ok(()) };
+                return if next.starts_with(first_tag) { self.take_part(number, next, out) } else { Ok(()) };
             }
             "FN" | "VR" | "EF" if self.record.is_none() => return Ok(()),
-            _ if tag == first_tag => self.interrupt(out)?,
+            _ if tag == first_tag || (follows_gap && self.is_set_closely()) => self.interrupt(out)?,
             _ => {}
         }
+        self.had_gap = follows_gap && self.record.is_some();
         let fault = absence.filter(|_| tag != first_tag).map(|cause| (number, cause));
         let record = self.record.get_or_insert(OpenRecord { line: number, pairs: Pairs::new(), bytes: 0, fault });
         record.pairs.push((tag.to_owned(), value.to_owned()));
         Ok(())
+    }
+
+    /// Whether a blank line ends the open record, as in MEDLINE, unless a conversion has put one after every line.
+    fn is_set_closely(&self) -> bool {
+        self.syntax == Syntax::Medline
+            && !self.had_gap
+            && self.record.as_ref().is_some_and(|record| record.pairs.len() > 1)
     }
 
     /// The tag and the value of a line that has them.

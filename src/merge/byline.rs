@@ -74,7 +74,21 @@ fn given_names_agree(a: &str, b: &str) -> bool {
     a.split(' ').zip(b.split(' ')).next().is_some_and(|(a, b)| a.starts_with(b) || b.starts_with(a))
 }
 
+/// Whether `other` spells out what an export has cut to initials. A registry's name stands as it is.
+fn is_fuller(other: &Contributor, person: &Contributor) -> bool {
+    let has_initials_only =
+        |person: &Contributor| person.given.as_ref().map(|given| !given.contains(char::is_lowercase));
+    !person.names[0].0.is_registry()
+        && has_initials_only(person) == Some(true)
+        && has_initials_only(other) == Some(false)
+}
+
 fn absorb(person: &mut Contributor, mut other: Contributor) {
+    if is_fuller(&other, person) {
+        person.names.clear();
+        (person.given, person.family) = (other.given.clone(), other.family.clone());
+        person.suffix = other.suffix.clone();
+    }
     // Somebody's "Test, A." must not stand as the parts of a registry's "Ann Test".
     let is_registry = other.names[0].0.is_registry();
     if person.given.is_none()
@@ -102,11 +116,21 @@ fn absorb(person: &mut Contributor, mut other: Contributor) {
 mod tests {
     use super::*;
     use crate::model::Source;
+    use crate::model::name::NameParts;
 
     fn aligned(base: &[&str], other: &[&str]) -> Vec<Option<usize>> {
         let byline =
             |names: &[&str]| names.iter().filter_map(|&name| Contributor::named(Source::Dblp, name.into())).collect();
         align(&byline(base), &byline(other))
+    }
+
+    #[test]
+    fn an_exports_initials_give_way_to_a_whole_name_and_a_registrys_do_not() {
+        let name = |first| {
+            let byline = |source, name| Contributor::parted(source, NameParts::inverted(name)).into_iter().collect();
+            merge(vec![byline(first, "Test, A."), byline(Source::Wos, "Test, Ann")]).people[0].name().to_owned()
+        };
+        assert_eq!([name(Source::Scopus), name(Source::Crossref)], ["Ann Test", "A. Test"]);
     }
 
     #[test]

@@ -8,6 +8,10 @@ static IN_TEXT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i)(?:doi\.org/|\b|doi)(10\.\d{4,9}(?:/|%2F)[^\s"“”]+)"#).expect("a valid pattern")
 });
 
+/// What follows a DOI without a space, and is no part of it.
+static RUN_ON: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i);jsessionid=|(?:%C2)?%A0|,(?:\d{4}|[a-z]{4,})\W*$").expect("a valid pattern"));
+
 /// What publishers' addresses add after a DOI.
 const PAGE_ENDINGS: [&str; 6] = ["/abstract", "/full", "/fulltext", "/epdf", "/pdf", ".pdf"];
 
@@ -19,7 +23,7 @@ impl Id {
         }
         let found = IN_TEXT.captures(text)?.get(1)?;
         let word_so_far = text[..found.start()].rsplit(' ').next().unwrap_or_default();
-        let mut doi = without_closing_marks(found.as_str());
+        let mut doi = without_closing_marks(RUN_ON.split(found.as_str()).next().unwrap_or_default());
         let doi = if word_so_far.contains("://") || word_so_far.ends_with("doi.org/") {
             doi = doi.split(['?', '&']).next().unwrap_or(doi);
             doi = PAGE_ENDINGS.iter().find_map(|ending| doi.strip_suffix(ending)).unwrap_or(doi);
@@ -28,8 +32,16 @@ impl Id {
             Self::doi(doi)?
         };
         let doi = doi.retyped().unwrap_or(doi);
-        // A line break has cut it.
-        (!doi.as_str().ends_with(['-', '_']) && !doi.is_in_funder_registry()).then_some(doi)
+        let text = doi.as_str();
+        let is_cut_by_a_line = text.ends_with(['-', '_']) || text.matches('(').count() > text.matches(')').count();
+        (!is_cut_by_a_line && !doi.is_in_funder_registry()).then_some(doi)
+    }
+
+    /// The same with a full stop that follows it, which is its own if a work has just that DOI.
+    pub fn doi_cited_in(text: &str) -> Option<Self> {
+        let doi = Self::doi_within(text)?;
+        let with_stop = format!("{doi}.");
+        Self::doi(&with_stop).filter(|_| text.to_ascii_lowercase().contains(&with_stop)).or(Some(doi))
     }
 
     /// The DOI without a sentence's full stop, spaces or a typesetter's hyphens. `None` if it has none of them.
@@ -81,6 +93,9 @@ mod tests {
             ("Test A, 2001, J TESTS, V7, DOI [10.5555/a, 10.5555/b]", Some("10.5555/a")),
             ("See http://example.org/doi/10.5555/b\u{2010}c/full?x=1 too", Some("10.5555/b-c")),
             ("DOI 10.5555/1:2<3::A>3.0.CO;2-#", Some("10.5555/1:2<3::a>3.0.co;2-#")),
+            ("https://doi.org/10.5555/a.010,2006;", Some("10.5555/a.010")),
+            ("https://example.org/doi/10.5555/a/abstract;jsessionid=1", Some("10.5555/a")),
+            ("doi:10.5555/01-02(89, )90205-4", None),
             ("doi:10.5555/978-3- 540", None),
             ("Version 110.5555/2", None),
         ] {

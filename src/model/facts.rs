@@ -353,7 +353,7 @@ impl Reference {
 
     /// Without a stated `work`, it cites the DOI in its text, if there is one.
     pub fn new(work: Option<Id>, text: Option<String>) -> Option<Self> {
-        let work = work.or_else(|| Id::doi_within(text.as_ref()?));
+        let work = work.or_else(|| Id::doi_cited_in(text.as_ref()?));
         let text = text.filter(|text| text.contains(char::is_alphabetic) && (work.is_none() || Id::doi(text) != work));
         (work.is_some() || text.is_some()).then_some(Self { work, text })
     }

@@ -34,7 +34,7 @@ fn class(license: &str) -> &'static str {
     let license = license.to_ascii_lowercase();
     let words: Vec<_> = license.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let has = |word| words.contains(&word);
-    let is_commons = has("creativecommons") || has("cc");
+    let is_commons = has("creativecommons") || words.windows(2).any(|pair| matches!(pair, ["cc", "by" | "zero"]));
     if has("cc0")
         || (is_commons && (has("publicdomain") || has("zero")))
         || license.ends_with("public-domain")

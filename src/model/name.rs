@@ -22,7 +22,7 @@ pub struct NameParts {
 }
 
 fn present(text: &str) -> Option<String> {
-    Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned)
+    Some(text.trim().trim_end_matches([';', ' '])).filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 impl NameParts {

@@ -96,9 +96,15 @@ impl Origin {
         self.doi.iter().filter(|doi| **doi != self.id).chain(&self.others)
     }
 
-    /// Those by which the record finds its work. Its content counts only where it has nothing else.
+    /// Those by which the record finds its work; by the rest, other records find this one.
+    ///
+    /// Its content counts only where it has nothing else. OpenAlex states no arXiv id: we take one from an address.
     pub fn deciding_ids(&self) -> impl Iterator<Item = &Id> {
-        self.ids().filter(|id| id.scheme() != Scheme::Content || **id == self.id)
+        self.ids().filter(|id| match id.scheme() {
+            Scheme::Content => **id == self.id,
+            Scheme::Arxiv => self.format.source != Source::OpenAlex,
+            _ => true,
+        })
     }
 }
 

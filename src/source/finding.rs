@@ -26,6 +26,8 @@ impl Finding {
         if let Some(title) = facts.fields.get_mut(&Field::Title).filter(|title| title.contains(['$', '\\'])) {
             *title = tidy(&simplify_formulas(title));
         }
+        // Web of Science's word for no author, which libraries copy.
+        facts.authors.people.retain(|person| person.name() != "[Anonymous]");
         drop_shared_identifiers(&mut facts.authors, warnings);
         if let Some(doi) = doi.as_ref().filter(|doi| doi.as_str().starts_with("10.48550/")) {
             others.extend(Id::spelt(Scheme::Arxiv, doi.as_str()));
@@ -53,10 +55,13 @@ fn content_id(facts: &Facts) -> Option<Id> {
     let pages = folded(if facts.get(Field::Pages).is_some() { Field::Pages } else { Field::ArticleNumber });
     let first_page = pages.split(' ').next().unwrap_or_default().to_owned();
     let issue = folded(Field::Issue);
-    // Without an issue or a page, only the date tells two editorials apart.
-    let date = facts
-        .date
-        .map(|date| if issue.is_empty() && pages.is_empty() { date.to_string() } else { date.year().to_string() });
+    // Without an issue or a page, only the date tells two editorials apart. BibTeX has no day, which a volume can spare.
+    let volume = folded(Field::Volume);
+    let date = facts.date.map(|date| match date.month() {
+        _ if !issue.is_empty() || !pages.is_empty() => date.year().to_string(),
+        Some(month) if !volume.is_empty() => format!("{}-{month:02}", date.year()),
+        _ => date.to_string(),
+    });
     // And only the address, two pages called "Home".
     let address = facts.list(ListField::DocumentPage).next().filter(|_| surnames.is_empty() && first_page.is_empty());
     let parts = [
@@ -64,7 +69,7 @@ fn content_id(facts: &Facts) -> Option<Id> {
         surnames.join(" "),
         date.unwrap_or_default(),
         folded(Field::Container),
-        folded(Field::Volume),
+        volume,
         issue,
         first_page,
         folded(Field::Edition),

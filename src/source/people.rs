@@ -103,10 +103,10 @@ pub fn add_affiliations(facts: &mut Facts, affiliations: Vec<String>) {
     }
 }
 
-/// An affiliation without the address of mail that PubMed ends it with, since the graph may be published.
+/// An affiliation or name without the address of mail that some end in, since the graph may be published.
 pub fn without_address_of_mail(affiliation: &str) -> String {
     static MAIL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\s*(?:(?:electronic address|e-?mail):\s*)?\S+@\S+").expect("a valid pattern")
+        Regex::new(r"(?i),?\s*\(?(?:(?:electronic address|e-?mail):\s*)?[^\s;]+@[^\s;]+").expect("a valid pattern")
     });
     MAIL.replace_all(affiliation, "").trim().to_owned()
 }

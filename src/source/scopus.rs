@@ -150,7 +150,7 @@ pub fn read(row: &Fields<'_>) -> Read {
 
 /// `Test A.; Sample, B.`, or in older exports `Test A., Sample B.` and `Test, A., Sample, B.`
 fn names(list: &str) -> Vec<NameParts> {
-    let list = plain(list);
+    let list = people::without_address_of_mail(&plain(list));
     if list.starts_with("[No ") {
         return Vec::new();
     }
@@ -200,8 +200,11 @@ fn authors(row: &Fields<'_>) -> Byline {
 
 /// Each author's affiliations are joined by commas, so only the list of all affiliations parts them.
 fn read_affiliations(row: &Fields<'_>, facts: &mut Facts) {
-    let all = row.list("affiliations", &[';']);
-    let by_author = row.list("authors_with_affiliations", &[';']);
+    let list = |column| -> Vec<_> {
+        row.list(column, &[';']).iter().map(|text| people::without_address_of_mail(text)).collect()
+    };
+    let (mut all, by_author) = (list("affiliations"), list("authors_with_affiliations"));
+    all.retain(|affiliation| !affiliation.is_empty());
     if by_author.is_empty() || by_author.len() != facts.authors.people.len() {
         return people::add_affiliations(facts, all);
     }
@@ -236,12 +239,19 @@ fn event(row: &Fields<'_>) -> Option<Event> {
 fn references(list: &str) -> Vec<Reference> {
     let mut references = Vec::new();
     let mut text = String::new();
-    for part in list.lines().map(plain).collect::<Vec<_>>().join(" ").split("; ") {
+    let list = list.lines().map(plain).collect::<Vec<_>>().join(" ");
+    // Where initials have their full stops, bare capitals are an acronym or a country.
+    let names = list.split([';', ',']).filter(|name| people::ends_in_initials(name.trim()));
+    let (with_stop, bare): (Vec<_>, Vec<_>) = names.partition(|name| name.ends_with('.'));
+    let has_stops = with_stop.len() >= bare.len();
+    for part in list.split("; ") {
         text.push_str(part);
         let is_name = part.split(' ').count() <= 7
             && !part.contains(|c: char| c.is_ascii_digit())
             && part.matches(',').count() <= 1;
-        if is_name && (people::ends_in_initials(part) || part.ends_with("et al.")) {
+        if is_name
+            && ((people::ends_in_initials(part) && (part.ends_with('.') || !has_stops)) || part.ends_with("et al."))
+        {
             text.push_str("; ");
         } else {
             references.extend(Reference::new(None, Some(std::mem::take(&mut text))));
@@ -263,13 +273,17 @@ fn funding(list: &str) -> Vec<Funding> {
             awards.extend(parts.drain(first_award + 1..));
         }
         if parts.len() > 1 {
-            parts.pop_if(|part| !part.contains(' ') && part.matches(char::is_uppercase).count() > 1);
+            // An abbreviation.
+            parts.pop_if(|part| {
+                let capitals = part.matches(char::is_uppercase).count();
+                !part.contains(char::is_lowercase) || (!part.contains(' ') && capitals > 1)
+            });
         }
         let name = parts.join(", ");
-        let once =
-            name.split_at_checked(name.len() / 2).filter(|(first, second)| first == second).map(|(first, _)| first);
-        let funder = Organisation::new(SOURCE, None, Some(once.unwrap_or(&name).to_owned()));
-        let is_a_bare_award = !name.contains(' ') && name.contains(|c: char| c.is_ascii_digit());
+        let once = (1..=parts.len().min(8)).find_map(|count| halved(&parts[..count].join(", ")));
+        let is_a_bare_award =
+            name.contains(|c: char| c.is_ascii_digit()) && !(name.contains(' ') && name.contains(char::is_lowercase));
+        let funder = Organisation::new(SOURCE, None, once.or(Some(name)));
         found.extend(
             funder
                 .filter(|_| !is_a_bare_award)
@@ -277,4 +291,31 @@ fn funding(list: &str) -> Vec<Funding> {
         );
     }
     found
+}
+
+/// Of a name that is written twice over.
+fn halved(name: &str) -> Option<String> {
+    let (first, second) = name.split_at_checked(name.len() / 2)?;
+    (first == second && first.len() > 3).then(|| first.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_funder_is_named_once_and_without_its_abbreviation_or_awards() {
+        for (details, funders) in [
+            ("Test Trust, TT, (1, 2); Sample Fund", "Test Trust 1 2; Sample Fund"),
+            ("Test TrustTest Trust,\u{A0}T T,\u{A0}CZ.1", "Test Trust CZ.1"),
+            ("Food, Fish and FarmsFood, Fish and Farms, Fifa", "Food, Fish and Farms"),
+            ("MOST 102-2410-H", ""),
+        ] {
+            let mut found = Vec::new();
+            for Funding { funder, awards } in funding(details) {
+                found.push([funder.name.unwrap().1].into_iter().chain(awards).collect::<Vec<_>>().join(" "));
+            }
+            assert_eq!(found.join("; "), funders);
+        }
+    }
 }

@@ -77,16 +77,21 @@ pub fn date_in_year(year: Option<Date>, exact: Option<Date>) -> Option<Date> {
 
 pub fn pages(first: Option<String>, last: Option<String>) -> Option<String> {
     match (first, last) {
-        (Some(first), Some(last)) if first != last => Some(format!("{first}-{last}")),
+        (Some(first), Some(last)) if first != last && !goes_on(&last) => Some(format!("{first}-{last}")),
         (first, _) => first.map(|range| page_range(&range)),
     }
+}
+
+/// Web of Science's last page for an article that is continued elsewhere.
+fn goes_on(last_page: &str) -> bool {
+    ["+", "&"].contains(&last_page)
 }
 
 /// With one hyphen, whichever dash it was typed with.
 pub fn page_range(text: &str) -> String {
     let ends: Vec<_> = text.split(['-', '–', '—']).map(str::trim).filter(|end| !end.is_empty()).collect();
     match ends[..] {
-        [first, last] if first == last => first.to_owned(),
+        [first, last] if first == last || goes_on(last) => first.to_owned(),
         _ => ends.join("-"),
     }
 }

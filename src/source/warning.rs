@@ -82,7 +82,8 @@ pub fn review(record: &Record, text: &str, warnings: &Warnings) {
     if text.contains('\u{FFFD}') {
         warnings.push(WarningKind::ReplacementCharacter, "holds U+FFFD, the mark of a lost character");
     }
-    if let Some(found) = GARBLED.find(text) {
+    let backspace = || BACKSPACE.find(text).filter(|_| text.starts_with(['{', '[']));
+    if let Some(found) = GARBLED.find(text).or_else(backspace) {
         let near = &text
             [text.floor_char_boundary(found.start().saturating_sub(15))..text.floor_char_boundary(found.end() + 15)];
         let detail =
@@ -94,6 +95,9 @@ pub fn review(record: &Record, text: &str, warnings: &Warnings) {
 /// A control character other than white space, or UTF-8 that was read as Latin-1; each also as JSON and XML escape it.
 static GARBLED: LazyLock<Regex> = LazyLock::new(|| {
     let raw = r"[\x00-\x08\x0E-\x1D\x7F-\x9F]|Ã[\xA0-\xBF]|Â[\xA0-\xBF]|â€";
-    let escaped = r"\\u00(?i:0[0-8ef]|1[0-9a-f]|[89][0-9a-f]|c[23]\\u00[ab][0-9a-f]|e2\\u20ac)|&#(?:x[89][0-9A-Fa-f]|12[89]|1[34][0-9]|15[0-9]);";
+    let escaped = r"\\u00(?i:0[0-8ef]|1[0-9a-f]|7f|[89][0-9a-f]|c[23]\\u00[ab][0-9a-f]|e2\\u20ac)|&#(?:x[89][0-9A-Fa-f]|12[89]|1[34][0-9]|15[0-9]);";
     Regex::new(&[raw, escaped].join("|")).expect("a valid pattern")
 });
+
+/// As JSON escapes it: after any backslashes that stand for themselves.
+static BACKSPACE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[^\\](?:\\\\)*\\b").expect("a valid pattern"));

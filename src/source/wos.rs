@@ -124,7 +124,7 @@ pub fn read_ris(ris: &Fields<'_>) -> Read {
 
 pub fn read(record: &Fields<'_>) -> Read {
     let named = |tags| -> Byline {
-        let names = record.list(tags, &['\n']).into_iter().filter(|name| name != "[Anonymous]");
+        let names = record.list(tags, &['\n']).into_iter();
         names.filter_map(|name| record.person(SOURCE, people::with_trailing_initials(&name))).collect()
     };
     let mut authors = named("AF AU");
@@ -158,7 +158,7 @@ fn read_with(record: &Fields<'_>, authors: Byline, editors: Byline) -> Read {
         ..Facts::default()
     };
     record.set_texts(&mut facts, &TEXTS);
-    facts.set(Field::Pages, values::pages(record.text("BP"), record.text("EP").filter(|page| page != "+")));
+    facts.set(Field::Pages, values::pages(record.text("BP"), record.text("EP")));
     facts.set(Field::Language, values::language(record.text("LA")));
     let open = record.raw("OA").unwrap_or_default().to_lowercase();
     facts.set(
@@ -205,8 +205,8 @@ fn event(record: &Fields<'_>) -> Option<Event> {
 /// `Name [1, 2]; Name`.
 fn funding(list: &str) -> Vec<Funding> {
     let read = |item: &str| {
-        let (name, awards) = item.strip_suffix(']').and_then(|item| item.rsplit_once(" [")).unwrap_or((item, ""));
-        let funder = Organisation::new(SOURCE, None, Some(name.to_owned()))?;
+        let (name, awards) = item.strip_suffix(']').and_then(|item| item.rsplit_once('[')).unwrap_or((item, ""));
+        let funder = Organisation::new(SOURCE, None, Some(name.trim().to_owned()))?;
         Some(Funding::new(funder, awards.split(", ").map(str::to_owned)))
     };
     plain(list).split("; ").map(|item| item.split(" Funding Source:").next().unwrap_or(item)).filter_map(read).collect()
