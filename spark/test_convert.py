@@ -131,8 +131,13 @@ def invented_input(folder: Path) -> Path:
         openalex(3, "three", "A2", ORCID, cites=9),
         openalex(4, "four", "A2", None, cites=3),
         {"info": dblp | {"year": "2020", "authors": {"author": [{"@pid": "00/0001", "text": "Ann Test"}]}}},
+        crossref("prime", aliases=["10.5555/alias"]),
+        crossref("citing", reference=[{"key": "1", "unstructured": "See doi:10.5555/alias."}]),
+        {"id": "mine", "type": "article-journal", "title": "Mine", "PMID": "13", "keyword": "joined"},
+        openalex(5, "deleted", "A3", None, cites=1),
     ]
     folder.mkdir()
+    (folder / "deleted.csv").write_text("work_id,deleted_date\nhttps://openalex.org/W5,2030-01-01\n")
     for number, record in enumerate(records):
         (folder / f"record {number}.json").write_text(json.dumps(record))
     (folder / "bad.json").write_text('{"DOI": "10.5555/cut", "title": [')
@@ -145,7 +150,8 @@ def invented_input(folder: Path) -> Path:
 @pytest.fixture(scope="module")
 def small(tmp_path_factory: pytest.TempPathFactory) -> Conversion:
     folder = tmp_path_factory.mktemp("small")
-    paths = [ROOT / "samples", invented_input(folder / "input")]
+    formats = [path for path in (ROOT / "tests/formats").iterdir() if path.suffix != ".expected"]
+    paths = [ROOT / "samples", *formats, invented_input(folder / "input")]
     if DATA:
         paths += [Path(DATA, "corpus", name) for name in OVERLAPPING]
     (folder / "rows.csv").write_text(CORRECTIONS, "utf-8")
@@ -162,6 +168,8 @@ def test_the_triples_are_those_of_convert_each_once(small: Conversion) -> None:
         pytest.param(f"<{DOI}retracted>", "of month 2", id="the newest version"),
         pytest.param(f"<{DOI}retracted>", 'retracted> "true"', id="a notice"),
         pytest.param(f"<{DOI}one>", f"cites> <{DOI}two>", id="a work's alias"),
+        pytest.param(f"<{DOI}citing>", f"cites> <{DOI}prime>", id="a DOI's alias"),
+        pytest.param(f"<{DOI}lens>", '"joined"', id="a PubMed id"),
         pytest.param(f"<{DOI}two>", f"authoredBy> <{PID}2>", id="same, of an alias"),
         pytest.param(f"<{DOI}four>", "authoredBy> <https://openalex.org/A2>", id="different"),
         pytest.param(f"<{DOI}notice>", f"authoredBy> <{PID}3>", id="author"),
@@ -172,6 +180,10 @@ def test_the_triples_are_those_of_convert_each_once(small: Conversion) -> None:
 def test_what_needs_a_shuffle_or_an_option_arrives(small: Conversion, subject: str, rest: str) -> None:
     with small.got.open(encoding="utf-8") as lines:
         assert any(line.startswith(subject) and rest in line for line in lines)
+
+
+def test_a_deleted_record_is_left_out(small: Conversion) -> None:
+    assert f"{DOI}deleted" not in small.got.read_text("utf-8")
 
 
 def test_rejects_and_warnings_are_reported(small: Conversion) -> None:

@@ -1,4 +1,4 @@
-//! Turns Crossref, OpenAlex, MetaCan and dblp records into one RDF graph, and answers SPARQL over it.
+//! Turns scholarly records and reference libraries into one RDF graph, and answers SPARQL over it.
 //!
 //! This library opens the same stores as the `offprint` program, and may do so beside it.
 //!

@@ -53,9 +53,9 @@ CROSSREF = {
         },
         {"dblp:authoredBy/foaf:name": "Test", "cito:cites": DOI + "b", "op:referenceText": "A note"},
     ),
-    "a DOI in free text stays text": (
+    "a DOI in free text is cited": (
         {"reference": [{"unstructured": "See doi:10.5555/b"}]},
-        {"cito:cites": [], "op:referenceText": "See doi:10.5555/b"},
+        {"cito:cites": DOI + "b", "op:referenceText": [], "op:reference/op:citedAs": "See doi:10.5555/b"},
     ),
     "a reference deposited twice over": (
         {"reference": [{"unstructured": "A. Test , Notes . 2010 . A. Test, Notes. 2010."}]},
@@ -132,7 +132,8 @@ def test_each_crossref_type_has_its_classes(offprint):
         "report": ["dblp:Informal", "swrc:TechnicalReport"],
         "posted-content": ["dblp:Informal", "swrc:Unpublished"],
         "dataset": ["dblp:Data", "swrc:Misc"],
-        "peer-review": ["swrc:Misc"],
+        "peer-review": ["op:PeerReview", "swrc:Misc"],
+        "other": ["swrc:Misc"],
     }
     graph = convert(offprint, [crossref(kind, type=kind) for kind in classes])
     for kind, own in classes.items():

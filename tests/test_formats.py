@@ -1,6 +1,7 @@
 """Every release opens the stores of earlier ones. fixtures/make_store.py says what went into these."""
 
 import tarfile
+from collections import Counter
 
 import pytest
 from support.invented import DOI, crossref, objects, openalex, quads, stats
@@ -55,10 +56,16 @@ def test_the_current_format_has_a_fixture(samples):
 
 
 def test_an_old_store_opens_and_verifies(old):
+    records, works = Counter(crossref=5, dblp=4, metacan=3, openalex=2), 12
+    if int((old.store / "format").read_text().split()[-1]) > 1:
+        # A sample of each format, among which one thesis is in two libraries.
+        records.update(bibtex=5, crossref=1, csl=3, datacite=1, dblp=2, lens=1, metacan=1, openalex=2, pubmed=2)
+        records.update(ris=2, scopus=3, wos=4)
+        works += 26
     assert_holds_what_went_in(old)
     counts = stats(old)
-    assert counts["records_by_source"] == {"crossref": 5, "dblp": 4, "metacan": 3, "openalex": 2}
-    assert (counts["works"], counts["corrections"]) == (12, 4)
+    assert counts["records_by_source"] == records
+    assert (counts["works"], counts["corrections"]) == (works, 4)
     # This fails when the mapping has changed and its version has not.
     old.run("verify")
 

@@ -48,8 +48,11 @@ def ontology():
 
 
 @pytest.fixture(scope="module")
-def graph(samples):
-    return dumped(samples)
+def graph(new_offprint):
+    """The five samples, with one of each format."""
+    program = new_offprint()
+    program.run("load", SAMPLES, *(path for path in (ROOT / "tests/formats").iterdir() if path.suffix != ".expected"))
+    return dumped(program)
 
 
 def test_the_ontology_defines_exactly_the_terms_that_the_program_has(ontology, graph):
@@ -68,13 +71,12 @@ def test_each_term_has_a_label_and_each_property_a_domain_and_a_range(ontology):
 
 def test_the_samples_keep_to_the_domains_and_ranges(ontology, graph):
     def admits(kind, node):
-        if isinstance(node, rdflib.Literal):
-            return kind == (node.datatype or rdflib.XSD.string)
         union = ontology.value(kind, OWL.unionOf)
+        kinds = list(ontology.items(union)) if union else [kind]
+        if isinstance(node, rdflib.Literal):
+            return (node.datatype or rdflib.XSD.string) in kinds
         # An address on the web is a document without our saying so.
-        return kind == rdflib.FOAF.Document or any(
-            (node, RDF.type, member) in graph for member in (ontology.items(union) if union else [kind])
-        )
+        return kind in (rdflib.FOAF.Document, RDFS.Resource) or any((node, RDF.type, own) in graph for own in kinds)
 
     stated = [triple for triple in graph if triple[1].startswith(OP) and not triple[0].startswith(OP)]
     assert stated

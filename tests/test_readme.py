@@ -19,8 +19,9 @@ def test_the_query_gets_the_answer_that_is_shown(samples):
 
 def test_the_commands_run(offprint):
     commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"(?m)^offprint (?:load|query) .*", README)]
-    outputs = [offprint.run(*(SAMPLES if word == "records/" else word for word in words)) for words in commands]
-    assert "Ryan E. Grant" in outputs[1].stdout
+    paths = {"records/": SAMPLES, "library.bib": ROOT / "tests/formats/library.bib"}
+    outputs = [offprint.run(*(paths.get(word, word) for word in words)) for words in commands]
+    assert "Ryan E. Grant" in outputs[2].stdout
 
 
 def test_the_tutorial_gets_the_answers_that_are_shown(offprint):

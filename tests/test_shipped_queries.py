@@ -204,7 +204,7 @@ ANSWERS = [
         + [("an identified author", 3, 37.5), ("funder", 3, 37.5), ("venue", 3, 37.5)]
         + [("an identified institution", 2, 25), ("award", 2, 25), ("retraction status", 2, 25)]
         + [("a record from openalex", 1, 12.5), ("licence", 1, 12.5), ("open-access status", 1, 12.5)]
-        + [("abstract", 0, 0)],
+        + [("abstract", 0, 0), ("corresponding author", 0, 0), ("open licence", 0, 0)],
     ),
 ]
 

@@ -50,6 +50,8 @@ WHOLE_ANSWERS = [
         "institution name works last",
         [(None, "Dept. of Tests, North University", 1, 2020), (NORTH, "North University", 1, 2018)],
     ),
+    ("bearers", {"name": "NORTH university", "class": "foaf:Organization"}, "thing", [(NORTH,)]),
+    ("bearers", {"name": "North University", "class": "dblp:Creator"}, "thing", []),
     ("namesakes", {"author": ANN}, "name works", [("Ann Test", 1)]),
     ("search-works", {"q": "QUERIES graph"}, "work", [(B,), (A,), (R,), (D,)]),
     ("search-works", {"q": "graph queries"}, "work", [(A,), (R,), (D,), (B,)]),

@@ -139,8 +139,8 @@ OTHERS = [
     funded("f4", ("ALPHA FUND.", None), ("Twin Trust", None), ("AF", None), ("Small Gift", None)),
     funded("f5", ("Small Gift", None)),
     funded("f6", ("small gift", None)),
-    in_openalex(3, "Dee Test", "A3", institutions=[("0aaaaaa11", "North University")]),
-    in_openalex(4, "Dee Test", "A3", institutions=[("0bbbbbb11", "Twin College"), ("0cccccc11", "Twin College")]),
+    in_openalex(3, "Dee Test", "A3", institutions=[("0aaaaaa42", "North University")]),
+    in_openalex(4, "Dee Test", "A3", institutions=[("0bbbbbb17", "Twin College"), ("0cccccc89", "Twin College")]),
     in_journal("v1", "J Tests"),
     in_journal("v2", "Tree Letters", "1111-1119"),
     in_journal("v3", "TREE LETTERS"),
@@ -217,7 +217,7 @@ def test_organisations(library):
         # The other name of a funder with three works, not the main name of one with a single work.
         ("same", bare("AF", "organisation"), FUNDER + "1"),
         ("same", bare("small gift", "organisation"), bare("Small Gift", "organisation")),
-        ("same", ROR + "0aaaaaa11", FUNDER + "5"),
+        ("same", ROR + "0aaaaaa42", FUNDER + "5"),
     }
     [row] = library.rows("suggest-organisations", name="alpha")
     assert (row["works"], row["objectWorks"]) == (1, 3)
@@ -234,12 +234,12 @@ def test_venues(library):
 
 def test_affiliations(library):
     assert corrections(library.rows("suggest-affiliations")) == {
-        ("affiliation", '=Dept. "X", North University, Testville', ROR + "0aaaaaa11"),
+        ("affiliation", '=Dept. "X", North University, Testville', ROR + "0aaaaaa42"),
         ("# affiliation", "Twin College", None),
         ("# affiliation", "South Lab", None),
     }
     rows = library.rows("suggest-affiliations", name="north univ", least=1)
-    assert [(row["signatures"], row["object"]) for row in rows] == [(3, ROR + "0aaaaaa11"), (1, ROR + "0aaaaaa11")]
+    assert [(row["signatures"], row["object"]) for row in rows] == [(3, ROR + "0aaaaaa42"), (1, ROR + "0aaaaaa42")]
 
 
 @pytest.mark.parametrize("csv_format", ["csv", "excel"])

@@ -1,14 +1,13 @@
 //! Text as TeX that prints it, and that can run no command but those of plain mathematics.
 
-use crate::model::tex::{ACCENTS, MATH, TEXT, command_name, find_formula};
+use crate::model::tex::{ACCENTS, MATH, TEXT, as_unicode, command_name, find_formula};
 use crate::model::text::lowered;
 use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Characters that LaTeX's default font encoding lacks, and the definition that borrows each from T1.
-const ONLY_IN_T1: [(char, &str); 15] = [
-    ('"', "textquotedbl"),
+const ONLY_IN_T1: [(char, &str); 14] = [
     ('«', "guillemetleft"),
     ('»', "guillemetright"),
     ('‹', "guilsinglleft"),
@@ -63,8 +62,10 @@ impl Typesetter {
             }
             match c {
                 '&' | '%' | '$' | '#' | '_' => tex.extend(['\\', c]),
+                // Some languages of babel make a command of it and the next letter.
+                '"' => tex.push_str("{\"}"),
                 _ if c.is_control() => tex.push(' '),
-                _ if c.is_ascii() && !"{}\\~^`\"<>|".contains(c) => tex.push(c),
+                _ if c.is_ascii() && !"{}\\~^`<>|".contains(c) => tex.push(c),
                 _ => tex.push_str(&self.character(c)),
             }
             previous = c;
@@ -82,7 +83,10 @@ impl Typesetter {
             searched = end;
             if self.is_plain_mathematics(formula.body) && !rest[start..].starts_with("$$") {
                 self.push_words(&mut tex, &rest[..start]);
-                tex.extend(["{", &rest[start..end], "}"]);
+                // The mark keeps our reader from making Unicode of it.
+                let (opening, closing) =
+                    if as_unicode(formula.body).is_some() { (r"{{\relax", "}}") } else { ("{", "}") };
+                tex.extend([opening, &rest[start..end], closing]);
                 rest = &rest[end..];
                 searched = 0;
             }

@@ -71,6 +71,13 @@ pub fn column_name(cell: &str) -> String {
         .replace([' ', '-', '\u{A0}'], "_")
 }
 
+fn listed(columns: &[&str]) -> String {
+    match columns {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => columns.concat(),
+    }
+}
+
 /// Gives each row of a CSV file or a workbook to `each`. `false` when it has no header with `columns`.
 pub fn read_table(
     file: impl Read,
@@ -87,7 +94,9 @@ pub fn read_table(
     if sniff::is_zip(&head) {
         let mut copy = tempfile::tempfile()?;
         io::copy(&mut bytes, &mut copy)?;
-        let mut book = workbook::Workbook::open(copy)?;
+        let wanted =
+            |cause| io::Error::other(format!("{cause}; it has to be a table with the columns {}", listed(columns)));
+        let mut book = workbook::Workbook::open(copy).map_err(wanted)?;
         let mut has_header = false;
         for sheet in book.sheets() {
             has_header |= book.read_sheet(&sheet, &is_header, &mut take)? == workbook::Sheet::Read;

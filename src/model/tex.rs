@@ -98,23 +98,20 @@ pub fn find_formula(text: &str) -> Option<Mathematics<'_>> {
     })
 }
 
-/// A title whose formulas are Unicode where that loses nothing, as `$\alpha$` is α. The others stay TeX.
-pub fn simplify_formulas(title: &str) -> String {
+/// A title without displayed formulas, which no title means. Each is Unicode where that loses nothing, or else inline.
+pub fn without_displays(title: &str) -> String {
     let mut simple = String::new();
     let mut rest = title;
     while let Some(Mathematics { span, body }) = find_formula(rest) {
         let whole = &rest[span.clone()];
         simple.push_str(&rest[..span.start]);
         rest = &rest[span.end..];
-        let is_display = whole.starts_with("$$");
-        let unicode = as_unicode(body);
-        if is_display {
+        if whole.starts_with("$$") {
+            let unicode = as_unicode(body);
             rest = without_repetition(rest, unicode.as_deref().unwrap_or(body));
-        }
-        match unicode {
-            Some(unicode) => simple.push_str(&unicode),
-            None if is_display => simple.extend(["$", body.trim(), "$"]),
-            None => simple.push_str(whole),
+            simple.push_str(&unicode.unwrap_or_else(|| format!("${}$", body.trim())));
+        } else {
+            simple.push_str(whole);
         }
     }
     simple + rest
@@ -135,7 +132,7 @@ fn without_repetition<'a>(after: &'a str, formula: &str) -> &'a str {
 }
 
 /// For a formula of nothing but symbols, digits and a numeric index or exponent.
-fn as_unicode(formula: &str) -> Option<String> {
+pub fn as_unicode(formula: &str) -> Option<String> {
     let mut unicode = String::new();
     let mut rest = formula.trim();
     if matches!(rest, r"^\circ" | r"^{\circ}") {
@@ -173,15 +170,15 @@ mod tests {
     #[test]
     fn simple_formulas_become_unicode_and_money_stays() {
         for (title, simple) in [
-            (r"The $\alpha$-helix in CO$_2$ at 10$^{-3}$", "The α-helix in CO2 at 10⁻³"),
+            (r"The $$\alpha$$-helix in CO$$_2$$ at 10$$^{-3}$$", "The α-helix in CO2 at 10⁻³"),
             (r"An $O(n \log n)$ bound", r"An $O(n \log n)$ bound"),
             ("Fast $$k$$ k -means", "Fast $k$-means"),
             (r"On $$\lambda $$ λ calculi", "On λ calculi"),
             ("A $$k$$ kernel", "A $k$ kernel"),
             ("From $5-$10, or $2 and $ 3", "From $5-$10, or $2 and $ 3"),
         ] {
-            assert_eq!(simplify_formulas(title), simple);
-            assert_eq!(simplify_formulas(simple), simple);
+            assert_eq!(without_displays(title), simple);
+            assert_eq!(without_displays(simple), simple);
         }
     }
 }

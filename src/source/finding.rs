@@ -3,7 +3,7 @@
 use super::NotARecord;
 use super::warning::{WarningKind, Warnings};
 use crate::model::name::{name_key, surname};
-use crate::model::tex::simplify_formulas;
+use crate::model::tex::without_displays;
 use crate::model::text::{fold, tidy};
 use crate::model::{Byline, Facts, Field, Format, Id, ListField, Origin, Record, Scheme};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,8 +23,8 @@ pub struct Finding {
 impl Finding {
     pub fn into_record(self, format: Format, warnings: &Warnings) -> Result<Record, NotARecord> {
         let Self { id, doi, mut others, version, mut facts } = self;
-        if let Some(title) = facts.fields.get_mut(&Field::Title).filter(|title| title.contains(['$', '\\'])) {
-            *title = tidy(&simplify_formulas(title));
+        if let Some(title) = facts.fields.get_mut(&Field::Title).filter(|title| title.contains("$$")) {
+            *title = tidy(&without_displays(title));
         }
         // Web of Science's word for no author, which libraries copy.
         facts.authors.people.retain(|person| person.name() != "[Anonymous]");

@@ -1,6 +1,6 @@
-//! TeX as bibliographies hold it, made text. Formulas stay as they are.
+//! TeX as bibliographies hold it, made text. A formula stays TeX, unless Unicode loses nothing of it.
 
-use crate::model::tex::{ACCENTS, MATH, TEXT, command_name, formula_at_start};
+use crate::model::tex::{ACCENTS, MATH, TEXT, as_unicode, command_name, formula_at_start};
 use crate::model::text::superscript;
 
 /// Arguments within arguments, beyond which their commands are ignored.
@@ -21,7 +21,8 @@ fn decode_into(text: &mut String, mut tex: &str, depth: usize) {
         text.push_str(&tex[..at]);
         tex = &tex[at..];
         if let Some(formula) = formula_at_start(tex) {
-            text.push_str(&tex[formula.span.clone()]);
+            let unicode = as_unicode(formula.body).filter(|_| !tex.starts_with("$$"));
+            text.push_str(unicode.as_deref().unwrap_or(&tex[formula.span.clone()]));
             tex = &tex[formula.span.end..];
         } else if let Some(command) = tex.strip_prefix('\\') {
             tex = decode_command(text, command, depth);
@@ -71,6 +72,11 @@ fn decode_command<'a>(text: &mut String, tex: &'a str, depth: usize) -> &'a str 
             let printed = if name == "ensuremath" { Some(inner.replace('-', "−")) } else { superscript(&inner) };
             text.push_str(&printed.unwrap_or(inner));
             later
+        }
+        // Our export marks a formula so where the record itself has it as TeX.
+        "relax" if let Some(formula) = formula_at_start(rest) => {
+            text.push_str(&rest[formula.span.clone()]);
+            &rest[formula.span.end..]
         }
         "url" => {
             let (address, later) = split_argument(after_name);
@@ -140,6 +146,7 @@ mod tests {
             (r"Nguy{\~{\^e}}n and \c{c}a", "Nguyễn and ça"),
             (r"{The {DNA}} of \emph{E.~coli} {\it in vivo}", "The DNA of E. coli in vivo"),
             (r"R\&D: 5\% --- ``a--b'' a-{}-b {\textless}i{\textgreater}", "R&D: 5% — “a–b” a--b <i>"),
+            (r"{$\alpha$}-helix in CO$_2$, {{\relax$\beta$}}", r"α-helix in CO2, $\beta$"),
             (r"{$O(n^{2})$} for \$5, {\ensuremath{\alpha}}, x\textsuperscript{2}", "$O(n^{2})$ for $5, α, x²"),
             (
                 r"\url{http://example.org/~a_b} \href{x}{here} \LaTeX{} \mine",
