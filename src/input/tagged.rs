@@ -3,7 +3,10 @@
 use super::lines::Lines;
 use super::{FileSink, Halt, MAX_RECORD_BYTES, text, too_large};
 use crate::source::{Pairs, Syntax};
+use regex::Regex;
+use std::borrow::Cow;
 use std::io::BufRead;
+use std::sync::LazyLock;
 
 struct OpenRecord {
     line: u64,
@@ -27,7 +30,7 @@ pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> 
     let mut framer = TagFramer { syntax, record: None, is_narrow: false, after_blank_line: false, had_gap: false };
     let mut lines = Lines::new(text);
     while let Some((number, bytes)) = lines.next()? {
-        framer.take(number, &String::from_utf8_lossy(bytes), out)?;
+        framer.take(number, &as_typed(String::from_utf8_lossy(bytes)), out)?;
         if let Some(record) = &mut framer.record {
             record.bytes += bytes.len() + 1;
             if record.bytes > MAX_RECORD_BYTES {
@@ -39,6 +42,13 @@ pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> 
         }
     }
     framer.interrupt(out)
+}
+
+/// A line that has been through a web page or a word processor has no-break spaces, or a dash after its tag.
+fn as_typed(line: Cow<'_, str>) -> Cow<'_, str> {
+    static DASH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^([A-Z][A-Z0-9](?:  |[A-Z] |[A-Z]{2}))[‐–—−]").expect("a valid pattern"));
+    if line.is_ascii() { line } else { DASH.replace(&line.replace('\u{A0}', " "), "$1-").into_owned().into() }
 }
 
 impl TagFramer {

@@ -25,7 +25,11 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(pairs: Pairs, warnings: &'a Warnings) -> Self {
+    pub fn new(mut pairs: Pairs, warnings: &'a Warnings) -> Self {
+        // Readers part lists at separators that end in a space.
+        for (_, value) in pairs.iter_mut().filter(|(_, value)| value.contains('\u{A0}')) {
+            *value = value.replace('\u{A0}', " ");
+        }
         Self { pairs, warnings, asked: None }
     }
 
@@ -104,7 +108,13 @@ impl<'a> Fields<'a> {
     }
 
     pub fn date(&self, names: &str) -> Option<Date> {
-        self.parsed(names, "a date", values::date)
+        let date = self.parsed(names, "a date", values::date)?;
+        if let Some(text) = self.raw(names).filter(|text| date.month().is_none() && values::ends_in_year(text)) {
+            let detail =
+                format!("of {text:?} only the year is read, since its day and month could be either way round");
+            self.warnings.push(WarningKind::BadField, detail);
+        }
+        Some(date)
     }
 
     pub fn id(&self, names: &str, parse: impl Fn(&str) -> Option<Id>) -> Option<Id> {

@@ -23,6 +23,10 @@ pub struct Finding {
 impl Finding {
     pub fn into_record(self, format: Format, warnings: &Warnings) -> Result<Record, NotARecord> {
         let Self { id, doi, mut others, version, mut facts } = self;
+        // A vendor's table may end in somebody's row of totals.
+        if !format.source.is_personal() && id.is_none() && doi.is_none() && facts.get(Field::Title).is_none() {
+            return Err(NotARecord::Unidentified { format: format.name, field: "identifier or title" });
+        }
         if let Some(title) = facts.fields.get_mut(&Field::Title).filter(|title| title.contains("$$")) {
             *title = tidy(&without_displays(title));
         }

@@ -66,8 +66,19 @@ pub fn date(text: &str) -> Option<Date> {
             Date::new(year, day(1), None)
         }
         None if at == 0 && !text.contains("//") => Date::new(year, day(1), day(2)),
+        None if at == 2 => match (day(0), day(1)) {
+            (Some(month), Some(day)) if day > 12 || day == month => Date::new(year, Some(month), Some(day)),
+            (Some(day), Some(month)) if day > 12 || text.contains('.') => Date::new(year, Some(month), Some(day)),
+            _ => Date::new(year, None, None),
+        },
         None => Date::new(year, None, None),
     }
+}
+
+/// Whether it is three numbers, as in `05/03/2020`.
+pub fn ends_in_year(text: &str) -> bool {
+    let lengths: Vec<_> = text.trim().split(['/', '-', '.']).map(str::len).collect();
+    matches!(lengths[..], [1 | 2, 1 | 2, 4])
 }
 
 /// The year, with the month and day of `exact` where that is in it.
@@ -172,6 +183,13 @@ pub fn standard_numbers(text: &str, facts: &mut Facts, warnings: &Warnings) -> V
         facts.add(ListField::Isbn, [spaced]);
         return Vec::new();
     }
+    if !NUMBER.is_match(text) && text.contains(char::is_numeric) {
+        // A spreadsheet may have taken it for a number, and grouped its digits.
+        let digits = whole_number(text)
+            .filter(|number| *number > 99_999)
+            .map_or_else(|| text.to_owned(), |number| format!("{number:08}"));
+        return warnings.id("ISSN", &digits, Id::issn).into_iter().collect();
+    }
     let mut issns = Vec::new();
     for number in NUMBER.find_iter(text).map(|found| found.as_str()) {
         if number.chars().filter(char::is_ascii_alphanumeric).count() <= 8 {
@@ -206,6 +224,9 @@ mod tests {
             ("JUN 14-19, 2015", "2015-06-14"),
             ("March 2020", "2020-03"),
             ("05/03/2020", "2020"),
+            ("22/11/2020", "2020-11-22"),
+            ("11/22/2020", "2020-11-22"),
+            ("05.03.2020", "2020-03-05"),
             ("2020a", "2020"),
             ("2020.0", "2020"),
             ("2,020", "2020"),
