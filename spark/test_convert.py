@@ -131,8 +131,8 @@ def invented_input(folder: Path) -> Path:
         openalex(3, "three", "A2", ORCID, cites=9),
         openalex(4, "four", "A2", None, cites=3),
         {"info": dblp | {"year": "2020", "authors": {"author": [{"@pid": "00/0001", "text": "Ann Test"}]}}},
-        crossref("prime", aliases=["10.5555/alias"]),
-        crossref("citing", reference=[{"key": "1", "unstructured": "See doi:10.5555/alias."}]),
+        crossref("prime", aliases=["10.5555/former"]),
+        crossref("citing", reference=[{"key": "1", "unstructured": "See doi:10.5555/former."}]),
         {"id": "mine", "type": "article-journal", "title": "Mine", "PMID": "13", "keyword": "joined"},
         openalex(5, "deleted", "A3", None, cites=1),
     ]

@@ -59,9 +59,9 @@ def test_an_old_store_opens_and_verifies(old):
     records, works = Counter(crossref=5, dblp=4, metacan=3, openalex=2), 12
     if int((old.store / "format").read_text().split()[-1]) > 1:
         # A sample of each format, among which one thesis is in two libraries.
-        records.update(bibtex=5, crossref=1, csl=3, datacite=1, dblp=2, lens=1, metacan=1, openalex=2, pubmed=2)
-        records.update(ris=2, scopus=3, wos=4)
-        works += 26
+        records.update(bibtex=5, crossref=1, csl=3, datacite=1, dblp=2, lens=1, metacan=1, openalex=2, pubmed=3)
+        records.update(ris=2, scopus=4, wos=4)
+        works += 28
     assert_holds_what_went_in(old)
     counts = stats(old)
     assert counts["records_by_source"] == records

@@ -34,6 +34,9 @@ fn entry_type(entry: &Entry) -> (&'static str, bool) {
     }
 }
 
+/// In words, since the classic styles print the field as it is, and biber knows these too.
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
 fn spell(entry: &Entry, tex: &mut Typesetter) -> String {
     let (kind, tells_kind) = entry_type(entry);
     let mut fields = Vec::new();
@@ -69,6 +72,7 @@ fn spell(entry: &Entry, tex: &mut Typesetter) -> String {
     let pages = pages.or(article_number.clone());
     // BibLaTeX would print an `eid` beside the same page. It ignores ACM's name for the field.
     let number_field = if pages == article_number { "articleno" } else { "eid" };
+    let has_pages = pages.is_some();
     add("pages", pages);
     add(number_field, article_number);
     add("edition", entry.get(swrc::EDITION).map(|text| tex.text(text)));
@@ -76,6 +80,10 @@ fn spell(entry: &Entry, tex: &mut Typesetter) -> String {
     add(body_field, body.map(|text| tex.text(text)));
     add("address", entry.get(dblp::PUBLISHERS_ADDRESS).map(|text| tex.text(text)));
     add("year", entry.date().map(|date| date.year().to_string()));
+    // Nothing else may tell such an entry from another, or lead back to it.
+    let exact = entry.date().filter(|_| entry.doi().is_none() && entry.issue().is_none() && !has_pages);
+    add("month", exact.and_then(|date| date.month()).map(|month| MONTHS[usize::from(month) - 1].to_owned()));
+    add("day", exact.and_then(|date| date.day()).map(|day| day.to_string()));
     add("isbn", entry.isbn().map(|text| tex.text(text)));
     // Styles take these two as they are, so only what would end the field or start a command is escaped.
     add(

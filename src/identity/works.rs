@@ -4,7 +4,7 @@
 //! what it hears of one identifier to its others, so that a vendor's id reaches a DOI by way of a PubMed id.
 
 use super::Aliases;
-use crate::model::{Format, Id, Origin, Scheme};
+use crate::model::{Id, Origin, Scheme};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -33,11 +33,23 @@ impl Claim {
         origin.ids().map(move |id| (id.clone(), Self { origin: origin.clone(), work: work.clone() }))
     }
 
+    /// An article's entry names its preprint on arXiv, which is another work where a registry has a record of it.
+    fn would_annex_a_preprint(&self, id: &Id) -> bool {
+        id.scheme() == Scheme::Arxiv && !self.origin.format.source.is_registry() && !self.work.is_arxivs_doi()
+    }
+
     /// The least wins: a DOI that is held stays itself, and of two DOIs, the better record's counts.
-    fn weakness(&self, id: &Id) -> (bool, Scheme, bool, Option<Format>, &Id) {
+    fn weakness(&self, id: &Id) -> impl Ord + use<'_> {
         let Self { origin, work } = self;
         let rank = (work.scheme() == Scheme::Doi).then_some(origin.format);
-        (origin.doi.as_ref() != Some(id), work.scheme(), origin.doi.is_none(), rank, work)
+        (
+            self.would_annex_a_preprint(id),
+            origin.doi.as_ref() != Some(id),
+            work.scheme(),
+            origin.doi.is_none(),
+            rank,
+            work,
+        )
     }
 
     /// `round` counts from 0.
@@ -94,7 +106,7 @@ pub fn work_of(origin: &Origin, aliases: &Aliases) -> Id {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Source;
+    use crate::model::{Format, Source};
 
     fn id(text: &str) -> Id {
         Id::candidates(text, "/").remove(0)

@@ -6,7 +6,8 @@ use super::spool::Spool;
 use super::{IngestError, LoadOptions, Observer, Phase, Summary};
 use crate::identity::{Evidence, Fullness, Recency};
 use crate::input::{self, Item, Position};
-use crate::model::{Deletion, Format, Id, Origin, Record};
+use crate::model::text::fold;
+use crate::model::{Deletion, Field, Format, Id, Origin, Record};
 use crate::source::{self, NotARecord, Syntax, Warning, WarningKind};
 use crate::store::{Giver, Head, Result, WritableLedger, Writer};
 use oxigraph::model::{GraphName, Quad};
@@ -29,16 +30,20 @@ pub struct Prepared {
     text_hash: u64,
     has_evidence: bool,
     fullness: Fullness,
+    /// For an entry that somebody may have given the wrong identifier.
+    title_hash: Option<u64>,
 }
 
 impl Prepared {
     pub fn new(record: Record, text: &str) -> Result<Self> {
         thread_local!(static PACKER: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default());
+        let title = record.facts.get(Field::Title).filter(|_| record.origin.format.source.is_personal());
         Ok(Self {
             packed: PACKER.with_borrow_mut(|packer| packer.compress(text.as_bytes()))?,
             text_hash: xxh3_64(text.as_bytes()),
             has_evidence: !Evidence::of(&record.facts).is_empty(),
             fullness: Fullness::of(&record),
+            title_hash: title.map(|title| xxh3_64(fold(title).as_bytes())),
             origin: record.origin,
         })
     }
@@ -81,6 +86,7 @@ struct Seen {
     now: u64,
     /// `None` while the version from an earlier load stands.
     fullness: Option<Fullness>,
+    title_hash: Option<u64>,
 }
 
 pub struct Intake<'w> {
@@ -167,6 +173,12 @@ impl<'w> Intake<'w> {
         match parsed {
             Parsed::Record(position, record, warnings) => {
                 warnings.iter().for_each(|warning| warn(&position, Some(record.origin.id.as_str()), warning));
+                let Origin { id, format, .. } = &record.origin;
+                let earlier = record.title_hash.and_then(|_| self.seen.get(&(id.clone(), *format))?.title_hash);
+                if earlier.is_some() && earlier != record.title_hash {
+                    let detail = format!("an earlier entry has {id} too, under another title; only the fuller is kept");
+                    warn(&position, Some(id.as_str()), &Warning { kind: WarningKind::RepeatedIdentifier, detail });
+                }
                 self.keep(*record)?;
             }
             Parsed::Other(Item::Warning(position, warning)) => warn(&position, None, &warning),
@@ -197,10 +209,10 @@ impl<'w> Intake<'w> {
 
     pub fn keep(&mut self, record: Prepared) -> Result<()> {
         self.summary.records += 1;
-        let Prepared { origin, packed, text_hash, has_evidence, fullness } = record;
+        let Prepared { origin, packed, text_hash, has_evidence, fullness, title_hash } = record;
         let held = self.ledger.read().head(&origin.id, origin.format)?;
         let held_hash = held.as_ref().map(|head| head.text_hash);
-        let unseen = Seen { before: held_hash, now: held_hash.unwrap_or_default(), fullness: None };
+        let unseen = Seen { before: held_hash, now: held_hash.unwrap_or_default(), fullness: None, title_hash };
         let seen = self.seen.entry((origin.id.clone(), origin.format)).or_insert(unseen);
         let wins = held
             .as_ref()

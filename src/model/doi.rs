@@ -44,6 +44,10 @@ impl Id {
         Self::doi(&with_stop).filter(|_| text.to_ascii_lowercase().contains(&with_stop)).or(Some(doi))
     }
 
+    pub fn is_arxivs_doi(&self) -> bool {
+        self.scheme() == Scheme::Doi && self.as_str().starts_with("10.48550/")
+    }
+
     /// The DOI without a sentence's full stop, spaces or a typesetter's hyphens. `None` if it has none of them.
     pub fn retyped(&self) -> Option<Self> {
         let text = self.as_str();

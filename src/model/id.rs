@@ -180,6 +180,11 @@ impl Id {
         if let Some(minted) = text.strip_prefix(base) {
             return Self::from_path(minted).into_iter().collect();
         }
+        let digest = text.strip_prefix("work/").unwrap_or(text);
+        let is_digest = digest.len() == 16 && digest.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        if is_digest && !text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return vec![Self::new(Scheme::Content, digest)];
+        }
         if let Some(doi) = Self::doi(text) {
             let mut both = vec![Self::new(Scheme::FunderDoi, doi.value.clone()), doi];
             if !both[0].is_in_funder_registry() {

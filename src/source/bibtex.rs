@@ -3,8 +3,9 @@
 //! Its type is under `@type` and its key under `@key`. Private fields, such as `note` and `file`, give no facts.
 
 use super::fields::Fields;
+use super::warning::WarningKind;
 use super::{Finding, Read, place, tex, values};
-use crate::model::name::{NameParts, is_suffix};
+use crate::model::name::{NameParts, is_suffix, without_homonym_number};
 use crate::model::text::{plain, tidy};
 use crate::model::{Byline, Contributor, Date, Event, Field, Id, Kind, ListField, Reference, Scheme, Source};
 
@@ -44,6 +45,7 @@ pub fn read(entry: &Fields<'_>) -> Read {
         fields.text("eventtitle").map(|name| Event { place: fields.text("venue"), ..Event::named(SOURCE, name) });
     facts.references =
         fields.list("references", &[';']).into_iter().filter_map(|text| Reference::new(None, Some(text))).collect();
+    found.chapter = fields.text("chapter");
     read_identifiers(fields, &mut found);
     read_kind(fields, &mut found);
     let facts = &mut found.facts;
@@ -106,6 +108,10 @@ fn read_identifiers(fields: &Fields<'_>, found: &mut Finding) {
     }
 }
 
+fn is_an_address_or_path(text: &str) -> bool {
+    text.contains(":/") || text.contains(":\\") || text.starts_with(['/', '~']) || text.ends_with(".pdf")
+}
+
 fn read_kind(fields: &Fields<'_>, found: &mut Finding) {
     let entry_type = fields.raw("@type").unwrap_or_default();
     let facts = &mut found.facts;
@@ -132,7 +138,7 @@ fn read_kind(fields: &Fields<'_>, found: &mut Finding) {
     };
     facts.set(Field::SourceType, Some(entry_type.to_owned()));
     if facts.get(Field::Container).is_none() {
-        facts.set(Field::Container, fields.text("howpublished").filter(|text| !text.contains("://")));
+        facts.set(Field::Container, fields.text("howpublished").filter(|text| !is_an_address_or_path(text)));
     }
     match fields.raw("entrysubtype").and_then(Kind::stated) {
         Some(stated) => facts.kind = stated,
@@ -170,7 +176,12 @@ pub fn byline(fields: &Fields<'_>, source: Source, role: &str) -> Byline {
                 fields.person(source, NameParts::new("", &whole, ""))
             });
         } else {
-            byline.people.extend(fields.person(source, name_parts(&name)));
+            let parts = name_parts(&name);
+            if parts.suffix.as_ref().is_some_and(|suffix| suffix.contains(' ')) {
+                let detail = format!("{:?} is read as one name; BibTeX parts names by \"and\"", printed(&name));
+                fields.warnings.push(WarningKind::BadField, detail);
+            }
+            byline.people.extend(fields.person(source, parts));
         }
     }
     byline
@@ -203,7 +214,7 @@ fn name_parts(name: &str) -> NameParts {
                 Some((last, given)) if last.contains(' ') && last.starts_with('{') => {
                     NameParts::new(&printed(&given.join(" ")), &printed(last), "")
                 }
-                _ => NameParts::guessed(&printed(name)),
+                _ => NameParts::guessed(without_homonym_number(&printed(name))),
             }
         }
     }

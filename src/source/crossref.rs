@@ -119,7 +119,7 @@ pub fn read_as(json: Json<'_>, source: Source) -> Read {
     read_container(json, source, &doi, &mut facts);
     read_links(json, &mut facts);
     let others = json.get("aliases").items().filter_map(|alias| alias.id(Id::doi)).collect();
-    Ok(Finding { id: None, doi: Some(doi), others, version: version(json.get("indexed")), facts })
+    Ok(Finding { id: None, doi: Some(doi), others, version: version(json.get("indexed")), facts, ..Finding::default() })
 }
 
 /// The `institution` of posted content is its server. Its `group-title` is mostly a subject, but may name the server.

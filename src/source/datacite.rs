@@ -96,9 +96,13 @@ fn contributor(json: Json<'_>) -> Option<Contributor> {
     let name = json.get("name").text();
     let parts = NameParts { given: json.get("givenName").text(), family: json.get("familyName").text(), suffix: None };
     let person = match name {
+        // DataCite's codes for an unknown value, such as (:unav).
+        Some(name) if name.starts_with("(:") => return None,
         Some(name) if json.get("nameType").str() == Some("Organizational") => Contributor::group(SOURCE, name),
         _ if parts.given.is_some() && parts.family.is_some() => Contributor::parted(SOURCE, parts),
-        Some(name) if name.contains(',') => Contributor::parted(SOURCE, NameParts::inverted(&name)),
+        Some(name) if name.contains(',') && !people::is_a_groups_name(&name) => {
+            Contributor::parted(SOURCE, NameParts::inverted(&name))
+        }
         Some(name) => people::unparted_name(SOURCE, name),
         None => Contributor::parted(SOURCE, parts),
     };

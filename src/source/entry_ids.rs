@@ -7,9 +7,17 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 impl Finding {
-    /// Takes the address of an entry, which may identify it. One that is no public web address is private.
+    /// Takes the address of an entry, which may identify it. One that is not on the web, or has a password, is private.
     pub fn add_address(&mut self, text: &str) {
-        let Some(address) = web_address(text).filter(|address| !address.contains("://localhost")) else { return };
+        let Some(address) = web_address(text) else { return };
+        let mut parts = address.splitn(4, '/').skip(2);
+        let (host, path) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        if host.starts_with("localhost") || host.contains('@') {
+            return;
+        }
+        let is_a_librarys_proxy =
+            ["doi-org.", "doi.org.", "dx-doi-org.", "dx.doi.org."].iter().any(|start| host.starts_with(start));
+        let address = if is_a_librarys_proxy { format!("https://doi.org/{path}") } else { address };
         let on_dblp = || Id::dblp_key(&address).filter(|_| address.contains("dblp."));
         let in_openalex = || Id::openalex(Scheme::OpenAlexWork, &address);
         let schemes = [Scheme::Pmid, Scheme::Arxiv, Scheme::ScopusWork, Scheme::WosWork, Scheme::Lens];

@@ -68,5 +68,5 @@ pub fn read(row: &Fields<'_>) -> Read {
     let issns = values::standard_numbers(row.raw("issns").unwrap_or_default(), &mut facts, row.warnings);
     place::settle(&mut facts, SOURCE, issns, None);
     let others = row.id("pmid", |text| Id::spelt(Scheme::Pmid, text)).into_iter().collect();
-    Ok(Finding { id: row.id("lens_id", lens_id), doi: row.doi("doi"), others, version: None, facts })
+    Ok(Finding { id: row.id("lens_id", lens_id), doi: row.doi("doi"), others, facts, ..Finding::default() })
 }

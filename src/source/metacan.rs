@@ -86,7 +86,7 @@ pub fn read(json: Json<'_>) -> Read {
     read_authors(json, &mut facts);
     read_retraction(json, &mut facts);
     let others = openalex::pmid(json.get("pmid")).into_iter().collect();
-    Ok(Finding { id: Some(id), doi: json.get("doi").id(Id::doi), others, version: None, facts })
+    Ok(Finding { id: Some(id), doi: json.get("doi").id(Id::doi), others, facts, ..Finding::default() })
 }
 
 /// Names hold commas, so only `"; "` parts them.

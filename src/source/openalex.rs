@@ -95,7 +95,14 @@ pub fn read(json: Json<'_>) -> Read {
         .into_iter()
         .chain(page.and_then(|page| Id::spelt(Scheme::Arxiv, page)))
         .collect();
-    Ok(Finding { id: Some(id), doi, others, version: json.get("updated_date").timestamp(), facts })
+    Ok(Finding {
+        id: Some(id),
+        doi,
+        others,
+        version: json.get("updated_date").timestamp(),
+        facts,
+        ..Finding::default()
+    })
 }
 
 pub fn work_id(text: &str) -> Option<Id> {

@@ -10,14 +10,17 @@ use std::sync::LazyLock;
 const OF_GROUPS: &str = "group consortium collaboration committee council society association organization organisation \
     institute university network team foundation investigators commission agency ministry project center centre";
 
+pub fn is_a_groups_name(name: &str) -> bool {
+    fold(name).split(' ').any(|word| OF_GROUPS.split(' ').any(|known| known == word))
+}
+
 /// A name that its source does not part into given and family names.
 pub fn unparted_name(source: Source, name: String) -> Option<Contributor> {
-    let is_group = fold(&name).split(' ').any(|word| OF_GROUPS.split(' ').any(|known| known == word));
-    Some(Contributor { is_group, ..Contributor::named(source, name)? })
+    Some(Contributor { is_group: is_a_groups_name(&name), ..Contributor::named(source, name)? })
 }
 
 /// `A.B.`, `A.-B.`, `Yu.` or `AB`.
-fn is_initials(word: &str) -> bool {
+pub fn is_initials(word: &str) -> bool {
     static INITIALS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^(?:(?:-?\p{Lu}\p{Ll}?\.|-\p{Ll}\.)+\p{Lu}?|\p{Lu}{1,3})$").expect("a valid pattern")
     });
@@ -44,55 +47,75 @@ pub fn with_trailing_initials(name: &str) -> NameParts {
     let parts = if name.contains(',') {
         NameParts::inverted(name)
     } else {
-        NameParts::new(&words[start..].join(" "), &words[..start].join(" "), "")
+        // "Test III A.B."
+        let suffix = words.get(start).filter(|word| is_suffix(word) && start + 1 < words.len());
+        let given = &words[start + usize::from(suffix.is_some())..];
+        NameParts::new(&given.join(" "), &words[..start].join(" "), suffix.unwrap_or(&""))
     };
     NameParts { suffix: parts.suffix.clone().or(Some(suffix.to_owned()).filter(|suffix| !suffix.is_empty())), ..parts }
 }
 
 /// Finds the author who is meant by a name that another field spells in its own way.
 pub struct Bearers {
-    /// Each author's folded family name, given names, and position; sorted.
-    keys: Vec<(String, String, usize)>,
+    /// Each author's name and position; sorted.
+    names: Vec<(FoldedName, usize)>,
 }
 
-fn keys(family: &Option<String>, given: &Option<String>) -> (String, String) {
-    let joined = |part: &Option<String>| fold(part.as_deref().unwrap_or_default()).replace(' ', "");
-    (joined(family), joined(given))
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FoldedName {
+    /// Without spaces.
+    family: String,
+    given: Vec<String>,
+    has_initials_only: bool,
+}
+
+impl FoldedName {
+    fn new(family: Option<&str>, given: Option<&str>) -> Self {
+        let given = given.unwrap_or_default();
+        Self {
+            family: fold(family.unwrap_or_default()).replace(' ', ""),
+            given: fold(given).split_whitespace().map(str::to_owned).collect(),
+            has_initials_only: given.split(' ').all(|word| is_initials(word) || word.chars().count() == 1),
+        }
+    }
+
+    /// Initials fit any names with the same first letter; "Ann" and "Ann B." fit "Ann Beth".
+    fn fits(&self, other: &Self) -> bool {
+        let (Some(own), Some(others)) = (self.given.first(), other.given.first()) else { return true };
+        if self.has_initials_only || other.has_initials_only {
+            return own.chars().next() == others.chars().next();
+        }
+        let abbreviates = |short: &String, long: &String| short.chars().count() == 1 && long.starts_with(short);
+        self.given.iter().zip(&other.given).all(|(a, b)| a == b || abbreviates(a, b) || abbreviates(b, a))
+    }
 }
 
 impl Bearers {
     pub fn of(byline: &Byline) -> Self {
-        let mut sorted = Vec::new();
-        for (position, person) in byline.people.iter().enumerate() {
-            let (family, given) = keys(&person.family, &person.given);
-            sorted.push((family, given, position));
-        }
-        sorted.sort_unstable();
-        Self { keys: sorted }
+        let folded = |person: &Contributor| FoldedName::new(person.family.as_deref(), person.given.as_deref());
+        let mut names: Vec<_> = byline.people.iter().map(folded).zip(0..).collect();
+        names.sort_unstable();
+        Self { names }
     }
 
     /// The position of the only author of that name, or else of the only one whose given names fit it.
     pub fn find(&self, name: &NameParts) -> Option<usize> {
-        let (family, given) = keys(&name.family, &name.given);
-        let from = self.keys.partition_point(|(known, ..)| *known < family);
-        let relatives = || self.keys[from..].iter().take_while(|(known, ..)| *known == family);
-        // Initials fit any names with the same first letter, and a name fits those that it starts.
-        let is_abbreviated = |text: &str| text.chars().count() <= 2 || name.given.as_deref().is_some_and(is_initials);
-        let fits = |own: &str| {
-            own.starts_with(&given)
-                || given.starts_with(own)
-                || (own.chars().next() == given.chars().next() && (is_abbreviated(own) || is_abbreviated(&given)))
+        let name = FoldedName::new(name.family.as_deref(), name.given.as_deref());
+        let from = self.names.partition_point(|(known, _)| known.family < name.family);
+        let only = |test: &dyn Fn(&FoldedName) -> bool| {
+            let relatives = self.names[from..].iter().take_while(|(known, _)| known.family == name.family);
+            let mut found = relatives.filter(|(known, _)| test(known));
+            found.next().filter(|_| found.next().is_none()).map(|(_, position)| *position)
         };
-        let only = |test: &dyn Fn(&str) -> bool| {
-            let mut found = relatives().filter(|(_, own, _)| test(own));
-            found.next().filter(|_| found.next().is_none()).map(|(.., position)| *position)
-        };
-        only(&|own| own == given).or_else(|| only(&fits))
+        let letters = name.given.concat();
+        only(&|known| known.given.concat() == letters).or_else(|| only(&|known| known.fits(&name)))
     }
 }
 
 /// Takes affiliations that their source ties to nobody. With one author, or one affiliation, there is no doubt.
 pub fn add_affiliations(facts: &mut Facts, affiliations: Vec<String>) {
+    let mut affiliations: Vec<_> = affiliations.iter().map(|text| without_address_of_mail(text)).collect();
+    affiliations.retain(|text| !text.is_empty());
     let people = &mut facts.authors.people;
     let is_plain =
         people.len() == 1 || (affiliations.len() == 1 && people.iter().all(|person| person.affiliations.is_empty()));
@@ -122,6 +145,7 @@ mod tests {
             ("van der Test A. B.", "A. B. van der Test"),
             ("Test A., Jr.", "A. Test Jr."),
             ("Test AB Jr", "AB Test Jr"),
+            ("Test III A.B.", "A.B. Test III"),
             ("LI X", "X LI"),
             ("Test, Ann", "Ann Test"),
         ] {
@@ -131,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_name_that_two_authors_could_bear_is_nobodys() {
-        let names = ["Test, Wei", "Test, Wen", "Sample, Ann Beth"];
+        let names = ["Test, Wei", "Test, Wen", "Sample, Ann Beth", "Other, Yu"];
         let bearers = Bearers::of(
             &names.iter().filter_map(|name| Contributor::parted(Source::Wos, NameParts::inverted(name))).collect(),
         );
@@ -140,5 +164,6 @@ mod tests {
             [find("test, wen"), find("Sample, AB"), find("Test, W"), find("Sample, Alice")],
             [Some(1), Some(2), None, None]
         );
+        assert_eq!([find("Other, Yifan"), find("Other, Yuan"), find("Sample, Ann B.")], [None, None, Some(2)]);
     }
 }

@@ -1,5 +1,5 @@
 //! A record of PubMed, by the tags of its MEDLINE text. Its XML is read into the same tags, and a few more:
-//! `GRANT` (a number, a tab and an agency), `CITES` after its `CITES-DOI`, an author's `ROR`, and `INCOMPLETE`.
+//! `GRANT` (a number, a tab and an agency), `CITES` after its `CITES-DOI`, an author's `ROR`, `GROUP-ED` and `INCOMPLETE`.
 
 use super::fields::Fields;
 use super::{Finding, NotARecord, Read, people, place, values};
@@ -23,14 +23,19 @@ const TEXTS: [(&str, Field); 6] = [
 
 pub fn read(fields: &Fields<'_>) -> Read {
     let id = fields.raw("PMID").and_then(pmid).ok_or(NotARecord::Unidentified { format: "PubMed", field: "PMID" })?;
-    let mut facts = Facts { date: fields.date("DP"), kind: Some(kind(fields)), ..Facts::default() };
+    let mut facts = Facts { date: fields.date("CTDT DP"), kind: Some(kind(fields)), ..Facts::default() };
     fields.set_texts(&mut facts, &TEXTS);
-    facts.set(Field::Title, fields.text("TI BTI TT").map(title));
-    facts.set(Field::OriginalTitle, fields.raw("TI").and(fields.text("TT")).map(values::without_added_stop));
+    let english = fields.text("TI BTI").map(title).filter(|title| title != "Not Available");
+    let original = fields.text("TT").map(values::without_added_stop);
+    facts.set(Field::OriginalTitle, original.clone().filter(|_| english.is_some()));
+    facts.set(Field::Title, english.or(original));
     facts.set(Field::Container, fields.text(if fields.raw("TI").is_some() { "JT BTI TA" } else { "JT TA" }));
     facts.set(Field::Abstract, fields.text("AB OAB"));
     facts.set(Field::Language, values::language(fields.text("LA")));
     facts.set(Field::Pages, fields.text("PG").map(|pages| whole_pages(&pages)));
+    // A longer one is the publisher's own identifier.
+    let number = fields.all("LID").find_map(|id| id.strip_suffix(" [pii]")).filter(|number| number.len() <= 10);
+    facts.set(Field::ArticleNumber, number.filter(|_| fields.raw("PG").is_none()).map(plain));
     facts.add(ListField::Subject, fields.all("OT").map(|keyword| plain(keyword.trim_start_matches('*'))));
     // Qualifiers follow a slash, and a star marks a main topic.
     let headings: Vec<_> = fields
@@ -130,7 +135,7 @@ fn read_people(fields: &Fields<'_>, facts: &mut Facts) {
             "AU" | "ED" if !has_full_names => {
                 Some(fields.person(SOURCE, people::with_trailing_initials(&plain(value))))
             }
-            "CN" => Some(Contributor::group(SOURCE, plain(value))),
+            "CN" | "GROUP-ED" => Some(Contributor::group(SOURCE, plain(value))),
             // Investigators and the subjects of a biography are no authors.
             "FIR" | "IR" | "FPS" => Some(None),
             _ => None,
@@ -147,7 +152,7 @@ fn read_people(fields: &Fields<'_>, facts: &mut Facts) {
                 .affiliations
                 .extend(Some(people::without_address_of_mail(&plain(value))).filter(|text| !text.is_empty())),
             // Older files have the first author's affiliation before all names.
-            ("AD", None) if in_byline.is_none() => unassigned.push(people::without_address_of_mail(&plain(value))),
+            ("AD", None) if in_byline.is_none() => unassigned.push(plain(value)),
             ("AUID", Some(person)) if value.starts_with("ORCID") => {
                 person.ids.extend(fields.warnings.id("AUID", value["ORCID".len()..].trim_start_matches(':'), Id::orcid))
             }

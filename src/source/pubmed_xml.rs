@@ -110,12 +110,16 @@ fn add_compound(fields: &mut Fields<'_>, element: &Element<'_>) -> Result<bool, 
     };
     match element.name() {
         "PubDate" => fields.push("DP", joined(&["MedlineDate", "Year", "Month", "Day"], " ")?.trim()),
+        "ContributionDate" => fields.push("CTDT", joined(&["Year", "Month", "Day"], " ")?.trim()),
         "DateRevised" => fields.push("LR", joined(&["Year", "Month", "Day"], "")?),
         "ArticleId" if element.attribute("IdType") == "doi" => {
             fields.push("AID", format!("{} [doi]", unescaped(element.content)))
         }
         "ELocationID" if element.attribute("EIdType") == "doi" && element.attribute("ValidYN") != "N" => {
             fields.push("LID", format!("{} [doi]", unescaped(element.content)));
+        }
+        "ELocationID" if element.attribute("EIdType") == "pii" => {
+            fields.push("LID", format!("{} [pii]", element.content))
         }
         "Grant" => {
             let children = children()?;
@@ -157,7 +161,7 @@ fn unescaped(text: &str) -> String {
 
 fn add_people(fields: &mut Fields<'_>, list: &Element<'_>) -> Result<(), NotARecord> {
     let tag = if list.attribute("Type") == "editors" { "FED" } else { "FAU" };
-    if list.attribute("CompleteYN") == "N" {
+    if tag == "FAU" && list.attribute("CompleteYN") == "N" {
         fields.push("INCOMPLETE", "yes");
     }
     for author in Element::all(list.content)?.iter().filter(|author| author.attribute("ValidYN") != "N") {
@@ -168,7 +172,7 @@ fn add_people(fields: &mut Fields<'_>, list: &Element<'_>) -> Result<(), NotARec
                 tag,
                 [content(&parts, "LastName"), given.unwrap_or_default(), content(&parts, "Suffix")].join(", "),
             ),
-            group => fields.push("CN", group),
+            group => fields.push(if tag == "FED" { "GROUP-ED" } else { "CN" }, group),
         }
         let mut details = Vec::new();
         for part in parts {

@@ -8,13 +8,12 @@ use crate::model::{Byline, Contributor, Event, Facts, Field, Id, Kind, ListField
 
 const SOURCE: Source = Source::Ris;
 
-const TEXTS: [(&str, Field); 7] = [
+const TEXTS: [(&str, Field); 6] = [
     ("ST", Field::ShortTitle),
     ("VL", Field::Volume),
     ("IS", Field::Issue),
     ("PB", Field::Publisher),
     ("CY PP", Field::PublisherPlace),
-    ("AB N2", Field::Abstract),
     ("TY", Field::SourceType),
 ];
 
@@ -56,13 +55,14 @@ pub fn read(fields: &Fields<'_>) -> Read {
     facts.kind = Some(kind).filter(|_| fields.raw("M3") != Some(Kind::UNKNOWN));
     fields.set_texts(facts, &TEXTS);
     facts.set(Field::Title, fields.text(if kind.is_volume() { "TI T1 BT" } else { "TI T1 CT" }));
+    facts.set(Field::Abstract, Some(plain(&fields.all("AB N2").collect::<Vec<_>>().join(" "))));
     facts.set(Field::Language, values::language(fields.text("LA")));
     facts.date = values::date_in_year(fields.date("PY Y1"), fields.raw("DA").and_then(values::date));
     facts.authors = byline(fields, "AU A1");
     facts.editors = byline(
         fields,
         if kind.is_volume() {
-            "ED A2 A3"
+            "ED A3 A2"
         } else if kind.is_part() {
             "ED A2"
         } else {
@@ -119,8 +119,8 @@ fn read_place(fields: &Fields<'_>, kind: Kind, facts: &mut Facts) {
 }
 
 fn read_identifiers(fields: &Fields<'_>, found: &mut Finding) {
-    // Some publishers have no DO, and put the DOI where the type of work belongs.
-    found.doi = fields.doi("DO DI").or_else(|| fields.raw("M3 L3").and_then(Id::doi));
+    // Some publishers have no DO, and put the DOI where the type of work or the entry's key belongs.
+    found.doi = fields.doi("DO DI").or_else(|| ["M3", "L3", "ID"].iter().find_map(|tag| Id::doi(fields.raw(tag)?)));
     for address in fields.all("UR").flat_map(str::lines) {
         found.add_address(address);
     }

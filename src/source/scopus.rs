@@ -2,12 +2,13 @@
 
 use super::fields::Fields;
 use super::people::Bearers;
-use super::{Finding, Read, people, place, ris, values};
+use super::{Finding, Read, people, place, ris, tex, values};
 use crate::model::name::{NameParts, is_suffix};
 use crate::model::text::plain;
 use crate::model::{
-    Byline, Event, Facts, Field, Funding, Id, Kind, ListField, Organisation, Reference, Scheme, Source,
+    Byline, Event, Facts, Field, Flag, Funding, Id, Kind, ListField, Organisation, Reference, Scheme, Source,
 };
+use aho_corasick::{AhoCorasick, MatchKind};
 
 const SOURCE: Source = Source::Scopus;
 
@@ -47,8 +48,12 @@ pub fn read_bibtex(entry: &Fields<'_>) -> Read {
         language=language_of_original_document abbrev_source_title=abbreviated_source_title \
         correspondence_address1=correspondence_address correspondence_address",
     );
-    row.push("authors", entry.raw("author").unwrap_or_default().replace(" and ", "; "));
-    for (_, value) in &mut row.pairs {
+    row.push("authors", entry.raw("author").unwrap_or_default().replace(" and ", "; ") + ";");
+    for (column, value) in &mut row.pairs {
+        // Whoever has edited the file since may have typed accents as TeX.
+        if ["authors", "title"].contains(&column.as_str()) && value.contains("{\\") {
+            *value = tex::decode(value);
+        }
         *value = value.replace(r"\&", "&").replace(r"\%", "%").replace(r"\_", "_");
     }
     for note in entry.all("note").flat_map(|note| note.split("; ")) {
@@ -125,6 +130,7 @@ pub fn read(row: &Fields<'_>) -> Read {
     for keywords in ["author_keywords", "index_keywords"] {
         facts.add(ListField::Subject, row.list(keywords, &[';']));
     }
+    facts.flag(Flag::Retracted, (row.raw("document_type") == Some("Retracted")).then_some(true));
     read_affiliations(row, &mut facts);
     let corresponding = row.raw("correspondence_address").unwrap_or_default().split(';').map(str::trim);
     let bearers = Bearers::of(&facts.authors);
@@ -145,7 +151,7 @@ pub fn read(row: &Fields<'_>) -> Read {
     let in_link = row.raw("link").and_then(|link| Id::spelt(Scheme::ScopusWork, link));
     let id = row.id("eid", |text| Id::spelt(Scheme::ScopusWork, text)).or(in_link);
     let others = row.id("pubmed_id", |text| Id::spelt(Scheme::Pmid, text)).into_iter().collect();
-    Ok(Finding { id, doi: row.doi("doi"), others, version: None, facts })
+    Ok(Finding { id, doi: row.doi("doi"), others, facts, ..Finding::default() })
 }
 
 /// `Test A.; Sample, B.`, or in older exports `Test A., Sample B.` and `Test, A., Sample, B.`
@@ -160,7 +166,7 @@ fn names(list: &str) -> Vec<NameParts> {
     } else {
         for part in list.split(',').map(str::trim) {
             match names.last_mut() {
-                Some(name) if is_suffix(part) || !(name.contains(',') || people::ends_in_initials(name)) => {
+                Some(name) if is_suffix(part) || (!name.contains(',') && part.split(' ').all(people::is_initials)) => {
                     name.extend([", ", part])
                 }
                 _ => names.push(part.to_owned()),
@@ -190,6 +196,7 @@ fn authors(row: &Fields<'_>) -> Byline {
     let mut byline = Byline::default();
     for (name, id) in listed {
         let Some(mut person) = row.person(SOURCE, name) else { continue };
+        person.is_group = person.given.is_none() && people::is_a_groups_name(person.name());
         person.ids.extend(
             id.and_then(|id| row.warnings.id("author(s)_id", &id, |text| Id::spelt(Scheme::ScopusAuthor, text))),
         );
@@ -208,15 +215,13 @@ fn read_affiliations(row: &Fields<'_>, facts: &mut Facts) {
     if by_author.is_empty() || by_author.len() != facts.authors.people.len() {
         return people::add_affiliations(facts, all);
     }
+    // The longest, since a university's address may lie within that of its department.
+    let Ok(known) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&all) else {
+        return people::add_affiliations(facts, all);
+    };
     for (person, text) in facts.authors.people.iter_mut().zip(by_author) {
-        let own: Vec<_> = all.iter().filter(|affiliation| text.contains(*affiliation)).collect();
-        // A university's address may lie within that of its department.
-        let whole = own.iter().filter(|part| {
-            text.matches(part.as_str()).count()
-                > own.iter().filter(|other| other.len() > part.len() && other.contains(part.as_str())).count()
-        });
-        person.affiliations.extend(whole.map(|text| (*text).clone()));
-        if own.is_empty() {
+        person.affiliations.extend(known.find_iter(&text).map(|found| text[found.range()].to_owned()));
+        if person.affiliations.is_empty() {
             person.affiliations.extend(text.split_once("., ").map(|(_, affiliation)| affiliation.to_owned()));
         }
     }

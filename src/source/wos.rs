@@ -183,7 +183,13 @@ fn read_with(record: &Fields<'_>, authors: Byline, editors: Byline) -> Read {
     let pmid = record
         .id("PM", |text| Id::spelt(Scheme::Pmid, text))
         .or(Id::spelt(Scheme::Pmid, own).filter(|_| own.contains(':')));
-    Ok(Finding { id: wos_id(own), doi: record.doi("DI"), others: pmid.into_iter().collect(), version: None, facts })
+    Ok(Finding {
+        id: wos_id(own),
+        doi: record.doi("DI"),
+        others: pmid.into_iter().collect(),
+        facts,
+        ..Finding::default()
+    })
 }
 
 /// A journal's article may be a "Proceedings Paper" too.
