@@ -3,7 +3,8 @@
 import pytest
 from support.invented import DOI, crossref, objects
 
-CORR = """<dblp><article key="journals/corr/abs-1810-04805" publtype="informal"><title>Preprint.</title><year>2018</year>
+CORR = """<dblp><article key="journals/corr/abs-1810-04805" publtype="informal">
+<title>Preprint.</title><year>2018</year>
 <journal>CoRR</journal><volume>abs/1810.04805</volume></article></dblp>"""
 
 
@@ -64,7 +65,9 @@ def test_two_titles_under_one_doi_are_reported(offprint):
 
 @pytest.mark.parametrize("syntax", ["bibtex", "ris", "csl"])
 def test_our_export_of_an_entry_without_identifier_is_that_entry(offprint, syntax):
-    load(offprint, entry("online", date="2020-03-04", url="https://example.org/") + entry("techreport", institution="B"))
+    load(
+        offprint, entry("online", date="2020-03-04", url="https://example.org/") + entry("techreport", institution="B")
+    )
     load(offprint, offprint.run("query", "SELECT ?work { ?work a dblp:Publication }", "--format", syntax).stdout)
     assert titles(offprint) == ["Same", "Same"]
 
@@ -85,6 +88,8 @@ def test_a_doi_is_found_where_publishers_and_proxies_put_it(offprint, line):
 
 def test_no_password_path_or_address_of_mail_reaches_the_graph(offprint):
     load(offprint, entry(url="https://ann:secret@example.org/a", howpublished="/home/secret.pdf"))
-    load(offprint, "TY  - JOUR\nTI  - One\nAU  - Test, A.\nAD  - Lab. Electronic address: secret@example.org.\nER  - \n")
+    load(
+        offprint, "TY  - JOUR\nTI  - One\nAU  - Test, A.\nAD  - Lab. Electronic address: secret@example.org.\nER  - \n"
+    )
     assert "secret" not in offprint.run("dump").stdout
     assert offprint.values("SELECT ?text { ?signature op:affiliation ?text }") == ["Lab."]

@@ -187,7 +187,7 @@ impl World {
 
 #[test]
 fn any_sequence_of_writes_gives_the_graph_of_a_rebuild() {
-    let seeds = std::env::var("OFFPRINT_TEST_SEEDS").map_or(6, |count| count.parse().unwrap());
+    let seeds = std::env::var("OFFPRINT_TEST_SEEDS").map_or(8, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let mut world = World::new(seed);
         let mut history = vec![world.records(4)];
