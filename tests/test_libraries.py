@@ -385,3 +385,29 @@ def test_rispy_reads_the_ris_that_is_written(offprint):
     expected |= {"volume": "4", "number": "2", "start_page": "10", "end_page": "19"}
     assert {name: first.get(name) for name in expected} == expected
     assert (second["type_of_reference"], second["title"]) == ("CHAP", "Title b")
+
+
+def names(program):
+    """Each signature's name and family name, in order."""
+    pattern = "?signature dblp:signatureDblpName ?name ; dblp:signatureOrdinal ?n ; schema:familyName ?family"
+    return [(row["name"], row["family"]) for row in program.rows(f"SELECT * {{ {pattern} }} ORDER BY ?n")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        bib("Title", author=r"T{\"e}st AE and van Sample BC Jr and Ann Other"),
+        ris("Title", AU="Tëst AE\nAU  - van Sample BC Jr\nAU  - Other, Ann"),
+    ],
+)
+def test_names_may_have_their_initials_last(offprint, load, content):
+    load(content)
+    assert names(offprint) == [("AE Tëst", "Tëst"), ("BC van Sample Jr", "van Sample"), ("Ann Other", "Other")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"), [("Wei LI", "put a comma before them"), ("Test AB, Sample C", 'parts names by "and"')]
+)
+def test_a_name_that_could_be_read_otherwise_is_reported(convert, typed, advice):
+    (warning,) = convert({"library.bib": bib("Title", author=typed)}).report
+    assert advice in warning["message"]

@@ -15,6 +15,7 @@ mod warning;
 
 // The readers.
 mod bibtex;
+mod bibtex_names;
 mod crossref;
 mod csl;
 mod datacite;

@@ -35,6 +35,26 @@ pub fn ends_in_initials(name: &str) -> bool {
         .is_some_and(|before| is_initials(last) || (is_suffix(last) && is_initials(before.trim_end_matches(','))))
 }
 
+/// The initials of a name such as `Test AB Jr`.
+pub fn trailing_initials(name: &str) -> Option<&str> {
+    if name.contains(',') {
+        return None;
+    }
+    let (before, last) = name.rsplit_once(' ')?;
+    let (before, last) = if is_suffix(last) { before.rsplit_once(' ')? } else { (before, last) };
+    let starts_with_initials = before.split(' ').next().is_some_and(|first| first.contains('.') && is_initials(first));
+    (is_initials(last) && !starts_with_initials && !is_a_groups_name(name)).then_some(last)
+}
+
+/// Whether one of a byline's names shows that it prints them as PubMed does. `Wei LI` could be in the spoken order.
+pub fn has_initials_last(names: &[String]) -> bool {
+    let could_be_a_name = |word: &str| {
+        ["NG", "X"].contains(&word)
+            || (word.len() > 1 && !word.contains('.') && word.contains(|c: char| !c.is_ascii() || "AEIOUY".contains(c)))
+    };
+    names.iter().filter_map(|name| trailing_initials(name)).any(|initials| !could_be_a_name(initials))
+}
+
 /// `Test A.B.`, or `Test, Ann`.
 pub fn with_trailing_initials(name: &str) -> NameParts {
     let (name, suffix) = name
@@ -150,6 +170,18 @@ mod tests {
             ("Test, Ann", "Ann Test"),
         ] {
             assert_eq!(with_trailing_initials(name).whole(), whole);
+        }
+    }
+
+    #[test]
+    fn a_byline_has_initials_last_only_where_they_spell_no_name() {
+        let has = |names: &str| has_initials_last(&names.split("; ").map(str::to_owned).collect::<Vec<_>>());
+        for names in ["Test A", "Test A.E.", "Test AB; Sample CD", "Test A. B.", "Test BC Jr", "van der Test BC"] {
+            assert!(has(names), "{names}");
+        }
+        for names in ["Wei LI; Ann NG", "Ann Test III", "Test, A.", "A. B.", "Working Group B", "Test", "Ann Test Jr."]
+        {
+            assert!(!has(names), "{names}");
         }
     }
 

@@ -143,7 +143,9 @@ fn read_identifiers(fields: &Fields<'_>, found: &mut Finding) {
 
 fn byline(fields: &Fields<'_>, tags: &str) -> Byline {
     let mut byline = Byline::default();
-    for name in fields.all(tags).flat_map(str::lines).map(plain) {
+    let names: Vec<_> = fields.all(tags).flat_map(str::lines).map(plain).collect();
+    let has_initials_last = people::has_initials_last(&names);
+    for name in names {
         if ["et al.", "et al.,", "et al"].contains(&name.as_str()) {
             byline.truncated = true;
         } else if let Some(whole) = name.strip_suffix(',') {
@@ -156,6 +158,8 @@ fn byline(fields: &Fields<'_>, tags: &str) -> Byline {
             });
         } else if name.contains(',') {
             byline.people.extend(fields.person(SOURCE, NameParts::inverted(&name)));
+        } else if has_initials_last && people::trailing_initials(&name).is_some() {
+            byline.people.extend(fields.person(SOURCE, people::with_trailing_initials(&name)));
         } else {
             byline.people.extend(people::unparted_name(SOURCE, name));
         }

@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::people::Bearers;
-use super::{Finding, Read, bibtex, people, place, ris, tex, values};
+use super::{Finding, Read, bibtex_names, people, place, ris, tex, values};
 use crate::model::name::NameParts;
 use crate::model::text::plain;
 use crate::model::{
@@ -83,14 +83,14 @@ pub fn read_bibtex(entry: &Fields<'_>) -> Read {
             *value = value.replace('\n', ";");
         }
     }
-    let authors = bibtex::byline(entry, SOURCE, "author");
+    let authors = bibtex_names::byline(entry, SOURCE, "author");
     let addresses = record.raw("C1").unwrap_or_default().to_owned();
     record.pairs.retain(|(tag, _)| tag != "C1");
     for line in addresses.lines().map(str::trim) {
         record.push(if line.contains(" Author), ") { "RP" } else { "C1" }, with_brackets(line, &authors));
     }
     record.push("PT", if entry.raw("@type") == Some("inproceedings") { "C" } else { "" });
-    read_with(&record, authors, bibtex::byline(entry, SOURCE, "editor"))
+    read_with(&record, authors, bibtex_names::byline(entry, SOURCE, "editor"))
 }
 
 /// BibTeX leaves out the brackets around the names that an address starts with: `Test, A.; Sample, B., Univ`.
