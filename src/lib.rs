@@ -54,6 +54,7 @@ mod remote;
 mod sparql;
 
 mod export;
+mod fetch;
 mod site;
 mod worker;
 

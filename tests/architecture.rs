@@ -11,7 +11,7 @@ const GROUPS: [&[&str]; 6] = [
     PURE,
     &["input", "index", "store", "ingest"],
     &["sparql", "failure", "engine", "remote", "query"],
-    &["export", "site", "worker"],
+    &["export", "fetch", "site", "worker"],
     &["cli", "server", "api", "distributed", "lib", "main"],
 ];
 const PURE: &[&str] = &["model", "source", "identity", "merge", "mapping"];

@@ -2,6 +2,7 @@
 
 use crate::distributed::SparkStep;
 use crate::export::AnswerFormat;
+use crate::fetch::{Registry, Years};
 use crate::ingest::{LoadOptions, Shape};
 use crate::mapping::Part;
 use crate::query::Options;
@@ -12,16 +13,32 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 use oxigraph::io::RdfFormat;
 use oxigraph::model::NamedNode;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
+  offprint fetch reading-list.xlsx    download the records of its DOIs; or of an ORCID, a ROR id or an ISSN
   offprint serve records/             load a folder, then serve it at http://127.0.0.1:7878/
   offprint queries                    list the saved queries
   offprint query top-authors          run one
 
-Exit status: 0 done; 1 failed, store unchanged; 2 wrong usage; 3 done, but some input was rejected.";
+Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some input was rejected.";
+
+const FETCH_EXAMPLES: &str = "\
+Examples:
+  offprint fetch https://ror.org/02y72wh86 --years 2020-
+  offprint fetch reading-list.xlsx
+  offprint fetch missing-references --limit 500
+  offprint fetch                      bring all of those up to date
+
+Environment:
+  OPENALEX_API_KEY   a free key, without which OpenAlex's lists stop at 100 works
+  OFFPRINT_MAILTO    your address, for which Crossref and DataCite allow a higher rate
+
+Exit status: 0 all is current; 1 not finished, so run it again; 2 wrong usage; 3 done, but an identifier was rejected or \
+unknown, or a list is partial.";
 
 /// Turns scholarly records, vendors' exports and your own library into one RDF graph, and serves SPARQL over it
 #[derive(Parser)]
@@ -44,6 +61,11 @@ pub fn public_command() -> clap::Command {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Download and load the records of DOIs, people, institutions, journals or funders; alone, bring them up to date
+    ///
+    /// It can be stopped at any time. What has come is kept, and the same command goes on from there.
+    #[command(after_help = FETCH_EXAMPLES)]
+    Fetch(FetchArguments),
     /// Add or refresh records and RDF
     ///
     /// A file is known by its content: Crossref, OpenAlex, DataCite, PubMed, dblp and MetaCan records; exports of Scopus,
@@ -166,6 +188,44 @@ pub enum Command {
     /// Run one step of a conversion on Spark
     #[command(hide = true)]
     Step(StepArguments),
+}
+
+#[derive(Args)]
+pub struct FetchArguments {
+    /// A DOI, an ORCID, a ROR id, an ISSN, a funder DOI, a list or sheet of those, or missing-references; - is standard
+    /// input
+    #[arg(value_name = "TARGET")]
+    pub targets: Vec<String>,
+    /// Ask only these [default: Crossref and OpenAlex, and DataCite for the DOIs that Crossref does not know]
+    #[arg(long, value_name = "SOURCE", value_delimiter = ',', ignore_case = true)]
+    pub from: Vec<Registry>,
+    /// Of a person, institution, journal or funder, only the works of these years: 2024, 2020-2024, 2020- or -2024
+    #[arg(long, value_name = "YEARS", allow_hyphen_values = true, requires = "targets")]
+    pub years: Option<Years>,
+    /// How many works missing-references fetches, the most cited first [default: 100]
+    #[arg(long, value_name = "N", requires = "targets")]
+    pub limit: Option<NonZeroUsize>,
+    /// Read this column of a sheet [default: those that say what each row is]
+    #[arg(long, value_name = "NAME")]
+    pub column: Vec<String>,
+    /// The files' encoding, such as utf-16le [default: UTF-8, or as a byte order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+    /// Send a source's requests elsewhere, as in crossref=http://127.0.0.1:8000
+    #[arg(long, value_name = "SOURCE=URL", value_parser = api_base)]
+    pub api: Vec<ApiBase>,
+    /// Show the targets that the store remembers
+    #[arg(long, conflicts_with_all = ["targets", "forget"])]
+    pub list: bool,
+    /// Stop bringing a target, or those of a file, up to date; the works stay
+    #[arg(long, value_name = "TARGET", num_args = 1.., conflicts_with = "targets")]
+    pub forget: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct ApiBase {
+    pub source: String,
+    pub base: String,
 }
 
 #[derive(Args)]
@@ -389,6 +449,20 @@ fn base_iri(text: &str) -> Result<String, String> {
         return Err("a base with # or ? would give IRIs that no server can answer".into());
     }
     Ok(if text.ends_with(['/', ':']) { text.into() } else { format!("{text}/") })
+}
+
+fn api_base(text: &str) -> Result<ApiBase, String> {
+    const SOURCES: [&str; 5] = ["crossref", "openalex", "datacite", "ror", "retractions"];
+    let named = text.split_once('=').filter(|(source, _)| SOURCES.contains(&source.to_ascii_lowercase().as_str()));
+    let (source, base) =
+        named.ok_or_else(|| format!("expected one of {}, then = and an address", SOURCES.join(", ")))?;
+    if !(base.starts_with("http://") || base.starts_with("https://"))
+        || base.contains(['?', '#'])
+        || NamedNode::new(base).is_err()
+    {
+        return Err("expected an http or https address without a query".into());
+    }
+    Ok(ApiBase { source: source.into(), base: base.trim_end_matches('/').into() })
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {

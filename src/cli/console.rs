@@ -7,6 +7,8 @@ use std::process::ExitCode;
 pub const FAILED: u8 = 1;
 pub const WRONG_USAGE: u8 = 2;
 pub const SOME_REJECTED: u8 = 3;
+/// What shells report for a process that Ctrl-C ended.
+pub const INTERRUPTED: u8 = 130;
 
 pub type Outcome = anyhow::Result<ExitCode>;
 

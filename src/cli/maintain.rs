@@ -65,9 +65,11 @@ pub fn enrich(store: &Path, remote: RemoteArguments, again: bool, report: Option
         None => Box::new(io::stdout()),
     };
     let options = Options { remote: remote.into(), ..Options::default() };
-    let done_now = ingest::enrich(&Folder::open(store)?, again, &Progress::new(), |generation, dois| {
-        query::ask_dblp(generation, &options, dois)
+    let progress = Progress::new();
+    let done_now = ingest::enrich(&Folder::open(store)?, again, &progress, |generation, dois| {
+        query::ask_dblp(generation, &options, dois, |warning| progress.tell(&format!("warning: {warning}")))
     })?;
+    drop(progress);
     let written = done_now.unknown.iter().try_for_each(|doi| writeln!(out, "{doi}"));
     say(format_args!(
         "Asked dblp about {}: it knew {}, and did not know {}.",

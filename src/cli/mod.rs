@@ -3,6 +3,8 @@
 mod arguments;
 mod console;
 mod correct;
+mod fetch;
+mod fetch_report;
 mod inspect;
 mod load;
 mod maintain;
@@ -52,6 +54,7 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
 fn run(cli: Cli) -> Outcome {
     let store = &cli.store;
     match cli.command {
+        Command::Fetch(arguments) => fetch::fetch(store, &arguments),
         Command::Load { load, replace } => load::load(store, &load.paths, &load.input, replace),
         Command::Convert(arguments) => load::convert(&arguments),
         Command::Serve(arguments) => serve::serve(store, arguments),

@@ -37,6 +37,10 @@ impl Progress {
         Ok(progress)
     }
 
+    pub fn rejects(&self) -> u64 {
+        self.rejects.get()
+    }
+
     fn report(&self, entry: impl FnOnce() -> Value) {
         let mut report = self.report.borrow_mut();
         if let Ok(Some(file)) = &mut *report
@@ -77,6 +81,7 @@ impl Observer for Progress {
             Phase::Entities => "Mapping people and venues",
             Phase::Comparing => "Comparing triples",
             Phase::Asking => "Asking dblp",
+            Phase::Fetching => "Fetching records",
             Phase::Finishing => "Writing the graph and its index",
         };
         let template = match (phase, total) {
@@ -95,6 +100,14 @@ impl Observer for Progress {
 
     fn advance(&self, steps: u64) {
         self.bar.inc(steps);
+    }
+
+    fn extend(&self, steps: u64) {
+        self.bar.inc_length(steps);
+    }
+
+    fn tell(&self, line: &str) {
+        self.bar.suspend(|| say(line));
     }
 
     fn rejected(&self, position: &Position, cause: &str) {

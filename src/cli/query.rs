@@ -117,7 +117,9 @@ fn run(setup: Setup, job: &Job, out: &mut impl Write) -> anyhow::Result<Notes> {
             }
             out.write_all(if last == b'\n' { b"" } else { b"\n" })?;
             out.flush()?;
-            head.hints.iter().for_each(|hint| say(format_args!("hint: {hint}")));
+            for hint in head.hints.iter().filter(|hint| !answer.notes.warnings.contains(hint)) {
+                say(format_args!("hint: {hint}"));
+            }
             if let Some(page) = head.page.filter(|page| page.has_next) {
                 say(format_args!("There is more: --param page={}", page.number + 1));
             }

@@ -5,7 +5,7 @@ use super::givers::Replacement;
 use super::spool::Spool;
 use super::{IngestError, LoadOptions, Observer, Phase, Summary};
 use crate::identity::{Evidence, Fullness, Recency};
-use crate::input::{self, Item, Position};
+use crate::input::{self, Item, Position, Sink};
 use crate::model::text::fold;
 use crate::model::{Deletion, Field, Format, Id, Origin, Record};
 use crate::source::{self, NotARecord, Syntax, Warning, WarningKind};
@@ -126,11 +126,27 @@ impl<'w> Intake<'w> {
         options: &LoadOptions,
         observer: &dyn Observer,
     ) -> Result<(), IngestError> {
-        observer.phase(Phase::Reading, None);
         self.replacement = options.replace.then(Replacement::default);
+        self.receive(|sink| input::read(paths, options.report.as_deref(), options.encoding, sink), options, observer)?;
+        if let Some(replacement) = self.replacement.take() {
+            let roots: Vec<_> = paths.iter().map(|path| input::lasting_path(path)).collect();
+            replacement.apply(&mut self.ledger, &roots)?.into_iter().try_for_each(|head| self.drop_record(head))?;
+            self.summary.unreplaced = replacement.doubtful;
+        }
+        Ok(())
+    }
+
+    /// Takes whatever `produce` sends.
+    pub fn receive(
+        &mut self,
+        produce: impl FnOnce(&mut Sink<'_>) + Send,
+        options: &LoadOptions,
+        observer: &dyn Observer,
+    ) -> Result<(), IngestError> {
+        observer.phase(Phase::Reading, None);
         std::thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
-            scope.spawn(move || parse_in_batches(paths, options, &sender));
+            scope.spawn(move || parse_in_batches(produce, &sender));
             for batch in batches {
                 let before = self.summary.records;
                 batch?.into_iter().try_for_each(|parsed| self.take(parsed, options, observer))?;
@@ -138,13 +154,7 @@ impl<'w> Intake<'w> {
             }
             if options.strict && self.summary.rejects > 0 { Err(IngestError::Strict) } else { Ok(()) }
         })?;
-        self.drop_deleted()?;
-        if let Some(replacement) = self.replacement.take() {
-            let roots: Vec<_> = paths.iter().map(|path| input::lasting_path(path)).collect();
-            replacement.apply(&mut self.ledger, &roots)?.into_iter().try_for_each(|head| self.drop_record(head))?;
-            self.summary.unreplaced = replacement.doubtful;
-        }
-        Ok(())
+        Ok(self.drop_deleted()?)
     }
 
     fn drop_deleted(&mut self) -> Result<()> {
@@ -255,10 +265,10 @@ impl<'w> Intake<'w> {
     }
 }
 
-fn parse_in_batches(paths: &[PathBuf], options: &LoadOptions, sender: &SyncSender<Result<Vec<Parsed>>>) {
+fn parse_in_batches(produce: impl FnOnce(&mut Sink<'_>), sender: &SyncSender<Result<Vec<Parsed>>>) {
     let send = |batch: Vec<Item>| sender.send(batch.into_par_iter().map(parse).collect());
     let (mut batch, mut bytes) = (Vec::new(), 0);
-    input::read(paths, options.report.as_deref(), options.encoding, &mut |item| {
+    produce(&mut |item| {
         bytes += if let Item::Document(_, _, text) = &item { text.len() } else { 0 } + 200;
         batch.push(item);
         if bytes >= BATCH_BYTES {

@@ -29,10 +29,11 @@ pub use verify::verify;
 pub use view::View;
 
 use crate::identity::Corrections;
+use crate::input::{self, Sink};
 use crate::mapping::{self, Part, Settings};
 use crate::model::Id;
 use crate::source::WarningKind;
-use crate::store::{Draft, Folder, Generation, LedgerTable, Manifest, Reader, StoreError, Writer};
+use crate::store::{Draft, Folder, Generation, LedgerTable, Manifest, Reader, StoreError, WritableLedger, Writer};
 use derive::{Change, Extent};
 use encoding_rs::Encoding;
 use intake::Intake;
@@ -44,8 +45,10 @@ use std::path::PathBuf;
 pub enum IngestError {
     #[error("cannot read {0}: {1}")]
     Unreadable(PathBuf, std::io::Error),
-    #[error("{0} is no file; offprint does not download records, so save them first (see docs/sources.md)")]
+    #[error("{0} is no file, and `load` does not download; save it first")]
     NotDownloaded(String),
+    #[error("{0} is no file; `offprint fetch` downloads the records of an identifier")]
+    NotFetched(String),
     #[error("nothing was loaded, since --strict allows no rejected input")]
     Strict,
     #[error("the store holds no work with the identifier {0}")]
@@ -116,17 +119,20 @@ pub struct Summary {
 
 fn begin(folder: &Folder, observer: &dyn Observer) -> Result<Writer, StoreError> {
     let writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
-    match writer.manifest.mapping {
-        newer if newer > mapping::VERSION => Err(StoreError::NewerMapping(newer)),
-        _ => Ok(writer),
-    }
+    check_mapping(&writer.manifest).map(|()| writer)
+}
+
+/// Whether this release may write to the store.
+pub fn check_mapping(manifest: &Manifest) -> Result<(), StoreError> {
+    if manifest.mapping > mapping::VERSION { Err(StoreError::NewerMapping(manifest.mapping)) } else { Ok(()) }
 }
 
 /// A path that is not there is a mistake in the command, not a reject.
 pub fn check_paths(paths: &[PathBuf]) -> Result<(), IngestError> {
     let mut files = paths.iter().filter(|path| path.as_os_str() != "-");
     let refusal = |path: &PathBuf, error| match path.to_string_lossy() {
-        name if name.contains("://") || Id::doi(&name).is_some() => IngestError::NotDownloaded(name.into()),
+        name if input::fetchable(&name).is_some() => IngestError::NotFetched(name.into()),
+        name if name.contains("://") => IngestError::NotDownloaded(name.into()),
         _ => IngestError::Unreadable(path.clone(), error),
     };
     files.try_for_each(|path| path.metadata().map(drop).map_err(|error| refusal(path, error)))
@@ -168,6 +174,25 @@ pub fn load(
     Ok(Summary { manifest: commit(writer, change, observer)?, ..summary })
 }
 
+/// Loads what `produce` sends, and lets `note` write to the ledger in the same commit. Also returns the works before.
+pub fn load_items(
+    folder: &Folder,
+    produce: impl FnOnce(&mut Sink<'_>) -> std::io::Result<()> + Send,
+    note: impl FnOnce(&mut WritableLedger<'_>) -> Result<(), StoreError>,
+    observer: &dyn Observer,
+) -> Result<(Summary, u64), IngestError> {
+    let mut writer = begin(folder, observer)?;
+    let works_before = writer.manifest.works;
+    note(&mut writer.ledger()?)?;
+    let mut intake = Intake::new(&writer)?;
+    let mut produced = Ok(());
+    intake.receive(|sink| produced = produce(sink), &LoadOptions::default(), observer)?;
+    produced?;
+    let (change, summary, next_serial) = intake.finish()?;
+    writer.manifest.next_serial = next_serial;
+    Ok((Summary { manifest: commit(writer, change, observer)?, ..summary }, works_before))
+}
+
 /// Gives `write` the generation that loading the paths into a new store would make.
 pub fn convert(
     paths: &[PathBuf],
@@ -203,7 +228,10 @@ pub fn remove(folder: &Folder, works: &[String], observer: &dyn Observer) -> Res
         .map(|text| find_work(ledger.read(), text, &writer.manifest.settings.base))
         .collect::<Result<_, _>>()?;
     let heads = works.iter().map(|work| ledger.read().members(work)).collect::<Result<Vec<_>, _>>()?.concat();
-    heads.iter().try_for_each(|head| ledger.remove_record(head))?;
+    for head in &heads {
+        ledger.remove_record(head)?;
+        head.origin.ids().try_for_each(|id| ledger.note_removal(id))?;
+    }
     drop(ledger);
     let change = Change { records: heads.iter().map(|head| head.origin.id.clone()).collect(), ..Change::default() };
     Ok((heads.len(), commit(writer, change, observer)?))

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 const OLD_OFFICE: &[u8] = b"\xD0\xCF\x11\xE0";
 
+const LIST_OF_IDENTIFIERS: &str = "a list of identifiers, not records; `offprint fetch FILE` downloads their records";
+
 const HEAD_BYTES: u64 = 1 << 16;
 
 /// The first bytes of a stream, and the whole stream.
@@ -137,6 +139,9 @@ pub fn content(head: &[u8], name: &str) -> Content {
         _ if JSON_LD.is_match(text) && !text.contains("\"@score\"") => {
             Content::Rdf(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() })
         }
+        _ if JSON.is_match(text) && !text.contains('{') && super::listing::is_list(text) => {
+            Content::Unknown(LIST_OF_IDENTIFIERS.into())
+        }
         _ if JSON.is_match(text) => Content::Json,
         _ if TURTLE.is_match(text) => Content::Rdf(named.unwrap_or_else(|| triples_syntax(text))),
         Some("html") => Content::Unknown(format!("a web page, not a record{}", page_title(text))),
@@ -184,7 +189,7 @@ pub fn other_table(header: &str) -> String {
     } else if has_column(header, "pmid") && has_column(header, "citation") {
         "PubMed's table, which is not read; save in the format PubMed"
     } else {
-        "a table, but no export of Scopus, Web of Science, Lens or OpenAlex, nor MetaCan's, which has the columns id, doi and title"
+        "a table, but no export of Scopus, Web of Science, Lens or OpenAlex, nor MetaCan's, which has the columns id, doi and title; if it lists DOIs or ORCIDs, `offprint fetch FILE` downloads their records"
     };
     advice.into()
 }
@@ -203,6 +208,7 @@ fn unknown(head: &[u8], text: &str) -> String {
             other_table(header)
         }
         _ if head.contains(&0) => "a binary file, not a record".into(),
+        _ if super::listing::is_list(text) => LIST_OF_IDENTIFIERS.into(),
         _ => format!(
             "not a record or RDF; it starts with {:?}",
             text.lines().next().unwrap_or_default().chars().take(60).collect::<String>()

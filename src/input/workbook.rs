@@ -5,6 +5,7 @@ use super::{FileSink, Halt, MAX_RECORD_BYTES, sniff, too_large};
 use crate::source::{self, WarningKind};
 use calamine::{DataRef, Reader, Xlsx};
 use std::io::{self, BufReader, Read, Seek};
+use std::ops::ControlFlow;
 
 /// A workbook has all its texts in one list, which has to be held.
 const MAX_TEXT_BYTES: u64 = 1 << 30;
@@ -44,43 +45,60 @@ impl<R: Read + Seek> Workbook<R> {
         sheets.map(|sheet| sheet.name.clone()).collect()
     }
 
+    /// Gives `each` a row's number, and the texts of its cells with their columns, which count from 0.
+    pub fn for_each_row<E: From<io::Error>>(
+        &mut self,
+        name: &str,
+        mut each: impl FnMut(u64, Vec<(usize, String)>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<(), E> {
+        let mut reader = self.0.worksheet_cells_reader(name).map_err(damaged)?;
+        let mut next = reader.next_cell().map_err(damaged)?;
+        while let Some(row) = next.as_ref().map(|cell| cell.get_position().0) {
+            let line = u64::from(row) + 1;
+            let mut cells = Vec::new();
+            let mut bytes = 0;
+            while let Some(cell) = next.take_if(|cell| cell.get_position().0 == row) {
+                let text = cell_text(cell.get_value());
+                bytes += size_of::<String>() + text.len();
+                if bytes > MAX_RECORD_BYTES {
+                    return Err(io::Error::other(format!("row {line} is {}", too_large())).into());
+                }
+                cells.push((cell.get_position().1 as usize, text));
+                next = reader.next_cell().map_err(damaged)?;
+            }
+            if each(line, cells)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     pub fn read_sheet<E: From<io::Error>>(
         &mut self,
         name: &str,
         is_header: HeaderTest<'_>,
         mut each: impl FnMut(Row) -> Result<(), E>,
     ) -> Result<Sheet, E> {
-        let mut reader = self.0.worksheet_cells_reader(name).map_err(damaged)?;
-        let mut next = reader.next_cell().map_err(damaged)?;
         let mut header: Option<Vec<String>> = None;
         let mut rows_above = Vec::new();
-        while let Some(row) = next.as_ref().map(|cell| cell.get_position().0) {
+        self.for_each_row::<E>(name, |line, texts| {
             let mut cells = vec![String::new(); header.as_ref().map_or(0, Vec::len)];
-            let mut bytes = 0;
-            while let Some(cell) = next.take_if(|cell| cell.get_position().0 == row) {
-                let column = cell.get_position().1 as usize;
-                // A note to the right of the table belongs to no column.
-                if column < header.as_ref().map_or(MOST_COLUMNS, Vec::len) {
-                    cells.resize(cells.len().max(column + 1), String::new());
-                    cells[column] = cell_text(cell.get_value());
-                    bytes += cells[column].len();
-                }
-                if bytes > MAX_RECORD_BYTES {
-                    return Err(io::Error::other(format!("row {} is {}", u64::from(row) + 1, too_large())).into());
-                }
-                next = reader.next_cell().map_err(damaged)?;
+            // A note to the right of the table belongs to no column.
+            let width = header.as_ref().map_or(MOST_COLUMNS, Vec::len);
+            for (column, text) in texts.into_iter().filter(|(column, _)| *column < width) {
+                cells.resize(cells.len().max(column + 1), String::new());
+                cells[column] = text;
             }
             if let Some(header) = &header {
-                Row::under(header, u64::from(row) + 1, cells).map_or(Ok(()), &mut each)?;
+                Row::under(header, line, cells).map_or(Ok(()), &mut each)?;
             } else if cells.iter().any(|cell| !cell.is_empty()) {
                 header = Some(cells.iter().map(|cell| column_name(cell)).collect::<Vec<_>>())
                     .filter(|names| is_header(names));
                 rows_above.push(cells);
-                if header.is_none() && rows_above.len() == MOST_LINES_ABOVE {
-                    break;
-                }
             }
-        }
+            let has_no_header = header.is_none() && rows_above.len() == MOST_LINES_ABOVE;
+            Ok(if has_no_header { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
         Ok(if header.is_some() {
             Sheet::Read
         } else {

@@ -21,7 +21,12 @@ const QUESTION: &str = "SELECT * {
 const COLUMNS: [&str; 6] = ["doi", "publication", "signature", "stream", "property", "value"];
 
 /// What dblp states about the publications with these DOIs. A mirror may lie in a named graph of `generation`.
-pub fn ask_dblp(generation: &Arc<Generation>, options: &Options, dois: &[Id]) -> Result<Vec<DblpStatement>, Failure> {
+pub fn ask_dblp(
+    generation: &Arc<Generation>,
+    options: &Options,
+    dois: &[Id],
+    warn: impl Fn(&str),
+) -> Result<Vec<DblpStatement>, Failure> {
     let evaluator = Evaluator::new(Data::Generation(generation.clone()), options.clone(), None);
     let endpoint = Endpoint::new(&evaluator, &NamedNode::new_unchecked(DBLP_ENDPOINT))?;
     let bindings = Rows {
@@ -36,5 +41,6 @@ pub fn ask_dblp(generation: &Arc<Generation>, options: &Options, dois: &[Id]) ->
             statements.push(DblpStatement { doi, publication, signature, stream, property, value });
         }
     }
+    evaluator.notes().warnings.iter().for_each(|warning| warn(warning));
     Ok(statements)
 }

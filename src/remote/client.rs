@@ -1,19 +1,17 @@
-//! One request at a time, with bounded patience.
+//! The requests of a query: one at a time, with bounded patience.
 
-use super::{Policy, reply};
-use crate::sparql::replay::Rows;
+use super::route::{Route, Routes};
+use super::{Policy, Results, reply};
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
+use ureq::Body;
 use ureq::http::{HeaderMap, Response};
-use ureq::{Agent, Body};
 
-const USER_AGENT: &str = concat!("offprint/", env!("CARGO_PKG_VERSION"));
 const RESULTS: &str = "application/sparql-results+json, application/sparql-results+xml;q=0.8";
 const DOCUMENTS: &str = "text/turtle, application/n-triples, application/rdf+xml;q=0.9, application/ld+json;q=0.8";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const RETRIES: u32 = 2;
@@ -33,34 +31,27 @@ pub enum RemoteError {
 }
 
 pub struct Client<'a> {
-    agent: Agent,
+    routes: Routes,
     policy: &'a Policy,
     deadline: Option<Instant>,
     pub requests: Cell<u64>,
 }
 
 impl<'a> Client<'a> {
-    /// It honours `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY`.
     pub fn new(policy: &'a Policy, deadline: Option<Instant>) -> Self {
-        let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).user_agent(USER_AGENT);
-        Self {
-            agent: config.timeout_connect(Some(CONNECT_TIMEOUT)).build().into(),
-            policy,
-            deadline,
-            requests: Cell::new(0),
-        }
+        Self { routes: Routes::default(), policy, deadline, requests: Cell::new(0) }
     }
 
     /// Sends a form POST, which every endpoint takes whatever the query's length.
-    pub fn select(&self, url: &str, query: &str) -> Result<Rows, RemoteError> {
+    pub fn select(&self, url: &str, query: &str) -> Result<Results, RemoteError> {
         let (headers, body) = self.exchange(url, Some(query))?;
-        let rows = reply::rows(&body)?;
+        let results = reply::results(&body)?;
         // Virtuoso's sign that it cut the result, or gave up and sent what it had.
         if headers.contains_key("x-sparql-maxrows") || headers.get("x-sql-state").is_some_and(|state| state == "S1TAT")
         {
-            return Err(RemoteError::TooMuch(format!("cut its answer short at {} rows", rows.rows.len())));
+            return Err(RemoteError::TooMuch(format!("cut its answer short at {} rows", results.rows.rows.len())));
         }
-        Ok(rows)
+        Ok(results)
     }
 
     /// A document's media type and bytes.
@@ -82,17 +73,17 @@ impl<'a> Client<'a> {
     fn exchange(&self, url: &str, query: Option<&str>) -> Result<(HeaderMap, Vec<u8>), RemoteError> {
         let (mut url, mut retries, mut redirects) = (url.to_owned(), 0, 0);
         loop {
+            let route = self.routes.to(&url).map_err(RemoteError::Failed)?;
             let turn = self.take_turn()?;
-            let (parts, body) = self.send(&url, query).map_err(unreachable_because)?.into_parts();
-            let body = self.read(body)?;
+            let response = self.send(&route, &url, query).map_err(|error| unreachable_because(&route, error))?;
+            let (parts, body) = response.into_parts();
+            let body = self.read(&route, body)?;
             drop(turn);
             let said = || format!("answered {}{}", parts.status, reply::complaint(&body));
             match (parts.status.as_u16(), retry_after(&parts.headers)) {
                 (200, _) => return Ok((parts.headers, body)),
                 (301..=303 | 307 | 308, _) if redirects < REDIRECTS => {
-                    let location = header(&parts.headers, "location")
-                        .and_then(|to| oxiri::Iri::parse(url.as_str()).ok()?.resolve(to).ok());
-                    let location = location.ok_or_else(|| RemoteError::Failed(said()))?.into_inner();
+                    let location = location(&url, &parts.headers).ok_or_else(|| RemoteError::Failed(said()))?;
                     url = self.policy.redirect(&location).ok_or(RemoteError::Redirect(location))?;
                     redirects += 1;
                 }
@@ -115,11 +106,11 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn send(&self, url: &str, query: Option<&str>) -> Result<Response<Body>, ureq::Error> {
+    fn send(&self, route: &Route, url: &str, query: Option<&str>) -> Result<Response<Body>, ureq::Error> {
         self.requests.set(self.requests.get() + 1);
         let timeout = Some(self.time_left());
         match query {
-            Some(query) => self
+            Some(query) => route
                 .agent
                 .post(url)
                 .config()
@@ -127,18 +118,18 @@ impl<'a> Client<'a> {
                 .build()
                 .header("accept", RESULTS)
                 .send_form([("query", query)]),
-            None => self.agent.get(url).config().timeout_global(timeout).build().header("accept", DOCUMENTS).call(),
+            None => route.agent.get(url).config().timeout_global(timeout).build().header("accept", DOCUMENTS).call(),
         }
     }
 
     /// The cap counts bytes after decompression.
-    fn read(&self, body: Body) -> Result<Vec<u8>, RemoteError> {
+    fn read(&self, route: &Route, body: Body) -> Result<Vec<u8>, RemoteError> {
         let (megabytes, mut bytes) = (self.policy.max_reply_megabytes, Vec::new());
         let cap = megabytes.saturating_mul(1 << 20);
         body.into_reader()
             .take(cap.saturating_add(1))
             .read_to_end(&mut bytes)
-            .map_err(|error| unreachable_because(error.into()))?;
+            .map_err(|error| unreachable_because(route, error.into()))?;
         if bytes.len() as u64 > cap {
             return Err(RemoteError::Failed(format!(
                 "sent more than {megabytes} MB; narrow the query, or raise --max-reply-size"
@@ -167,20 +158,25 @@ impl<'a> Client<'a> {
     }
 }
 
-fn unreachable_because(error: ureq::Error) -> RemoteError {
+fn unreachable_because(route: &Route, error: ureq::Error) -> RemoteError {
     RemoteError::Failed(match error {
         ureq::Error::Timeout(_) => {
             format!("did not answer in time (at most {} s a request, and within --timeout)", REQUEST_TIMEOUT.as_secs())
         }
-        other => format!("could not be reached, or broke off: {other}"),
+        other => route.explain(&other),
     })
 }
 
-fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+pub(super) fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     headers.get(name)?.to_str().ok()
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+/// Where a redirect from `url` leads.
+pub(super) fn location(url: &str, headers: &HeaderMap) -> Option<String> {
+    Some(oxiri::Iri::parse(url).ok()?.resolve(header(headers, "location")?).ok()?.into_inner())
+}
+
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = header(headers, "retry-after")?.trim();
     let until = || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
     value.parse().ok().map(Duration::from_secs).or_else(until)

@@ -229,6 +229,13 @@ impl Ledger<'_> {
         })
     }
 
+    pub fn fetched<T: DeserializeOwned>(self) -> Result<Vec<(Id, T)>> {
+        let damaged = |error| StoreError::RecordsDamaged(format!("a target of `fetch` cannot be read: {error}"));
+        self.collect(LedgerTable::Fetched, &[], |key, json| {
+            Ok((id(key)?, serde_json::from_slice(json).map_err(damaged)?))
+        })
+    }
+
     pub fn is_unknown_to_dblp(self, doi: &Id) -> Result<bool> {
         Ok(self.0.get(LedgerTable::Unknown, &doi.key())?.is_some())
     }
@@ -311,6 +318,17 @@ impl WritableLedger<'_> {
 
     pub fn set_edits(&mut self, subject: NamedOrBlankNodeRef<'_>, edits: &Edits) -> Result<()> {
         self.put(LedgerTable::Edits, &term::encode(subject), Some(edits).filter(|edits| !edits.is_empty()))
+    }
+
+    pub fn set_fetched(&mut self, id: &Id, state: Option<&impl Serialize>) -> Result<()> {
+        let json = state.map(serde_json::to_vec).transpose().map_err(std::io::Error::from)?;
+        self.0.set(LedgerTable::Fetched, &id.key(), json.as_deref())
+    }
+
+    /// Keeps a later `fetch` from bringing the work back unasked.
+    pub fn note_removal(&mut self, id: &Id) -> Result<()> {
+        let was_fetched = self.read().0.get(LedgerTable::Fetched, &id.key())?.is_some();
+        self.mark(LedgerTable::Removed, &id.key(), was_fetched)
     }
 
     pub fn set_unknown_to_dblp(&mut self, doi: &Id, unknown: bool) -> Result<()> {

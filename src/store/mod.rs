@@ -4,6 +4,7 @@
 //! format              the store's format, as text
 //! records.redb        records, edits, corrections, derived tables, and the current generation's number
 //! writer.lock         held by the one writer
+//! fetch.journal       what `fetch` has downloaded and not yet committed; also its lock
 //! generations/N/      an immutable oxigraph store, its read index, and the lease of its readers
 //! ```
 

@@ -18,6 +18,10 @@ pub enum LedgerTable {
     Unknown,
     /// The path of each file that has been loaded.
     Files,
+    /// Identifier to what `fetch` remembers of it, as JSON.
+    Fetched,
+    /// Fetched identifiers whose works the user removed.
+    Removed,
     // The rest follow from the above.
     /// Work, and the key of each of its records.
     Members,
@@ -37,13 +41,15 @@ pub enum LedgerTable {
     Tallies,
 }
 
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 16] = [
     "meta",
     "raw",
     "heads",
     "edits",
     "unknown",
     "files",
+    "fetched",
+    "removed",
     "members",
     "namings",
     "work-aliases",

@@ -174,7 +174,9 @@ impl Session {
             _ => format,
         };
         let (results, looks_empty) = peek(results, &query)?;
-        let hints = if looks_empty { query::hints(evaluator, &query) } else { Vec::new() };
+        let mut hints = if looks_empty { query::hints(evaluator, &query) } else { Vec::new() };
+        // A client cannot read the server's log, and has to know that its answer is partial.
+        hints.extend(evaluator.notes().warnings.iter().take(4).cloned());
         out.begin(ReplyHead { page, hints, ..head(format.content_type()) });
         export::write(results, format, evaluator, out)
     }

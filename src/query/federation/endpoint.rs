@@ -3,7 +3,7 @@
 use super::{push, text};
 use crate::failure::{Cause, Failure};
 use crate::query::{Evaluator, collect};
-use crate::remote::{Client, RemoteError, Target};
+use crate::remote::{Client, RemoteError, Results, Target};
 use crate::sparql::algebra;
 use crate::sparql::replay::Rows;
 use crate::vocab::{rdf, xsd};
@@ -14,6 +14,7 @@ use spargebra::algebra::{GraphPattern, QueryDataset};
 use spargebra::term::GroundTerm;
 
 const BATCH: usize = 1000;
+const FAULTS_SHOWN: usize = 3;
 
 type Solution = Vec<Option<Term>>;
 
@@ -44,6 +45,7 @@ impl<'a> Endpoint<'a> {
     ) -> Result<Vec<Solution>, Failure> {
         let (names, bindings) = sendable(bindings);
         let (mut rest, mut size, mut fetched) = (&bindings[..], BATCH, Vec::new());
+        let mut left_out = Vec::new();
         while !rest.is_empty() {
             let (batch, later) = rest.split_at(size.min(rest.len()));
             let mut narrowed = pattern.clone();
@@ -51,7 +53,8 @@ impl<'a> Endpoint<'a> {
                 push::push(&mut narrowed, &GraphPattern::Values { variables: names.clone(), bindings: batch.to_vec() });
             }
             match self.ask(narrowed, variables)? {
-                Ok(reply) => {
+                Ok(Results { rows: reply, faults }) => {
+                    left_out.extend(faults);
                     let columns: Vec<_> = variables.iter().map(|variable| reply.column(variable.as_str())).collect();
                     fetched.extend(
                         reply
@@ -69,6 +72,7 @@ impl<'a> Endpoint<'a> {
                 }
             }
         }
+        self.warn_of(&left_out);
         self.evaluator.explain(|| {
             let sent = names.iter().map(Variable::to_string).collect::<Vec<_>>().join(" ");
             let sent =
@@ -84,6 +88,16 @@ impl<'a> Endpoint<'a> {
         Ok(fetched)
     }
 
+    fn warn_of(&self, faults: &[String]) {
+        let warnings = &mut self.evaluator.notes().warnings;
+        for fault in faults.iter().take(FAULTS_SHOWN) {
+            warnings.push(format!("a row from the endpoint {} is left out: {fault}", self.name));
+        }
+        if faults.len() > FAULTS_SHOWN {
+            warnings.push(format!("in all, {} rows from the endpoint {} are left out", faults.len(), self.name));
+        }
+    }
+
     fn describe(&self) -> String {
         match &self.target {
             Target::Url(url) if url == self.name.as_str() => self.name.to_string(),
@@ -92,7 +106,7 @@ impl<'a> Endpoint<'a> {
         }
     }
 
-    fn ask(&self, pattern: GraphPattern, variables: &[Variable]) -> Result<Result<Rows, RemoteError>, Failure> {
+    fn ask(&self, pattern: GraphPattern, variables: &[Variable]) -> Result<Result<Results, RemoteError>, Failure> {
         let graph = match &self.target {
             Target::Url(url) => return Ok(self.client.select(url, &text::select(pattern, variables))),
             Target::Graph(graph) => NamedNode::new_unchecked(graph),
@@ -105,7 +119,7 @@ impl<'a> Endpoint<'a> {
         let dataset = Some(QueryDataset { default: vec![graph], named: Some(Vec::new()) });
         let query =
             Query::Select { dataset, pattern: algebra::project(pattern, variables.iter().cloned()), base_iri: None };
-        collect(self.evaluator.evaluate(query)?).map(Ok)
+        Ok(Ok(Results { rows: collect(self.evaluator.evaluate(query)?)?, faults: Vec::new() }))
     }
 }
 

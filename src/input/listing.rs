@@ -1,0 +1,211 @@
+//! Which identifiers a file lists: a bare list, a sheet with other columns, or a library.
+
+use super::identifier::fetchable;
+use super::sheet_of_ids::{IdSheet, IdentifierList};
+use super::{FileSink, Item, sniff, text, workbook};
+use crate::model::Scheme;
+use crate::source;
+use encoding_rs::Encoding;
+use std::io::{self, Cursor, Read};
+use std::ops::ControlFlow;
+
+const MOST_BYTES: u64 = 256 << 20;
+const LINES_SAMPLED: usize = 200;
+
+/// With `columns`, only the columns of those names are read.
+pub fn read_identifiers(
+    name: &str,
+    file: impl Read,
+    encoding: Option<&'static Encoding>,
+    columns: &[String],
+) -> io::Result<IdentifierList> {
+    let mut bytes = Vec::new();
+    if file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
+    }
+    let mut list = IdentifierList::default();
+    if sniff::is_zip(&bytes) {
+        read_workbook(name, &bytes, columns, &mut list)?;
+        return Ok(list);
+    }
+    let mut decoded = Vec::new();
+    text::decode(&bytes[..], encoding).read_to_end(&mut decoded)?;
+    // Identifiers are ASCII, whatever the titles beside them are in.
+    let text = String::from_utf8_lossy(&decoded).replace("\r\n", "\n").replace('\r', "\n");
+    match sniff::content(&decoded[..decoded.len().min(1 << 16)], "") {
+        sniff::Content::Unknown(cause) if text.contains('\0') => return Err(io::Error::other(cause)),
+        sniff::Content::Json | sniff::Content::Xml(_) | sniff::Content::Bibtex | sniff::Content::Tagged(_) => {
+            read_library(name, text.as_bytes(), &mut list)
+        }
+        _ => match delimiter(&text) {
+            Some(delimiter) => read_table(name, &text, delimiter, columns, &mut list)?,
+            None => read_lines(name, &text, columns, &mut list),
+        },
+    }
+    Ok(list)
+}
+
+/// Whether a text that is no record starts as a list of identifiers does.
+pub fn is_list(head: &str) -> bool {
+    head.lines().take(LINES_SAMPLED).any(|line| line.split([',', ';', '\t']).any(|cell| fetchable(cell).is_some()))
+}
+
+fn read_workbook(name: &str, bytes: &[u8], columns: &[String], list: &mut IdentifierList) -> io::Result<()> {
+    let mut book = workbook::Workbook::open(Cursor::new(bytes))?;
+    for title in book.sheets() {
+        let mut sheet = IdSheet::new(format!("{name}!{title}"));
+        book.for_each_row(&title, |line, cells| {
+            sheet.push(line, cells);
+            io::Result::Ok(ControlFlow::Continue(()))
+        })?;
+        sheet.choose(columns, list);
+    }
+    Ok(())
+}
+
+fn read_lines(name: &str, text: &str, columns: &[String], list: &mut IdentifierList) {
+    let mut sheet = IdSheet::new(name.to_owned());
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with('#')) {
+        sheet.push(number, [(0, line.trim_matches([',', ';', '\t', '"', ' ', '[', '\u{FEFF}']).to_owned())]);
+    }
+    sheet.choose(columns, list);
+}
+
+/// A table has its delimiter within most lines. A list has it only at their ends, or within a DOI.
+fn delimiter(text: &str) -> Option<u8> {
+    let lines = text.lines().filter(|line| line.contains(char::is_alphanumeric) && !line.starts_with('#'));
+    let sample: Vec<_> = lines.take(LINES_SAMPLED).map(str::trim).collect();
+    let mut best = None;
+    for delimiter in *b"|,;\t" {
+        let mut parted = 0;
+        let mut identified = 0;
+        for line in &sample {
+            let cells = rejoined(line.split(char::from(delimiter)).map(str::to_owned), delimiter);
+            if cells.iter().filter(|cell| cell.contains(char::is_alphanumeric)).count() > 1 {
+                parted += 1;
+                identified += usize::from(cells.iter().any(|cell| fetchable(cell).is_some()));
+            }
+        }
+        // Titles above a short table may outnumber its rows, but then its header has the delimiter too.
+        let is_table = parted >= 2 && (parted * 2 > sample.len() || identified < parted);
+        if is_table && best.is_none_or(|(most, _)| (identified, parted) >= most) {
+            best = Some(((identified, parted), delimiter));
+        }
+    }
+    let listed = sample.iter().filter(|line| fetchable(line).is_some()).count();
+    best.filter(|((_, parted), _)| *parted * 2 > sample.len() || *parted > listed).map(|(_, delimiter)| delimiter)
+}
+
+/// Many older DOIs end in `.CO;2-X`, and are not always quoted.
+fn rejoined(cells: impl Iterator<Item = String>, delimiter: u8) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for cell in cells {
+        match joined.last_mut() {
+            Some(last)
+                if delimiter == b';' && last.to_ascii_lowercase().ends_with(".0.co") && cell.starts_with('2') =>
+            {
+                last.push(';');
+                last.push_str(&cell);
+            }
+            _ => joined.push(cell),
+        }
+    }
+    joined
+}
+
+fn read_table(name: &str, text: &str, delimiter: u8, columns: &[String], list: &mut IdentifierList) -> io::Result<()> {
+    // A quotation mark that is never closed would swallow the rows below it.
+    let is_quoted = text.matches('"').count().is_multiple_of(2);
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).quoting(is_quoted).flexible(true).has_headers(false);
+    let mut reader = builder.from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
+    let mut sheet = IdSheet::new(name.to_owned());
+    while reader.read_record(&mut record)? {
+        // Counted back from its end, since the reader takes blank lines for a record's start.
+        let has_line_end = text.as_bytes()[..reader.position().byte() as usize].ends_with(b"\n");
+        let line = reader.position().line() - u64::from(has_line_end) - text::line_ends(record.as_slice().as_bytes());
+        sheet.push(line, rejoined(record.iter().map(str::to_owned), delimiter).into_iter().enumerate());
+    }
+    sheet.choose(columns, list);
+    Ok(())
+}
+
+/// The DOI of each record, and not those of its references.
+fn read_library(name: &str, mut text: &[u8], list: &mut IdentifierList) {
+    let mut without_doi = 0;
+    let mut take = |item| {
+        match item {
+            Item::Document(position, syntax, text) => match source::recognise(syntax, &text) {
+                Ok((record, _)) => {
+                    let own = Some(record.origin.id).filter(|id| id.scheme() == Scheme::OpenAlexWork);
+                    match record.origin.doi.or(own) {
+                        Some(id) => list.ids.push(id),
+                        None => without_doi += 1,
+                    }
+                }
+                Err(cause) => list.rejects.push((position, cause.to_string())),
+            },
+            Item::Rejected(position, cause) => list.rejects.push((position, cause)),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    };
+    let mut out = FileSink { file: name.into(), sink: &mut take };
+    let outcome = super::read_text(&mut text, Some(encoding_rs::UTF_8), &mut out);
+    let _never_stopped = out.conclude(outcome);
+    if without_doi > 0 {
+        list.notes.push(format!("{name}: entries without a DOI: {without_doi}; `offprint load` reads those too"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str, columns: &[&str]) -> IdentifierList {
+        let columns: Vec<_> = columns.iter().map(|name| name.to_string()).collect();
+        read_identifiers("list", text.as_bytes(), None, &columns).unwrap()
+    }
+
+    fn values(list: &IdentifierList) -> String {
+        list.ids.iter().map(|id| id.as_str().trim_start_matches("10.5555/")).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn lists_and_sheets_give_what_they_are_about() {
+        for (text, expected) in [
+            ("10.5555/a\r\n\r\n# 10.5555/c\r\n10.5555/b", "a b"),
+            ("[\n  \"10.5555/a\",\n  \"10.5555/b\"\n]\n", "a b"),
+            ("DOI\n10.5555/a,1\n10.5555/b\n10.5555/c\n", "a,1 b c"),
+            ("10.5555/1>3.0.CO;2-A\n10.5555/2>2.0.CO;2\n", "1>3.0.co;2-a 2>2.0.co;2"),
+            ("10.5555/a,A title\n10.5555/b,2020\n", "a b"),
+            ("Reading\nfor\nthe\nterm\n\nTitle;DOI\nOne, two;10.5555/1>3.0.CO;2-A\n", "1>3.0.co;2-a"),
+            ("ORCID,0000-0002-1825-0097\nTitle,DOI,ISSN\nA,10.5555/a,0003-987X\nB,,1932-6203\n", "a"),
+            ("DOI\tReferences\n10.5555/a\t10.5555/x; 10.5555/y\n10.5555/b\tTest, doi:10.5555/z\n", "a b"),
+            ("doi,url\n10.5555/a,https://example.org/10.5555/x\n,https://example.org/10.5555/b\n", "a b"),
+            ("Name,ORCID,ROR\nA,0000-0002-1825-0097,https://ror.org/02y72wh86\n", "0000-0002-1825-0097"),
+            ("paper,journal\n10.5555/a,\n,0003-987X\n", "a 0003-987X"),
+            ("Journal,ISSN\nA,19326203\n", "1932-6203"),
+            ("Title,DOI\n\"Unclosed,10.5555/a\nB,10.5555/b\n", "a b"),
+            ("@article{a, doi = {10.5555/a}, note = {see 10.5555/x}}\n@book{b, title = {B}}", "a"),
+        ] {
+            let list = read(text, &[]);
+            assert_eq!((values(&list).as_str(), list.rejects.len()), (expected, 0), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_named_column_is_read_instead() {
+        assert_eq!(values(&read("Paper,Journal ISSN\n10.5555/a,0003-987X\n", &["journal issn"])), "0003-987X");
+    }
+
+    #[test]
+    fn a_mistyped_row_is_rejected_by_its_line_even_the_first() {
+        for (text, lines) in
+            [("10.5555\n10.5555/a\n\nnothing\n", vec![1, 4]), ("a,doi\n\nA,10.5555/a\n\nB,soon", vec![5])]
+        {
+            assert_eq!(read(text, &[]).rejects.iter().map(|(position, _)| position.line).collect::<Vec<_>>(), lines);
+        }
+    }
+}
