@@ -5,7 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from support.fetching import Fetching
 from support.program import SAMPLES, Offprint
+from support.registries import Registries
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +36,18 @@ def new_offprint(tmp_path_factory, no_dblp):
 @pytest.fixture
 def offprint(new_offprint):
     return new_offprint()
+
+
+@pytest.fixture
+def registries():
+    """Empty stand-ins for Crossref, OpenAlex and DataCite."""
+    with Registries() as stand_ins:
+        yield stand_ins
+
+
+@pytest.fixture
+def fetching(offprint, registries):
+    return Fetching(offprint, registries)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import threading
+from dataclasses import replace
 
 import pytest
 from support.mock_dblp import MockDblp, Reply, crossref, error, person, publication
@@ -40,6 +41,12 @@ def asked(dblp):
 
 def graph(program):
     return sorted(program.run("dump").stdout.splitlines())
+
+
+def test_an_invalid_iri_costs_its_row_and_not_the_run(held, dblp):
+    dblp.faults = [lambda right: replace(right, body=right.body.replace(b"bibtex#Inp", b"bibtex# Inp"))]
+    assert "left out" in held.run("enrich").stderr
+    assert len(held.rows(f"SELECT * {{ {WORK} dblp:authoredBy ?who FILTER CONTAINS(STR(?who), '/pid/') }}")) == 2
 
 
 def test_pids_streams_and_keys_arrive(held):

@@ -120,9 +120,12 @@ def test_a_missing_path_fails_before_anything_is_written(offprint):
     assert not offprint.store.exists()
 
 
-@pytest.mark.parametrize("address", ["10.5555/one", "https://records.example/works/1"])
-def test_a_doi_or_an_address_in_place_of_a_path_is_explained(offprint, address):
-    assert "does not download" in offprint.run("load", address, status=1).stderr
+@pytest.mark.parametrize(
+    ("address", "advice"),
+    [("10.5555/one", "offprint fetch"), ("02y72wh86", "offprint fetch"), ("https://example.org/1", "save it first")],
+)
+def test_an_identifier_or_an_address_in_place_of_a_path_is_explained(offprint, address, advice):
+    assert advice in offprint.run("load", address, status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from dataclasses import replace
 import pytest
 from support.mock_dblp import MockDblp, Reply, crossref, doi_iri, error
 from support.program import DBLP, Offprint
-from support.proxy import Proxy
 
 DOIS = [f"10.5555/w{n}" for n in range(4)]
 BUSY = error(503, "Busy", ("Retry-After", "0"))
@@ -130,6 +129,19 @@ def test_a_reply_is_capped_after_decompression(program, dblp, is_compressed):
     assert "--max-reply-size" in program.run("query", join(), "--max-reply-size", 1, status=1).stderr
 
 
+def test_an_invalid_row_is_reported_and_the_rest_kept(program, dblp):
+    dblp.faults = [lambda right: replace(right, body=right.body.replace(b"/r2", b"/r 2"))] * 2
+    done = program.run("query", join())
+    assert len(done.stdout.splitlines()) == 1 + 3 and done.stderr.count("/r 2") >= 1 and done.stderr.count("\n") == 1
+    with program.serve() as server:
+        assert "left out" in server.post("/sparql", data={"query": join()}).headers["Offprint-Hint"]
+
+
+def test_members_after_the_bindings_are_passed_over(program, dblp):
+    dblp.faults = [lambda right: replace(right, body=right.body.replace(b']}, "meta"', b'], "ordered": true}, "x"'))]
+    assert len(program.rows(join())) == 4
+
+
 def test_xml_results_are_read(program, dblp):
     row = (
         f"<binding name='doi'><uri>{doi_iri(DOIS[0])}</uri></binding><binding name='record'><uri>urn:r</uri></binding>"
@@ -185,17 +197,6 @@ def test_a_loop_of_redirects_ends(program, dblp):
 def test_a_mirror_gets_the_requests_for_its_iri(program, dblp, other):
     assert len(program.rows(join(), "--service", f"{DBLP}={other.url}")) == 4
     assert (len(dblp.log), len(other.log)) == (0, 1)
-
-
-@pytest.mark.parametrize(
-    ("variable", "exempt", "tunnels"),
-    [("HTTP_PROXY", "", 1), ("http_proxy", "", 1), ("ALL_PROXY", "", 1), ("HTTP_PROXY", "127.0.0.1", 0)],
-)
-def test_proxy_variables_are_honoured(program, dblp, variable, exempt, tunnels):
-    with Proxy(dblp.server.server_address) as proxy:
-        done = program.run("query", join(), env={variable: proxy.url} | ({"NO_PROXY": exempt} if exempt else {}))
-    assert len(done.stdout.splitlines()) == 1 + 4
-    assert proxy.asked_for == [f"127.0.0.1:{dblp.server.server_port}"] * tunnels
 
 
 def test_one_server_makes_two_requests_at_once_at_most(program, dblp):

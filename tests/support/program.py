@@ -50,18 +50,24 @@ class Server:
 
 
 class Offprint:
-    """The program with one store. dblp's endpoint maps to `dblp_url`, unless a later --service overrides it."""
+    """The program with one store. dblp's endpoint maps to `dblp_url`, unless a later --service overrides it.
+
+    So do the services of `fetch`, unless `apis` is changed.
+    """
 
     def __init__(self, store, dblp_url):
         self.store, self.dblp_url = Path(store), dblp_url
+        self.apis = dict.fromkeys(["crossref", "openalex", "datacite"], dblp_url)
 
     def command(self, name, *arguments):
         mapping = ["--service", f"{DBLP}={self.dblp_url}"] if name in CALLS_OUT else []
+        mapping += [f"--api={source}={url}" for source, url in self.apis.items() if name == "fetch"]
         return [BINARY, name, "--store", str(self.store), *mapping, *map(str, arguments)]
 
     @staticmethod
     def environment(extra=None):
-        inherited = {k: v for k, v in os.environ.items() if not re.match(r"(?i)offprint_|\w+_proxy$", k)}
+        ours = r"(?i)offprint_|openalex_|\w+_proxy$|ssl_cert_|curl_ca_"
+        inherited = {k: v for k, v in os.environ.items() if not re.match(ours, k)}
         return inherited | (extra or {})
 
     def run(self, name, *arguments, status=0, stdin=None, env=None):
