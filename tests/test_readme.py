@@ -4,6 +4,8 @@ import re
 import shlex
 import subprocess
 
+import openpyxl
+from support.fetching import ROR, doi, in_openalex
 from support.program import ROOT, SAMPLES, Offprint
 
 README = (ROOT / "README.md").read_text()
@@ -17,11 +19,16 @@ def test_the_query_gets_the_answer_that_is_shown(samples):
     assert done.stdout == answer
 
 
-def test_the_commands_run(offprint):
-    commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"(?m)^offprint (?:load|query) .*", README)]
+def test_the_commands_run(fetching, registries, tmp_path):
+    registries.openalex.add(in_openalex(1, ror=ROR), in_openalex(2))
+    book = openpyxl.Workbook()
+    book.active.append([doi(2)])
+    book.save(tmp_path / "list.xlsx")
+    lines = re.findall(r"(?m)^offprint ((?:fetch|load|query) .*)", README)
     paths = {"records/": SAMPLES, "library.bib": ROOT / "tests/formats/library.bib"}
-    outputs = [offprint.run(*(paths.get(word, word) for word in words)) for words in commands]
-    assert "Ryan E. Grant" in outputs[2].stdout
+    paths["reading-list.xlsx"] = tmp_path / "list.xlsx"
+    outputs = [fetching.run(*(paths.get(word, word) for word in shlex.split(line, comments=True))) for line in lines]
+    assert "Ryan E. Grant" in outputs[5].stdout and {doi(1), doi(2)} <= fetching.dois()
 
 
 def test_the_tutorial_gets_the_answers_that_are_shown(offprint):
