@@ -379,6 +379,16 @@ def test_a_graph_variable_runs_its_group_once_for_each_graph(server, group, expe
     assert bag(server, "?g ?x", f"GRAPH ?g {{ {group} }}") == expected.split()
 
 
+def test_a_triple_in_two_graphs_is_in_their_merge_once(server):
+    assert column(server, "SELECT ?x FROM :one FROM :two { :a :p ?x } ORDER BY ?x") == ["urn:x:b", "urn:x:c"]
+
+
+def test_an_iri_is_described_even_if_the_pattern_has_no_solution(server):
+    query = PREFIX + "DESCRIBE :c ?x { ?x :absent ?o }"
+    response = server.post("/sparql", data={"query": query}, headers={"Accept": "application/n-triples"})
+    assert response.text.split() == ["<urn:x:c>", "<urn:x:r>", "<urn:x:a>", "."]
+
+
 @pytest.mark.parametrize("parameter", ["default-graph-uri", "named-graph-uri"])
 def test_an_empty_dataset_parameter_is_ignored(server, parameter):
     query = "SELECT (COUNT(*) AS ?n) { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
