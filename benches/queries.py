@@ -1,4 +1,9 @@
-"""Times offprint, stock oxigraph and Virtuoso over HTTP on the same triples, and checks that their answers agree."""
+"""Times offprint beside stock oxigraph, Virtuoso, Fluree and maplib on the same triples, and compares their answers.
+
+The time of offprint, oxigraph or Virtuoso is from sending a query over HTTP to reading the last byte of its CSV. That
+of Fluree or maplib is one call inside its own process, from the query's text to the whole result in memory (Python's
+values for Fluree, a data frame for maplib), with no HTTP and no CSV. harness/embedded.py has their set-up.
+"""
 
 import argparse
 import contextlib
@@ -13,18 +18,26 @@ from harness.chart import chart
 from harness.client import table
 from harness.constants import constants
 from harness.data import Dataset, arguments, dataset, test_data
+from harness.peers import ENGINES, REUSE_ALL, REUSE_NOTHING, REUSE_TIMEOUTS, Engine, Peer
+from harness.ranking import ranking
 from harness.records import Collection
 from harness.report import Report, figure, say
 from harness.results import Result, mean_speedup, milliseconds
-from harness.servers import OffprintServer, Oxigraph, Server, Virtuoso
+from harness.servers import OffprintServer, Oxigraph, Server
+from harness.targets import report_speed_targets
 from harness.throughput import CLIENTS, throughput
-from harness.workload import COLLECTION, Query
+from harness.workload import Query
 
 SUITES = ["bibliometric", "shipped", "sparqloscope"]
-PEERS: dict[str, type[Oxigraph] | type[Virtuoso]] = {"oxigraph": Oxigraph, "virtuoso": Virtuoso}
-SPEEDUP_TARGETS = {Oxigraph.name: 100, Virtuoso.name: 10}
 SMALL_WRITES = 100
 THROUGHPUT_ROUNDS = 3
+QUICK = {
+    "data": ["corpus"],
+    "peers": ["fluree", "maplib"],
+    "reuse": REUSE_ALL,
+    "skip": ["throughput", "writes"],
+    "suffix": "-quick",
+}
 
 
 def chosen_queries(options: argparse.Namespace, ours: Server, terms: dict[str, str], report: Report) -> list[Query]:
@@ -44,7 +57,7 @@ def chosen_queries(options: argparse.Namespace, ours: Server, terms: dict[str, s
     return [query for query in queries if not query.left_out]
 
 
-def compare(query: Query, ours: OffprintServer, peers: list[Server], report: Report) -> Result:
+def compare(query: Query, ours: OffprintServer, peers: list[Peer], report: Report) -> Result:
     before = ours.reference_evaluations()
     timing = ours.time(query.text)
     result = Result(query, timing, "oxigraph" if ours.reference_evaluations() > before else "index")
@@ -66,29 +79,22 @@ def compare(query: Query, ours: OffprintServer, peers: list[Server], report: Rep
         times = {"Ours, ms": milliseconds(timing), "Its, ms": milliseconds(result.peers[name])}
         report.row("Queries that we lose", {"Query": query.name, "Lost to": name} | times, is_news=False)
     facts = {"kind": query.kind, "engine": result.engine, "disagreements": result.disagreements, "text": query.text}
-    outcomes = {name: {k: v for k, v in vars(each).items() if k != "answer"} for name, each in timings.items()}
+    outcomes = {name: each.outcome() for name, each in timings.items()}
     report.record("queries", query.name, facts | outcomes)
     return result
 
 
 def summarise(results: list[Result], peers: list[str], report: Report) -> None:
-    for suite, kind in sorted({(result.query.name.partition("/")[0], result.query.kind) for result in results}):
-        group = [result for result in results if result.query.name.startswith(suite) and result.query.kind == kind]
+    for suite, kind in sorted({(result.query.suite, result.query.kind) for result in results}):
+        group = [result for result in results if result.query.suite == suite and result.query.kind == kind]
         cells: dict[str, object] = {"Suite": suite, "Kind": kind, "Queries": len(group)}
         cells["On the index"] = sum(result.engine == "index" for result in group)
         cells["Ours, ms"] = figure(geometric_mean(result.ours.seconds * 1000 for result in group))
         report.row("Geometric means", cells | {f"Against {peer}": mean_speedup(group, peer)[1] for peer in peers})
-    for peer in peers:
-        mean, words = mean_speedup([result for result in results if result.query.kind == COLLECTION], peer)
-        target = SPEEDUP_TARGETS[peer]
-        report.target(f"Queries over the collection, against {peer}", f"{target} times as fast", words, mean >= target)
-    if Oxigraph.name in peers:
-        lost = [r.query.name for r in results if not r.ours.answered or r.is_lost_beyond_noise(Oxigraph.name)]
-        measured = f"slower or failed on {len(lost)} of {len(results)}: {', '.join(lost)}".rstrip(": ")
-        report.target("Any one query", "never slower than oxigraph, beyond 20% and 0.2 ms", measured, not lost)
+    report_speed_targets(results, peers, report)
 
 
-def report_load(data: Dataset, peers: list[Oxigraph | Virtuoso], report: Report) -> None:
+def report_load(data: Dataset, peers: list[Engine], report: Report) -> None:
     ours, triples = data.load, data.load["triples"]
     own_name = "offprint, from JSON" + ("" if data.is_from_this_build else " (another build)")
     for name, load in [(own_name, ours), *((peer.load["version"], peer.load) for peer in peers)]:
@@ -111,7 +117,7 @@ def report_throughput(servers: list[Server], look_ups: dict[str, list[str]], sec
         report.record("throughput", name, rounds)
         measured = "; ".join(f"{engine} {rate:,.0f}" for engine, rate in rates.items()) + " a second"
         is_met = rates[OffprintServer.name] >= max(rates.values())
-        report.target(f"Looking up {name}, {CLIENTS} clients", "at least either peer's", measured, is_met)
+        report.target(f"Looking up {name}, {CLIENTS} clients", "at least either server's", measured, is_met)
 
 
 def report_writes(data: Dataset, fresh: Server, queries: list[Query], citing: str, report: Report) -> None:
@@ -140,31 +146,48 @@ def report_writes(data: Dataset, fresh: Server, queries: list[Query], citing: st
     report.target(f"After {SMALL_WRITES} small writes", "within twice the fresh time", measured, mean <= 2)
 
 
+def time_queries(queries: list[Query], ours: OffprintServer, peers: list[Peer], report: Report) -> list[Result]:
+    results = [compare(query, ours, peers, report) for query in queries]
+    for peer in peers:
+        if peer.reused:
+            report.row("Taken from an earlier run", {"Peer": peer.name, "Times reused": peer.reused})
+    return results
+
+
+def draw(data: Dataset, results: list[Result], report: Report) -> None:
+    shown = [result for result in results if result.query.suite == "bibliometric"] or results
+    title = f"Time to answer: {data.name}, {data.load['triples']:,} triples. Further left is faster."
+    report.path.with_suffix(".svg").write_text(chart(title, shown))
+
+
 def benchmark(data: Dataset, options: argparse.Namespace) -> None:
     name = f"queries-{data.name}{options.suffix}"
     report = Report(options.work, name, f"Queries on {data.name}")
-    peers = [PEERS[peer](data, options.peer_timeout) for peer in options.peers]
-    report_load(data, peers, report)
+    engines = [ENGINES[peer](data, options.peer_timeout) for peer in options.peers]
+    report_load(data, engines, report)
     with OffprintServer(data.offprint) as ours:
         picked = constants(data, ours.client)
-        queries, results = chosen_queries(options, ours, picked["terms"], report), []
+        queries = chosen_queries(options, ours, picked["terms"], report)
         with contextlib.ExitStack() as stack:
-            running: list[Server] = [stack.enter_context(peer) for peer in peers]
-            # Or the first engine to be timed shares the machine with the writing back of the loads.
-            os.sync()
+            peers = [Peer(engine, data.folder, options.reuse, stack) for engine in engines]
+            if options.reuse != REUSE_ALL:
+                # Or the first engine to be timed shares the machine with the writing back of the loads.
+                os.sync()
             if "throughput" not in options.skip:
-                report_throughput([ours, *running], workload.look_ups(picked), options.seconds, report)
-            for query in queries:
-                results.append(compare(query, ours, running, report))
+                for peer in peers:
+                    peer.start()
+                servers = [engine for engine in engines if isinstance(engine, Server)]
+                report_throughput([ours, *servers], workload.look_ups(picked), options.seconds, report)
+            results = time_queries(queries, ours, peers, report)
         if results:
             summarise(results, [peer.name for peer in peers], report)
-            shown = [result for result in results if result.query.name.startswith("bibliometric")] or results
-            title = f"Time to answer over HTTP: {data.name}, {data.load['triples']:,} triples. Further left is faster."
-            report.path.with_suffix(".svg").write_text(chart(title, shown))
+            draw(data, results, report)
         # Sparqloscope's many queries would triple the time of this step.
-        answered = [r.query for r in results if r.ours.answered and not r.query.name.startswith("sparqloscope")]
+        answered = [r.query for r in results if r.ours.answered and r.query.suite != "sparqloscope"]
         if answered and "writes" not in options.skip:
             report_writes(data, ours, answered, picked["terms"]["citing"], report)
+    if options.quick and results:
+        print(ranking(results), end="\n\n")
     print("\n".join([str(report.path), *report.tables["Targets"]]))
 
 
@@ -174,11 +197,25 @@ def main() -> None:
     parser.add_argument("--works", type=int, default=100_000, help="how many to generate")
     parser.add_argument("--suites", nargs="*", choices=SUITES, default=SUITES)
     parser.add_argument("--only", default="", metavar="REGEX", help="only the queries whose suite/name matches")
-    parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--peers", nargs="*", choices=list(ENGINES), default=list(ENGINES))
     parser.add_argument("--peer-timeout", type=float, default=5, metavar="SECONDS", help="then a lower bound")
     parser.add_argument("--seconds", type=int, default=3, help="the length of each run for throughput")
     parser.add_argument("--skip", nargs="+", choices=["throughput", "writes"], default=[])
     parser.add_argument("--suffix", default="", help="for the names of the results, to keep earlier ones")
+    parser.add_argument(
+        "--reuse",
+        choices=[REUSE_NOTHING, REUSE_TIMEOUTS, REUSE_ALL],
+        default=REUSE_NOTHING,
+        help="which of the peers' times and answers to take from earlier runs",
+    )
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="for tuning: list the queries worst first, and default to --data corpus --peers fluree maplib "
+        "--reuse all --skip throughput writes --suffix=-quick",
+    )
+    if parser.parse_args().quick:
+        parser.set_defaults(**QUICK)
     options = parser.parse_args()
     for name in options.data:
         if data := dataset(options, name):

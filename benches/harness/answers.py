@@ -68,3 +68,11 @@ def disagreement(query: str, ours: bytes, theirs: bytes) -> str | None:
         return None
     example = f"{', '.join(next(iter(only_theirs)))[:200]}; ours {', '.join(next(iter(only_ours)))[:200]}"
     return f"{only_ours.total():,} of {len(left):,} rows, such as {example}"
+
+
+def graph_disagreement(ours: bytes, theirs: bytes) -> str | None:
+    """For N-Triples that one program wrote, without blank nodes."""
+    our_triples, their_triples = set(ours.splitlines()), set(theirs.splitlines())
+    if our_triples == their_triples:
+        return None
+    return f"{len(their_triples - our_triples):,} more triples, and {len(our_triples - their_triples):,} missing"

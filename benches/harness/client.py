@@ -5,10 +5,12 @@ import http.client
 import io
 import statistics
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 HOST = "127.0.0.1"
+CSV, N_TRIPLES = "text/csv", "application/n-triples"
 SLOW_SECONDS = 0.7
 REPEAT_SECONDS = 0.15
 MAX_RUNS = 50
@@ -25,6 +27,7 @@ class Client:
     port: int
     path: str = "/sparql"
     parameters: dict[str, str] = field(default_factory=dict)
+    accept: str = CSV
     connection: http.client.HTTPConnection = field(init=False)
 
     def __post_init__(self) -> None:
@@ -35,7 +38,7 @@ class Client:
 
     def request(self, path: str, form: dict[str, str] | None, timeout: float) -> bytes:
         deadline, connection = time.monotonic() + timeout, self.connection
-        headers = {"Accept": "text/csv", "Content-Type": "application/x-www-form-urlencoded"} if form else {}
+        headers = {"Accept": self.accept, "Content-Type": "application/x-www-form-urlencoded"} if form else {}
         try:
             if connection.sock is None:
                 connection.connect()
@@ -85,20 +88,35 @@ class Timing:
     def answered(self) -> bool:
         return not self.timed_out and not self.error
 
+    def outcome(self) -> dict[str, object]:
+        return {"seconds": self.seconds, "timed_out": self.timed_out, "error": self.error}
+
+
+def typical_seconds(run: Callable[[], float]) -> float:
+    """A slow query's only run; for any other, the median of the runs after a first that warms the caches."""
+    first = run()
+    if first > SLOW_SECONDS:
+        return first
+    runs = [run()]
+    while sum(runs) < REPEAT_SECONDS and len(runs) + 1 < MAX_RUNS:
+        runs.append(run())
+    return statistics.median(runs)
+
 
 def measure(client: Client, query: str, timeout: float) -> Timing:
-    """A slow query's only run; for any other, the median of the runs after a first that warms the caches."""
-    runs: list[float] = []
+    answer = b""
+
+    def run() -> float:
+        nonlocal answer
+        started = time.perf_counter()
+        answer = client.ask(query, timeout)
+        return time.perf_counter() - started
+
     try:
         client.reconnect()
-        while len(runs) < 2 or (sum(runs[1:]) < REPEAT_SECONDS and len(runs) < MAX_RUNS):
-            started = time.perf_counter()
-            answer = client.ask(query, timeout)
-            runs.append(time.perf_counter() - started)
-            if runs[0] > SLOW_SECONDS:
-                break
+        seconds = typical_seconds(run)
     except TimeoutError:
         return Timing(timeout, timed_out=True)
     except (Refused, OSError, http.client.HTTPException) as error:
         return Timing(timeout, error=str(error) or type(error).__name__)
-    return Timing(statistics.median(runs[1:] or runs), answer)
+    return Timing(seconds, answer)

@@ -32,6 +32,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--offprint", type=absolute, required=True, metavar="PATH", help="a release build")
     parser.add_argument("--work", type=absolute, required=True, metavar="DIR", help="for data, stores and results")
     parser.add_argument("--reload", action="store_true", help="load again, instead of reusing stores and load times")
+    parser.add_argument("--reload-store", action="store_true", help="load offprint again, and keep what the peers have")
     return parser
 
 
@@ -67,10 +68,21 @@ class Dataset:
         if self.options.reload or not (self.folder / "load.json").exists():
             shutil.rmtree(self.folder, ignore_errors=True)
             require_disk(self.folder, self.works * STORE_BYTES_A_WORK)
+        elif self.options.reload_store:
+            self.reload_store()
         self.load = remembered(self.folder / "load.json", self.measure_load)
         self.is_from_this_build = self.load["build"] == self.build()
         if not self.is_from_this_build:
-            say(f"note: another build loaded {self.name}; --reload loads it again")
+            say(f"note: another build loaded {self.name}; --reload-store loads it again")
+
+    def reload_store(self) -> None:
+        record = self.folder / "load.json"
+        triples = json.loads(record.read_text())["triples"]
+        shutil.rmtree(self.offprint.store, ignore_errors=True)
+        load = self.measure_load()
+        if load["triples"] != triples:
+            sys.exit(f"This build makes {load['triples']:,} triples, and the peers have {triples:,}. Use --reload.")
+        record.write_text(json.dumps(load, indent=1))
 
     def build(self) -> str:
         return hashlib.sha256(self.offprint.binary.read_bytes()).hexdigest()[:12]

@@ -9,6 +9,8 @@ from .workload import Query
 
 # A difference within both of these together is noise.
 NOISE_FACTOR, NOISE_SECONDS = 1.2, 0.0002
+# Below this, our time is mostly that of HTTP.
+SUBSTANTIAL_SECONDS = 0.002
 
 
 @dataclass
@@ -22,6 +24,9 @@ class Result:
     def is_comparable(self, peer: str) -> bool:
         """A peer's error or other answer says nothing about its speed. Our own failure counts as our time limit."""
         return not self.peers[peer].error and peer not in self.disagreements
+
+    def is_substantial(self, peer: str) -> bool:
+        return max(self.ours.seconds, self.peers[peer].seconds) > SUBSTANTIAL_SECONDS
 
     def speedup(self, peer: str) -> float:
         return self.peers[peer].seconds / self.ours.seconds

@@ -92,10 +92,12 @@ class Server:
 class OffprintServer(Server):
     name = "offprint"
 
-    def __init__(self, offprint: Offprint, *arguments: object) -> None:
-        port, limits = free_port(), ["--timeout", OWN_TIMEOUT, "--max-memory", 4096]
+    def __init__(
+        self, offprint: Offprint, *arguments: object, timeout: int = OWN_TIMEOUT, max_memory: int = 4096
+    ) -> None:
+        port, limits = free_port(), ["--timeout", timeout, "--max-memory", max_memory]
         command = offprint.command("serve", "--bind", f"{HOST}:{port}", *limits, *arguments)
-        super().__init__(command, Client(port), offprint.store.with_name(f"offprint-{port}.log"), OWN_TIMEOUT)
+        super().__init__(command, Client(port), offprint.store.with_name(f"offprint-{port}.log"), timeout)
 
     def __exit__(self, *_: object) -> None:
         self.client.connection.close()

@@ -44,6 +44,10 @@ class Query:
     kind: str = ""
     left_out: str = ""
 
+    @property
+    def suite(self) -> str:
+        return self.name.partition("/")[0]
+
 
 def with_prefixes(text: str) -> str:
     used = [prefix for prefix in NAMESPACES if re.search(rf"\b{prefix}:", text) and f"PREFIX {prefix}:" not in text]
