@@ -98,7 +98,8 @@ def report_load(data: Dataset, peers: list[Engine], report: Report) -> None:
     ours, triples = data.load, data.load["triples"]
     own_name = "offprint, from JSON" + ("" if data.is_from_this_build else " (another build)")
     for name, load in [(own_name, ours), *((peer.load["version"], peer.load) for peer in peers)]:
-        sizes = {"Load, s": figure(load["seconds"]), "Disk, bytes a triple": figure(load["disk"] / triples)}
+        disk = figure(load["disk"] / triples) if load["disk"] else "in memory"
+        sizes = {"Load, s": figure(load["seconds"]), "Disk, bytes a triple": disk}
         report.row(f"Loading {ours['works']:,} works, {triples:,} triples", {"Engine": name} | sizes)
         report.record("load", name, load)
     for peer in peers:

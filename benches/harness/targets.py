@@ -4,7 +4,7 @@ from .embedded import Fluree, Maplib
 from .report import Report, figure
 from .results import Result, mean_speedup
 from .servers import Oxigraph, Virtuoso
-from .workload import COLLECTION
+from .workload import COLLECTION, EXPORT
 
 COLLECTION_TARGETS = {Oxigraph.name: 100, Virtuoso.name: 10}
 SPARQLOSCOPE_TARGETS = {Fluree.name: 3, Maplib.name: 10}
@@ -31,6 +31,10 @@ def report_speed_targets(results: list[Result], peers: list[str], report: Report
 def report_mean(title: str, results: list[Result], peer: str, targets: dict[str, int], report: Report) -> None:
     if results and peer in targets:
         mean, words = mean_speedup(results, peer)
+        # An export times the writing of its answer, which differs most between a server and a library.
+        others = [result for result in results if result.query.kind != EXPORT]
+        if 0 < len(others) < len(results):
+            words += f"; without exports, {mean_speedup(others, peer)[1]}"
         report.target(f"{title}, against {peer}", f"{targets[peer]} times as fast", words, mean >= targets[peer])
 
 
