@@ -1,7 +1,9 @@
 //! RDF terms as oxigraph stores them, and as bytes.
 
 use crate::vocab::xsd;
-use oxigraph::model::{BaseDirection, BlankNode, Literal, NamedNode, NamedOrBlankNode, Quad, Term, TermRef, Triple};
+use oxigraph::model::{
+    BaseDirection, BlankNode, GraphNameRef, Literal, NamedNode, NamedOrBlankNode, Quad, Term, TermRef, Triple,
+};
 use spareval::ExpressionTerm;
 
 /// The spelling that oxigraph gives a term back in: `"01"^^xsd:int` becomes the integer `1`.
@@ -14,6 +16,15 @@ pub fn canonical(term: Term) -> Term {
 
 pub fn canonical_quad(quad: Quad) -> Quad {
     Quad { object: canonical(quad.object), ..quad }
+}
+
+/// `None` for the default graph.
+pub fn graph_name(name: GraphNameRef<'_>) -> Option<TermRef<'_>> {
+    match name {
+        GraphNameRef::NamedNode(iri) => Some(iri.into()),
+        GraphNameRef::BlankNode(node) => Some(node.into()),
+        GraphNameRef::DefaultGraph => None,
+    }
 }
 
 // The first byte of an encoded term. The first three sort as SPARQL's ORDER BY does.
@@ -86,10 +97,13 @@ pub fn decode(bytes: &[u8]) -> Option<Term> {
     })
 }
 
-/// An encoded string, with or without a language, as what comes before its text and the text.
-pub fn split_value(bytes: &[u8]) -> (&[u8], &[u8]) {
-    let last_of_head = if bytes.first() == Some(&TAGGED) { memchr::memchr(b' ', bytes) } else { Some(0) };
-    last_of_head.and_then(|last| bytes.split_at_checked(last + 1)).unwrap_or_default()
+/// What STR gives for an encoded literal or IRI.
+pub fn text_of_encoded(bytes: &[u8]) -> Option<&[u8]> {
+    match bytes.split_first()? {
+        (&(IRI | STRING), text) => Some(text),
+        (&(TAGGED | TYPED), rest) => Some(&rest[memchr::memchr(b' ', rest)? + 1..]),
+        _ => None,
+    }
 }
 
 /// The triple of three terms, if each may stand in its place.

@@ -2,13 +2,13 @@
 
 use super::stretches::{PARALLEL_ROWS, in_stretches, positions};
 use crate::index::{TermId, UNBOUND, is_inline};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const NONE: u32 = u32::MAX;
 /// Many keys are hashed in this many parts, each on one core and small enough for its cache.
 const PARTS: usize = 128;
 
+#[derive(Default)]
 pub struct Classes {
     /// For each row.
     pub of_row: Vec<u32>,
@@ -27,10 +27,13 @@ impl Neighbourhood {
     /// That of the column's integers or of its other terms, whichever its middle has. Empty if it is too sparse.
     fn of(column: &[TermId], most_for_each_row: usize) -> Self {
         let integers = column.get(column.len() / 2).is_some_and(|&id| is_inline(id));
-        let (least, greatest) = column.iter().fold((TermId::MAX, 0), |(least, greatest), &id| {
+        let mut least = TermId::MAX;
+        let mut greatest = 0;
+        for &id in column {
             let counts = id != UNBOUND && is_inline(id) == integers;
-            (least.min(if counts { id } else { TermId::MAX }), greatest.max(if counts { id } else { 0 }))
-        });
+            least = least.min(if counts { id } else { TermId::MAX });
+            greatest = greatest.max(if counts { id } else { 0 });
+        }
         let len = greatest.checked_sub(least).map_or(0, |extent| extent as usize + 1);
         Self { least, len: if len <= column.len() * most_for_each_row { len } else { 0 } }
     }
@@ -45,20 +48,32 @@ impl Neighbourhood {
 pub fn first_rows(columns: &[&[TermId]], len: usize) -> Vec<u32> {
     let [column] = columns else { return Classes::of(columns, len).first_rows() };
     let near = Neighbourhood::of(column, 512);
-    let (mut bits, mut others) = (vec![0_u64; near.len.div_ceil(64)], rustc_hash::FxHashSet::default());
-    let (mut rows, mut count) = (vec![0; len], 0);
+    let mut seen_near = vec![0_u64; near.len.div_ceil(64)];
+    let mut seen_elsewhere = FxHashSet::default();
+    let mut rows = vec![0; len];
+    let mut count = 0;
     for (row, &id) in column.iter().enumerate() {
-        rows[count] = row as u32;
-        count += usize::from(match near.place(id) {
+        let is_new = match near.place(id) {
             Some(place) => {
-                let (word, bit) = (&mut bits[place / 64], 1 << (place % 64));
-                std::mem::replace(word, *word | bit) & bit == 0
+                let before = seen_near[place / 64];
+                seen_near[place / 64] |= 1 << (place % 64);
+                seen_near[place / 64] != before
             }
-            None => others.insert(id),
-        });
+            None => seen_elsewhere.insert(id),
+        };
+        rows[count] = row as u32;
+        count += usize::from(is_new);
     }
     rows.truncate(count);
     rows
+}
+
+/// A row that differs from the first of its class in a further column.
+#[derive(Clone, Copy)]
+struct Deviant {
+    class: u32,
+    id: TermId,
+    row: u32,
 }
 
 impl Classes {
@@ -66,84 +81,154 @@ impl Classes {
         let Some((first, rest)) = columns.split_first() else {
             return Self { of_row: vec![0; len], firsts: if len > 0 { vec![0] } else { Vec::new() } };
         };
-        rest.iter().fold(Self::of_column(first), |classes, column| classes.split_by(column))
+        let mut classes = if first.is_sorted() { Self::of_runs(first) } else { Self::of_column(first) };
+        for column in rest {
+            classes.split_by(column);
+        }
+        classes
+    }
+
+    fn of_runs(column: &[TermId]) -> Self {
+        let firsts = positions(column.len(), |row| row == 0 || column[row] != column[row - 1]);
+        let mut class = 0;
+        let class_of = |row: usize| {
+            class += u32::from(row > 0 && column[row] != column[row - 1]);
+            class
+        };
+        Self { of_row: (0..column.len()).map(class_of).collect(), firsts }
     }
 
     fn of_column(column: &[TermId]) -> Self {
+        let near = Neighbourhood::of(column, 16);
+        let mut classes_near = vec![NONE; near.len];
+        let mut classes_elsewhere = FxHashMap::default();
         let mut firsts = Vec::new();
-        let mut class_in = |slot: &mut u32, row: usize| {
-            if *slot == NONE {
-                *slot = firsts.len() as u32;
+        let mut of_row = vec![0; column.len()];
+        for (row, &id) in column.iter().enumerate() {
+            let class = match near.place(id) {
+                Some(place) => &mut classes_near[place],
+                None if row > 0 && column[row - 1] == id => {
+                    of_row[row] = of_row[row - 1];
+                    continue;
+                }
+                None => classes_elsewhere.entry(id).or_insert(NONE),
+            };
+            if *class == NONE {
+                *class = firsts.len() as u32;
                 firsts.push(row as u32);
             }
-            *slot
-        };
-        let is_sorted = column.is_sorted();
-        let near = Neighbourhood::of(if is_sorted { &[] } else { column }, 16);
-        let (mut slots, mut others, mut last) = (vec![NONE; near.len], FxHashMap::default(), None);
-        let class = |(row, &id): (usize, &TermId)| match (near.place(id), last) {
-            (Some(place), _) => class_in(&mut slots[place], row),
-            (None, Some((known, class))) if known == id => class,
-            (None, _) if is_sorted => last.insert((id, class_in(&mut { NONE }, row))).1,
-            (None, _) => last.insert((id, class_in(others.entry(id).or_insert(NONE), row))).1,
-        };
-        Self { of_row: column.iter().enumerate().map(class).collect(), firsts }
+            of_row[row] = *class;
+        }
+        Self { of_row, firsts }
     }
 
     /// A further column often follows from those before, as a name does from its person; that costs no hashing.
-    fn split_by(mut self, column: &[TermId]) -> Self {
+    fn split_by(&mut self, column: &[TermId]) {
         let len = column.len();
         if self.firsts.len() == len {
-            return self;
+            return;
         }
         let usual: Vec<_> = self.firsts.iter().map(|&row| column[row as usize]).collect();
-        let parts = if len < PARALLEL_ROWS { 1 } else { PARTS };
+        let parts = if len <= PARALLEL_ROWS { 1 } else { PARTS };
         let dealt = in_stretches(len, PARALLEL_ROWS, |rows| {
             let mut dealt = vec![Vec::new(); parts];
-            for row in rows.filter(|&row| usual[self.of_row[row] as usize] != column[row]) {
-                let key = [self.of_row[row], column[row]];
-                dealt[(key[0] ^ key[1]) as usize & (parts - 1)].push((key, row as u32));
+            for row in rows {
+                let deviant = Deviant { class: self.of_row[row], id: column[row], row: row as u32 };
+                if deviant.id != usual[deviant.class as usize] {
+                    dealt[(deviant.class ^ deviant.id) as usize & (parts - 1)].push(deviant);
+                }
             }
             dealt
         });
-        let number = |part: usize| numbered(dealt.iter().flat_map(|dealt| &dealt[part]));
-        let found: Vec<_> = if parts > 1 { (0..parts).into_par_iter().map(number).collect() } else { vec![number(0)] };
-        for (part, Self { of_row, firsts }) in found.into_iter().enumerate() {
-            let rows = dealt.iter().flat_map(|dealt| &dealt[part]).map(|&(_, row)| row as usize);
-            rows.zip(of_row).for_each(|(row, class)| self.of_row[row] = self.firsts.len() as u32 + class);
-            self.firsts.extend(firsts);
+        let deviants = |part: usize| dealt.iter().flat_map(move |dealt| &dealt[part]);
+        let numbered =
+            in_stretches(parts, 1, |parts| parts.map(|part| Self::of_deviants(deviants(part))).collect::<Vec<_>>());
+        for (part, new) in numbered.into_iter().flatten().enumerate() {
+            for (deviant, class) in deviants(part).zip(new.of_row) {
+                self.of_row[deviant.row as usize] = self.firsts.len() as u32 + class;
+            }
+            self.firsts.extend(new.firsts);
         }
-        self
     }
 
-    /// The same classes, numbered in the order of their ids in `column`.
-    pub fn sorted_by(mut self, column: &[TermId]) -> Self {
+    fn of_deviants<'d>(deviants: impl Iterator<Item = &'d Deviant> + Clone) -> Self {
+        let count = deviants.clone().count();
+        let mut known = FxHashMap::with_capacity_and_hasher(count.min(PARALLEL_ROWS), Default::default());
+        let mut classes = Self { of_row: Vec::with_capacity(count), firsts: Vec::new() };
+        for deviant in deviants {
+            let class = known.entry(u64::from(deviant.class) << 32 | u64::from(deviant.id)).or_insert_with(|| {
+                classes.firsts.push(deviant.row);
+                classes.firsts.len() as u32 - 1
+            });
+            classes.of_row.push(*class);
+        }
+        classes
+    }
+
+    /// The same classes, numbered in the order of what `key` makes of their first rows.
+    pub fn sorted_by(mut self, key: impl Fn(u32) -> u32) -> Self {
+        // With the class in its lower half, a key sorts as one number.
         let mut order: Vec<u64> =
-            (0..).zip(&self.firsts).map(|(class, &row)| u64::from(column[row as usize]) << 32 | class).collect();
+            (0..).zip(&self.firsts).map(|(class, &row)| u64::from(key(row)) << 32 | class).collect();
+        if order.is_sorted() {
+            return self;
+        }
         order.sort_unstable();
         let mut renumbered = vec![0; order.len()];
-        (0..).zip(&order).for_each(|(new, &old)| renumbered[old as u32 as usize] = new);
-        self.of_row.iter_mut().for_each(|class| *class = renumbered[*class as usize]);
-        Self { firsts: order.iter().map(|&old| self.firsts[old as u32 as usize]).collect(), ..self }
+        let mut firsts = Vec::with_capacity(order.len());
+        for entry in order {
+            let class = entry as u32 as usize;
+            renumbered[class] = firsts.len() as u32;
+            firsts.push(self.firsts[class]);
+        }
+        for class in &mut self.of_row {
+            *class = renumbered[*class as usize];
+        }
+        Self { firsts, ..self }
     }
 
     fn first_rows(self) -> Vec<u32> {
         if self.firsts.is_sorted() {
             return self.firsts;
         }
-        positions(self.of_row.len(), |row| self.firsts[self.of_row[row] as usize] as usize == row)
+        let mut is_first = vec![false; self.of_row.len()];
+        for &row in &self.firsts {
+            is_first[row as usize] = true;
+        }
+        positions(is_first.len(), |row| is_first[row])
     }
 }
 
-/// The classes of some keys, each of which comes with its row.
-fn numbered<'k>(keys: impl Iterator<Item = &'k ([u32; 2], u32)> + Clone) -> Classes {
-    let mut known = FxHashMap::with_capacity_and_hasher(keys.clone().count().min(PARALLEL_ROWS), Default::default());
-    let mut firsts = Vec::new();
-    let class = |&([high, low], row): &([u32; 2], u32)| {
-        *known.entry(u64::from(high) << 32 | u64::from(low)).or_insert_with(|| {
-            firsts.push(row);
-            firsts.len() as u32 - 1
-        })
-    };
-    Classes { of_row: keys.map(class).collect(), firsts }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_share_a_class_exactly_if_they_are_equal() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // Dense, sparse and inline ids, in tables on both sides of the size at which threads share them.
+        for (len, spread) in [(0, 1), (1, 1), (500, 1), (500, 9_000_000), (PARALLEL_ROWS * 3, 7)] {
+            let mut columns =
+                [(); 3].map(|()| (0..len).map(|_| random.u32(..40).wrapping_mul(spread * 11)).collect::<Vec<_>>());
+            for width in [1, 2, 3, 1] {
+                let some: Vec<&[TermId]> = columns[..width].iter().map(Vec::as_slice).collect();
+                let mut first_of = FxHashMap::default();
+                let mut first = |row: usize| {
+                    *first_of.entry(some.iter().map(|ids| ids[row]).collect::<Vec<_>>()).or_insert(row as u32)
+                };
+                let mut expected: Vec<u32> = (0..len).map(&mut first).collect();
+                let classes = Classes::of(&some, len).sorted_by(|row| !row);
+                assert_eq!(
+                    classes.of_row.iter().map(|&class| classes.firsts[class as usize]).collect::<Vec<_>>(),
+                    expected
+                );
+                expected.sort_unstable();
+                expected.dedup();
+                assert_eq!(first_rows(&some, len), expected);
+                if width == 3 {
+                    columns[0].sort_unstable();
+                }
+            }
+        }
+    }
 }

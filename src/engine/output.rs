@@ -1,94 +1,181 @@
-//! From the last table to results. Only here are its terms decoded.
+//! From the last step's batches to results. Only here are their terms decoded.
 
-use super::Declined;
-use super::planning::{Lowering, Place, Wanted};
+use super::Flow;
+use super::environment::Environment;
+use super::planning::{Lowering, Node, Place, Wanted};
 use super::table::{IdTable, Repeats};
 use super::terms::Terms;
 use super::variables::{Var, Vars};
 use crate::index::{Cursor, TermId, UNBOUND};
+use crate::sparql::algebra;
 use crate::term;
-use oxigraph::model::{BlankNode, Term, Variable};
+use oxigraph::model::{BlankNode, Term, Triple, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
-use spareval::{QueryResults, QuerySolutionIter, QueryTripleIter};
+use spareval::{QueryEvaluationError, QueryResults, QuerySolutionIter, QueryTripleIter};
+use spargebra::Query;
 use spargebra::term::{TermPattern, TriplePattern};
+use std::sync::Arc;
 
 pub enum AnswerShape {
     Boolean,
     Rows(Vec<Variable>, Vec<Var>),
-    Graph(Vec<[Slot; 3]>),
+    Graph(Template),
 }
 
-pub enum Slot {
+pub struct Template {
+    triples: Vec<[Slot; 3]>,
+    /// The triples made so far. `None` where no two rows can make the same.
+    made: Option<FxHashSet<[TermId; 3]>>,
+    cursors: [Cursor; 3],
+}
+
+enum Slot {
     Place(Place),
     /// A new node for each row.
     Blank(BlankNode),
 }
 
 impl AnswerShape {
-    pub fn rows(lowering: &mut Lowering<'_>, columns: Vec<Variable>) -> Result<Self, Declined> {
-        let vars = columns.iter().map(|column| lowering.variable(column)).collect::<Result<_, _>>()?;
-        Ok(Self::Rows(columns, vars))
-    }
-
-    pub fn graph(lowering: &mut Lowering<'_>, template: &[TriplePattern]) -> Result<Self, Declined> {
-        let mut slot = |term: &TermPattern| match term {
-            TermPattern::BlankNode(node) => Ok(Slot::Blank(node.clone())),
-            other => lowering.place(other).map(Slot::Place),
-        };
-        let triples = template
-            .iter()
-            .map(|triple| Ok([slot(&triple.subject)?, slot(&triple.predicate.clone().into())?, slot(&triple.object)?]));
-        triples.collect::<Result<_, _>>().map(Self::Graph)
+    /// The node that gives a query's rows, and what becomes of them.
+    pub fn of(query: &Query, lowering: &mut Lowering<'_>) -> Flow<(Node, Self)> {
+        Ok(match query {
+            Query::Select { pattern, .. } => {
+                let node = lowering.pattern(pattern)?;
+                let columns = algebra::columns(pattern);
+                let vars = lowering.variables(&columns)?;
+                (node, Self::Rows(columns, vars))
+            }
+            Query::Ask { pattern, .. } => (lowering.pattern(pattern)?.sliced(0, Some(1)), Self::Boolean),
+            Query::Construct { pattern, template, .. } => {
+                (lowering.pattern(pattern)?, Self::Graph(Template::of(template, lowering)?))
+            }
+            Query::Describe { pattern, .. } => {
+                let (node, triple) = lowering.description(pattern)?;
+                let triples = vec![triple.map(|var| Slot::Place(Place::Var(var)))];
+                (node, Self::Graph(Template { triples, made: None, cursors: Default::default() }))
+            }
+        })
     }
 
     pub fn wanted(&self) -> Wanted {
         let columns = match self {
             Self::Boolean => Vars::default(),
             Self::Rows(_, vars) => vars.iter().copied().collect(),
-            Self::Graph(template) => template
-                .iter()
-                .flatten()
-                .filter_map(|slot| if let Slot::Place(place) = slot { place.var() } else { None })
-                .collect(),
+            Self::Graph(template) => template.triples.iter().flatten().filter_map(Slot::var).collect(),
         };
         Wanted { columns, repeats: Repeats::Listed }
     }
 
-    pub fn results(self, table: IdTable, terms: Terms) -> QueryResults<'static> {
-        let rows = 0..table.len();
-        let cell = move |var, row: usize| table.get(var).map_or(UNBOUND, |column| column[row]);
+    pub fn results(
+        self,
+        batches: impl Iterator<Item = Flow<IdTable>> + 'static,
+        environment: Arc<Environment>,
+    ) -> QueryResults<'static> {
+        let mut rows = RowReader { batches, table: IdTable::default(), next: 0 };
         match self {
-            Self::Boolean => (!rows.is_empty()).into(),
+            Self::Boolean => rows.advance().is_some().into(),
             Self::Rows(names, vars) => {
                 let mut cursors: Vec<Cursor> = vars.iter().map(|_| Cursor::default()).collect();
-                let decode = move |row| {
-                    Ok(vars.iter().zip(&mut cursors).map(|(&var, cursor)| terms.term(cell(var, row), cursor)).collect())
-                };
-                QuerySolutionIter::from_tuples(names.into(), rows.map(decode)).into()
-            }
-            Self::Graph(template) => {
-                let (mut seen, mut cursor) = (FxHashSet::<[TermId; 3]>::default(), Cursor::default());
-                let instantiate = move |row| {
-                    let id = |slot: &Slot| match *slot {
-                        Slot::Place(Place::Term(id)) => id,
-                        Slot::Place(Place::Var(var)) => cell(var, row),
-                        Slot::Blank(_) => UNBOUND,
+                let next_row = move || {
+                    let decode = |row: IdRow<'_>| {
+                        let cells = vars.iter().zip(&mut cursors);
+                        cells.map(|(&var, cursor)| environment.terms.term(row.id(var), cursor)).collect()
                     };
-                    let mut blanks = FxHashMap::<&BlankNode, BlankNode>::default();
-                    let new = template.iter().filter(|slots| {
-                        slots.iter().any(|slot| matches!(slot, Slot::Blank(_))) || seen.insert(slots.each_ref().map(id))
-                    });
-                    let triples = new.filter_map(|slots| {
-                        let [subject, predicate, object] = slots.each_ref().map(|slot| match slot {
-                            Slot::Blank(label) => Some(Term::from(blanks.entry(label).or_default().clone())),
-                            Slot::Place(_) => terms.term(id(slot), &mut cursor),
-                        });
-                        term::triple(subject?, predicate?, object?)
-                    });
-                    triples.map(Ok).collect::<Vec<_>>()
+                    Some(rows.advance()?.map(decode))
                 };
-                QueryTripleIter::new(rows.flat_map(instantiate)).into()
+                QuerySolutionIter::from_tuples(names.into(), std::iter::from_fn(next_row)).into()
+            }
+            Self::Graph(mut template) => {
+                let next_triples = move || {
+                    Some(match rows.advance()? {
+                        Ok(row) => template.fill_in(row, &environment.terms).into_iter().map(Ok).collect(),
+                        Err(error) => vec![Err(error)],
+                    })
+                };
+                QueryTripleIter::new(std::iter::from_fn(next_triples).flatten()).into()
             }
         }
+    }
+}
+
+struct RowReader<I> {
+    batches: I,
+    table: IdTable,
+    next: usize,
+}
+
+#[derive(Clone, Copy)]
+struct IdRow<'t> {
+    table: &'t IdTable,
+    at: usize,
+}
+
+impl IdRow<'_> {
+    fn id(self, var: Var) -> TermId {
+        self.table.get(var).map_or(UNBOUND, |column| column[self.at])
+    }
+}
+
+impl<I: Iterator<Item = Flow<IdTable>>> RowReader<I> {
+    fn advance(&mut self) -> Option<Result<IdRow<'_>, QueryEvaluationError>> {
+        while self.next == self.table.len() {
+            match self.batches.next()? {
+                Ok(table) => (self.table, self.next) = (table, 0),
+                Err(halt) => return Some(Err(QueryEvaluationError::Dataset(halt.into()))),
+            }
+        }
+        self.next += 1;
+        Some(Ok(IdRow { table: &self.table, at: self.next - 1 }))
+    }
+}
+
+impl Slot {
+    fn var(&self) -> Option<Var> {
+        if let Self::Place(place) = self { place.var() } else { None }
+    }
+
+    /// `None` for a blank node.
+    fn id(&self, row: IdRow<'_>) -> Option<TermId> {
+        match *self {
+            Self::Place(Place::Term(id)) => Some(id),
+            Self::Place(Place::Var(var)) => Some(row.id(var)),
+            Self::Blank(_) => None,
+        }
+    }
+}
+
+impl Template {
+    fn of(patterns: &[TriplePattern], lowering: &mut Lowering<'_>) -> Flow<Self> {
+        let mut slot = |term: &TermPattern| match term {
+            TermPattern::BlankNode(node) => Ok(Slot::Blank(node.clone())),
+            other => lowering.place(other).map(Slot::Place),
+        };
+        let mut triples = Vec::new();
+        for triple in patterns {
+            triples.push([slot(&triple.subject)?, slot(&triple.predicate.clone().into())?, slot(&triple.object)?]);
+        }
+        Ok(Self { triples, made: Some(FxHashSet::default()), cursors: Default::default() })
+    }
+
+    /// The triples of a row that are complete, well formed and new.
+    fn fill_in(&mut self, row: IdRow<'_>, terms: &Terms) -> Vec<Triple> {
+        let mut blanks = FxHashMap::<&BlankNode, BlankNode>::default();
+        let mut triples = Vec::new();
+        for slots in &self.triples {
+            let ids = slots.each_ref().map(|slot| slot.id(row));
+            if let (Some(made), [Some(subject), Some(predicate), Some(object)]) = (&mut self.made, ids)
+                && !made.insert([subject, predicate, object])
+            {
+                continue;
+            }
+            let parts = [0, 1, 2].map(|at| match &slots[at] {
+                Slot::Blank(label) => Some(Term::from(blanks.entry(label).or_default().clone())),
+                Slot::Place(_) => terms.term(ids[at]?, &mut self.cursors[at]),
+            });
+            if let [Some(subject), Some(predicate), Some(object)] = parts {
+                triples.extend(term::triple(subject, predicate, object));
+            }
+        }
+        triples
     }
 }

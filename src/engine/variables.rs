@@ -11,6 +11,10 @@ pub const MOST_VARIABLES: usize = WORDS * 64;
 pub struct Vars([u64; WORDS]);
 
 impl Vars {
+    pub fn of(var: Var) -> Self {
+        Self::default().with(var)
+    }
+
     pub fn contains(self, var: Var) -> bool {
         self.0[var / 64] & (1 << (var % 64)) != 0
     }
@@ -18,6 +22,15 @@ impl Vars {
     pub fn with(mut self, var: Var) -> Self {
         self.0[var / 64] |= 1 << (var % 64);
         self
+    }
+
+    pub fn without(mut self, var: Var) -> Self {
+        self.0[var / 64] &= !(1 << (var % 64));
+        self
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        !(self & other).is_empty()
     }
 
     pub fn is_empty(self) -> bool {

@@ -6,6 +6,7 @@ use super::file::{Base, IndexFileWriter, Span};
 use super::packed::{Packed, PackedEntry, word_at};
 use serde::{Deserialize, Serialize};
 use std::io;
+use std::ops::RangeInclusive;
 
 /// Keys get a bitmap, which finds one in a single read, while that costs at most 16 bytes a key.
 const SPARSEST_BITMAP: usize = 64;
@@ -41,6 +42,29 @@ pub struct Adjacency<'a> {
     starts: Option<Packed<'a>>,
     pub values: Packed<'a>,
     pub len: usize,
+    key_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PairCount {
+    pub keys: usize,
+    pub pairs: usize,
+}
+
+/// The bytes of [`KeysEntry::Bitmap`].
+fn bitmap(offsets: impl Iterator<Item = usize>, greatest: usize) -> Vec<u8> {
+    let mut words = vec![0_u32; greatest / 32 + 1];
+    for offset in offsets {
+        words[offset / 32] |= 1 << (offset % 32);
+    }
+    let mut bytes = Vec::with_capacity(words.len() * 8);
+    let mut keys_before = 0_u32;
+    for word in words {
+        bytes.extend(word.to_le_bytes());
+        bytes.extend(keys_before.to_le_bytes());
+        keys_before += word.count_ones();
+    }
+    bytes
 }
 
 impl AdjacencyEntry {
@@ -53,15 +77,7 @@ impl AdjacencyEntry {
         let first = key_at(0);
         let extent = (key_at(pairs.len() - 1) - first) as usize;
         let keys = if extent / SPARSEST_BITMAP < starts.len() {
-            let mut words = vec![0_u64; extent / 32 + 1];
-            for (rank, key) in (0_u64..).zip(keys) {
-                let word = &mut words[(key - first) as usize / 32];
-                *word |= (1 << ((key - first) % 32)) | if *word == 0 { rank << 32 } else { 0 };
-            }
-            KeysEntry::Bitmap {
-                first,
-                span: out.append(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?,
-            }
+            KeysEntry::Bitmap { first, span: out.append(&bitmap(keys.map(|key| (key - first) as usize), extent))? }
         } else {
             KeysEntry::List(PackedEntry::write(keys, out)?)
         };
@@ -83,13 +99,19 @@ impl AdjacencyEntry {
             Some(starts) => Some(starts.open(base)?),
             None => None,
         };
-        Some(Adjacency { keys, starts, values: self.values.open(base)?, len: self.values.len })
+        Some(Adjacency {
+            keys,
+            starts,
+            values: self.values.open(base)?,
+            len: self.values.len,
+            key_count: self.key_count,
+        })
     }
 }
 
 impl Default for Adjacency<'_> {
     fn default() -> Self {
-        Self { keys: Keys::List(Packed::default(), 0), starts: None, values: Packed::default(), len: 0 }
+        Self { keys: Keys::List(Packed::default(), 0), starts: None, values: Packed::default(), len: 0, key_count: 0 }
     }
 }
 
@@ -118,13 +140,26 @@ impl Adjacency<'_> {
         self.starts.map_or((rank, rank + 1), |starts| (starts.get(rank) as usize, starts.get(rank + 1) as usize))
     }
 
-    /// A key that about this share of the keys come before.
-    pub fn key_at(&self, share: f64) -> TermId {
+    /// How many keys are less.
+    fn keys_before(&self, key: TermId) -> usize {
         match self.keys {
-            Keys::List(_, 0) => 0,
-            Keys::List(list, len) => list.get((share * len as f64) as usize),
-            Keys::Bitmap { first, words } => first.saturating_add((share * (words.len() * 4) as f64) as TermId),
+            Keys::Bitmap { first, words } => {
+                let offset = key.saturating_sub(first) as usize;
+                if offset / 32 * 8 >= words.len() {
+                    return self.key_count;
+                }
+                let word = word_at(words, offset / 32 * 8);
+                (word >> 32) as usize + (word & ((1 << (offset % 32)) - 1)).count_ones() as usize
+            }
+            Keys::List(list, len) => list.first_from(key, len),
         }
+    }
+
+    pub fn count_within(&self, range: &RangeInclusive<TermId>) -> PairCount {
+        let first = self.keys_before(*range.start());
+        let end = range.end().checked_add(1).map_or(self.key_count, |after| self.keys_before(after)).max(first);
+        let pairs_before = |rank| self.starts.map_or(rank, |starts| starts.get(rank) as usize);
+        PairCount { keys: end - first, pairs: pairs_before(end) - pairs_before(first) }
     }
 
     /// Finds the values of at most a batch of keys.
@@ -169,7 +204,8 @@ impl Adjacency<'_> {
                     }
                     while bits != 0 {
                         keys[count] = lowest + bits.trailing_zeros();
-                        (count, bits) = (count + 1, bits & (bits - 1));
+                        count += 1;
+                        bits &= bits - 1;
                     }
                     wanted = u32::MAX;
                 }
@@ -183,7 +219,8 @@ impl Adjacency<'_> {
             Some(starts) => {
                 let mut next = starts.get(first_rank);
                 for ((start, len), rank) in found {
-                    *start = std::mem::replace(&mut next, starts.get(rank + 1));
+                    *start = next;
+                    next = starts.get(rank + 1);
                     *len = next - *start;
                 }
             }

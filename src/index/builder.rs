@@ -1,15 +1,15 @@
-//! Builds a base from triples in any order. Terms and pairs wait on disk.
+//! Builds a base from quads in any order. Terms and pairs wait on disk.
 
 use super::adjacency::AdjacencyEntry;
-use super::file::{IndexFileWriter, PredicateEntry};
+use super::file::{IndexFileWriter, PropertyEntry};
 use super::id::inline;
 use super::numbering::Numbering;
 use super::patch::Contents;
-use super::{BASE_FILE, PATCH_FILE, TermId, dictionary, is_inline};
+use super::{BASE_FILE, DEFAULT_GRAPH, PATCH_FILE, Property, TermId, dictionary, is_inline};
 use crate::term;
-use oxigraph::model::{TermRef, TripleRef};
+use oxigraph::model::{QuadRef, TermRef};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
@@ -22,7 +22,8 @@ const SPILL_BYTES: usize = 1 << 15;
 pub struct Builder {
     folder: PathBuf,
     terms: Numbering,
-    predicates: FxHashMap<TermId, Pairs>,
+    /// By the numbers of a named graph, if any, and of a predicate.
+    properties: FxHashMap<(Option<TermId>, TermId), Pairs>,
     spill: File,
     spilled_bytes: u64,
     scratch: Vec<u8>,
@@ -45,18 +46,19 @@ impl Builder {
         Ok(Self {
             folder: folder.into(),
             terms: Numbering::new(folder),
-            predicates: FxHashMap::default(),
+            properties: FxHashMap::default(),
             spill,
             spilled_bytes: 0,
             scratch: Vec::new(),
         })
     }
 
-    /// The triple is canonical. It may have been added before.
-    pub fn add(&mut self, triple: TripleRef<'_>) -> io::Result<()> {
+    /// The quad is canonical. It may have been added before.
+    pub fn add(&mut self, quad: QuadRef<'_>) -> io::Result<()> {
+        let graph = term::graph_name(quad.graph_name).map(|name| self.number(name)).transpose()?;
         let [subject, predicate, object] =
-            [triple.subject.into(), triple.predicate.into(), triple.object].map(|term| self.number(term));
-        self.add_numbered(subject?, predicate?, object?)
+            [quad.subject.into(), quad.predicate.into(), quad.object].map(|term| self.number(term));
+        self.add_numbered(graph, [subject?, predicate?, object?])
     }
 
     fn number(&mut self, term: TermRef<'_>) -> io::Result<TermId> {
@@ -72,8 +74,12 @@ impl Builder {
         self.terms.number(term)
     }
 
-    pub(super) fn add_numbered(&mut self, subject: TermId, predicate: TermId, object: TermId) -> io::Result<()> {
-        let pairs = self.predicates.entry(predicate).or_default();
+    pub(super) fn add_numbered(
+        &mut self,
+        graph: Option<TermId>,
+        [subject, predicate, object]: [TermId; 3],
+    ) -> io::Result<()> {
+        let pairs = self.properties.entry((graph, predicate)).or_default();
         pairs.recent.extend_from_slice(&(u64::from(subject) << 32 | u64::from(object)).to_le_bytes());
         if pairs.recent.len() == SPILL_BYTES {
             self.spill.write_all(&pairs.recent)?;
@@ -86,7 +92,7 @@ impl Builder {
 
     /// Writes the base and an empty patch, in place of any that the folder has.
     pub fn finish(self, generation: u64) -> io::Result<()> {
-        let Self { folder, terms, predicates, spill, .. } = self;
+        let Self { folder, terms, properties, spill, .. } = self;
         let file = temporary_file(&folder.join(BASE_FILE))?;
         let mut out = IndexFileWriter::new(file.reopen()?);
         let mut dictionary = dictionary::DictionaryWriter::new();
@@ -95,8 +101,12 @@ impl Builder {
         let id_of = |number: TermId| if is_inline(number) { number } else { ids[number as usize] };
 
         let mut by_id = BTreeMap::<_, Vec<_>>::new();
-        predicates.into_iter().for_each(|(number, pairs)| by_id.entry(id_of(number)).or_default().push(pairs));
-        for (id, waiting) in by_id {
+        for ((graph, predicate), pairs) in properties {
+            let property = Property { graph: graph.map_or(DEFAULT_GRAPH, id_of), predicate: id_of(predicate) };
+            by_id.entry(property).or_default().push(pairs);
+        }
+        let mut default_keys = [(); 2].map(|()| KeySet::new(directory.terms));
+        for (property, waiting) in by_id {
             let mut pairs = Vec::with_capacity(waiting.iter().map(Pairs::len).sum());
             waiting.into_iter().try_for_each(|waiting| waiting.read(&spill, &mut pairs))?;
             pairs.par_iter_mut().for_each(|pair| {
@@ -104,18 +114,49 @@ impl Builder {
             });
             pairs.par_sort_unstable();
             pairs.dedup();
+            if property.graph == DEFAULT_GRAPH {
+                for &pair in &pairs {
+                    default_keys[0].insert((pair >> 32) as TermId);
+                    default_keys[1].insert(pair as TermId);
+                }
+            }
             let forward = AdjacencyEntry::write(&pairs, &mut out)?;
             pairs.iter_mut().for_each(|pair| *pair = pair.rotate_left(32));
             pairs.par_sort_unstable();
-            directory.predicates.push(PredicateEntry {
-                id,
+            directory.properties.push(PropertyEntry {
+                property,
                 forward,
                 backward: AdjacencyEntry::write(&pairs, &mut out)?,
             });
         }
+        directory.default_keys = default_keys.map(|keys| keys.len());
         let base = out.finish(&directory)?;
         file.persist(folder.join(BASE_FILE))?;
         Contents { generation, base, ..Contents::default() }.write(&folder.join(PATCH_FILE))
+    }
+}
+
+struct KeySet {
+    /// A bit for each id of the dictionary.
+    words: Vec<u64>,
+    integers: FxHashSet<TermId>,
+}
+
+impl KeySet {
+    fn new(terms: u32) -> Self {
+        Self { words: vec![0; terms as usize / 64 + 1], integers: FxHashSet::default() }
+    }
+
+    fn insert(&mut self, id: TermId) {
+        if is_inline(id) {
+            self.integers.insert(id);
+        } else {
+            self.words[id as usize / 64] |= 1 << (id % 64);
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.integers.len() + self.words.iter().map(|word| word.count_ones() as usize).sum::<usize>()
     }
 }
 

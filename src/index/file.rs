@@ -2,7 +2,7 @@
 
 use super::adjacency::{Adjacency, AdjacencyEntry};
 use super::packed::word_at;
-use super::{Direction, TermId, damaged};
+use super::{Direction, Property, TermId, damaged};
 use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Seeds every checksum, so that an index of another layout counts as damaged and is rebuilt.
-const LAYOUT: u64 = 1;
+const LAYOUT: u64 = 2;
 const CHUNK: usize = 1 << 16;
 
 pub type Span = Range<usize>;
@@ -29,13 +29,15 @@ pub struct Directory {
     pub kind_starts: [TermId; 6],
     /// Where the dictionary's blocks start in the file, and the last one ends.
     pub block_starts: Span,
-    /// By id.
-    pub predicates: Vec<PredicateEntry>,
+    /// Sorted.
+    pub properties: Vec<PropertyEntry>,
+    /// How many different subjects, and objects, the default graph has.
+    pub default_keys: [usize; 2],
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct PredicateEntry {
-    pub id: TermId,
+pub struct PropertyEntry {
+    pub property: Property,
     pub forward: AdjacencyEntry,
     pub backward: AdjacencyEntry,
 }
@@ -132,14 +134,20 @@ impl Base {
         self.damaged.load(Relaxed)
     }
 
-    pub fn predicate(&self, id: TermId) -> Option<&PredicateEntry> {
-        let entries = &self.directory.predicates;
-        entries.binary_search_by_key(&id, |entry| entry.id).ok().map(|at| &entries[at])
+    pub fn properties(&self, graph: TermId) -> &[PropertyEntry] {
+        let entries = &self.directory.properties;
+        let start = entries.partition_point(|entry| entry.property.graph < graph);
+        &entries[start..entries.partition_point(|entry| entry.property.graph <= graph)]
     }
 
-    pub fn adjacency(&self, predicate: TermId, direction: Direction) -> Adjacency<'_> {
+    pub fn property(&self, property: Property) -> Option<&PropertyEntry> {
+        let entries = &self.directory.properties;
+        entries.binary_search_by_key(&property, |entry| entry.property).ok().map(|at| &entries[at])
+    }
+
+    pub fn adjacency(&self, property: Property, direction: Direction) -> Adjacency<'_> {
         let entry = self
-            .predicate(predicate)
+            .property(property)
             .map(|entry| if direction == Direction::Forward { &entry.forward } else { &entry.backward });
         entry.and_then(|entry| entry.open(self)).unwrap_or_default()
     }

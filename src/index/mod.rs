@@ -1,5 +1,5 @@
-//! The read index of a generation's default graph: a dictionary, and for each predicate its pairs
-//! sorted by subject and by object.
+//! The read index of a generation: a dictionary, and for each predicate of each graph its pairs, sorted by subject and by
+//! object.
 //!
 //! It is a memory-mapped *base*, which generations share by hard link, and a small *patch* with the
 //! changes since. Both are derived, so their layout may change with any release.
@@ -10,6 +10,7 @@ mod builder;
 mod dictionary;
 mod editor;
 mod file;
+mod graph;
 mod id;
 mod numbering;
 mod packed;
@@ -20,6 +21,7 @@ pub use batch::{BATCH, Batch};
 pub use builder::Builder;
 pub use dictionary::Cursor;
 pub use editor::Editor;
+pub use graph::GraphView;
 pub use id::{ALL_IDS, FIRST_INLINE, TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
 pub use relation::{Direction, Relation, Values};
 
@@ -28,12 +30,29 @@ use dictionary::Dictionary;
 use file::Base;
 use oxigraph::model::{Literal, Term, TermRef, Triple};
 use patch::Patch;
+use serde::{Deserialize, Serialize};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub const BASE_FILE: &str = "index";
 pub const PATCH_FILE: &str = "index.patch";
+
+/// Stands where a named graph has the id of its name.
+pub const DEFAULT_GRAPH: TermId = UNBOUND;
+
+/// A predicate within one graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Property {
+    pub graph: TermId,
+    pub predicate: TermId,
+}
+
+impl Property {
+    fn by_default(predicate: TermId) -> Self {
+        Self { graph: DEFAULT_GRAPH, predicate }
+    }
+}
 
 pub struct Index {
     base: Base,
@@ -66,8 +85,13 @@ impl Index {
         if self.base.is_damaged() { Err(damaged()) } else { Ok(()) }
     }
 
+    /// The triples of the default graph.
     pub fn len(&self) -> usize {
-        self.predicates().into_iter().map(|predicate| self.statistics(predicate).triples).sum()
+        self.size_of(DEFAULT_GRAPH)
+    }
+
+    pub fn size_of(&self, graph: TermId) -> usize {
+        self.predicates(graph).into_iter().map(|predicate| self.statistics(Property { graph, predicate }).triples).sum()
     }
 
     fn dictionary(&self) -> Dictionary<'_> {
@@ -140,27 +164,50 @@ impl Index {
         }
     }
 
-    pub fn predicates(&self) -> Vec<TermId> {
-        let base = self.base.directory.predicates.iter().map(|entry| entry.id);
-        let mut all: Vec<_> = base.chain(self.patch.predicates()).collect();
+    /// Those of every graph, sorted. Some may have lost their last triple.
+    fn properties(&self) -> Vec<Property> {
+        let base = self.base.directory.properties.iter().map(|entry| entry.property);
+        let mut all: Vec<_> = base.chain(self.patch.contents.properties.keys().copied()).collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    /// The named graphs that have triples, sorted, and perhaps some that had.
+    pub fn named_graphs(&self) -> Vec<TermId> {
+        let mut graphs: Vec<_> = self.properties().into_iter().map(|property| property.graph).collect();
+        graphs.dedup();
+        graphs.retain(|&graph| graph != DEFAULT_GRAPH);
+        graphs
+    }
+
+    fn predicates(&self, graph: TermId) -> Vec<TermId> {
+        let base = self.base.properties(graph).iter().map(|entry| entry.property);
+        let mut all: Vec<_> = base.chain(self.patch.properties(graph)).map(|property| property.predicate).collect();
         all.sort_unstable();
         all.dedup();
         all
     }
 
     /// The count of triples is exact.
-    pub fn statistics(&self, predicate: TermId) -> Statistics {
-        let (added, removed) = self.patch.counts(predicate);
-        let (triples, subjects, objects) = self.base.predicate(predicate).map_or((0, added, added), |entry| {
+    fn statistics(&self, property: Property) -> Statistics {
+        let (added, removed) = self.patch.counts(property);
+        let (triples, subjects, objects) = self.base.property(property).map_or((0, added, added), |entry| {
             (entry.forward.values.len, entry.forward.key_count, entry.backward.key_count)
         });
         Statistics { triples: triples + added - removed, subjects, objects }
     }
 
-    pub fn relation(&self, predicate: TermId, direction: Direction) -> Relation<'_> {
-        Relation::new(self.base.adjacency(predicate, direction), self.patch.changes(predicate, direction))
+    /// A predicate's pairs in the default graph.
+    pub fn pairs(&self, predicate: TermId, direction: Direction) -> Relation<'_> {
+        self.relation(Property::by_default(predicate), direction)
     }
 
+    fn relation(&self, property: Property, direction: Direction) -> Relation<'_> {
+        Relation::new(self.base.adjacency(property, direction), self.patch.changes(property, direction))
+    }
+
+    /// Whether the default graph has it.
     pub fn contains(&self, triple: &Triple) -> bool {
         let ids = || {
             Some((
@@ -170,11 +217,11 @@ impl Index {
             ))
         };
         ids().is_some_and(|(subject, predicate, object)| {
-            self.relation(predicate, Direction::Forward).values(subject).contains(object)
+            self.pairs(predicate, Direction::Forward).values(subject).contains(object)
         })
     }
 
-    /// Visits every triple, sorted by subject, predicate and object whatever the graph's history.
+    /// Visits every triple of the default graph, sorted by subject, predicate and object whatever the graph's history.
     pub fn for_each_triple<E: From<io::Error>>(&self, mut visit: impl FnMut(Triple) -> Result<(), E>) -> Result<(), E> {
         let places: Vec<_> =
             self.patch.terms().iter().map(|bytes| self.search(bytes).unwrap_or_else(|next| next)).collect();
@@ -182,14 +229,14 @@ impl Index {
             Some(position) => (places[position as usize], false, &self.patch.terms()[position as usize][..]),
             None => (id, true, &[][..]),
         };
-        let mut predicates = self.predicates();
+        let mut predicates = self.predicates(DEFAULT_GRAPH);
         predicates.sort_by_key(order);
         let mut cursor = Cursor::default();
         let mut read = |id| self.term(id, &mut cursor).ok_or_else(damaged);
         let mut is_subject = vec![false; self.end() as usize];
         let mut relations = Vec::new();
         for predicate in predicates {
-            let relation = self.relation(predicate, Direction::Forward);
+            let relation = self.pairs(predicate, Direction::Forward);
             relation.for_each(|subject, _| is_subject[subject as usize] = true);
             relations.push((read(predicate)?, relation));
         }
@@ -216,3 +263,6 @@ impl Index {
         self.check()
     }
 }
+
+#[cfg(test)]
+mod tests;

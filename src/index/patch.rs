@@ -1,11 +1,12 @@
 //! The changes since the base was built. The file names its generation and its base.
 
 use super::file::checksum;
-use super::{Direction, TermId, Values, damaged};
+use super::{Direction, Property, TermId, Values, damaged};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -18,8 +19,8 @@ pub struct Contents {
     pub base: u64,
     /// The encoded terms that the base lacks. Their ids follow the base's.
     pub terms: Vec<Box<[u8]>>,
-    /// For each predicate, the pairs that the base lacks and those that it has but the graph has not.
-    pub predicates: BTreeMap<TermId, (Vec<Pair>, Vec<Pair>)>,
+    /// For each property, the pairs that the base lacks and those that it has but the graph has not.
+    pub properties: BTreeMap<Property, (Vec<Pair>, Vec<Pair>)>,
 }
 
 impl Contents {
@@ -36,7 +37,7 @@ impl Contents {
 pub struct Patch {
     pub contents: Contents,
     positions: OnceLock<FxHashMap<Box<[u8]>, u32>>,
-    changes: FxHashMap<TermId, [OnceLock<Changes>; 2]>,
+    changes: FxHashMap<Property, [OnceLock<Changes>; 2]>,
 }
 
 impl Patch {
@@ -48,8 +49,12 @@ impl Patch {
         if (contents.generation, contents.base) != (generation, base) {
             return Err(damaged());
         }
-        let changes = contents.predicates.keys().map(|&predicate| (predicate, Default::default())).collect();
-        Ok(Self { contents, positions: OnceLock::new(), changes })
+        Ok(Self::new(contents))
+    }
+
+    pub fn new(contents: Contents) -> Self {
+        let changes = contents.properties.keys().map(|&property| (property, Default::default())).collect();
+        Self { contents, positions: OnceLock::new(), changes }
     }
 
     pub fn terms(&self) -> &[Box<[u8]>] {
@@ -60,18 +65,19 @@ impl Patch {
         self.positions.get_or_init(|| self.terms().iter().cloned().zip(0..).collect()).get(term).copied()
     }
 
-    pub fn predicates(&self) -> impl Iterator<Item = TermId> {
-        self.contents.predicates.keys().copied()
+    pub fn properties(&self, graph: TermId) -> impl Iterator<Item = Property> {
+        let of_graph = Property { graph, predicate: 0 }..=Property { graph, predicate: TermId::MAX };
+        self.contents.properties.range(of_graph).map(|(property, _)| *property)
     }
 
     /// How many triples were added and removed.
-    pub fn counts(&self, predicate: TermId) -> (usize, usize) {
-        self.contents.predicates.get(&predicate).map_or((0, 0), |(added, removed)| (added.len(), removed.len()))
+    pub fn counts(&self, property: Property) -> (usize, usize) {
+        self.contents.properties.get(&property).map_or((0, 0), |(added, removed)| (added.len(), removed.len()))
     }
 
-    pub fn changes(&self, predicate: TermId, direction: Direction) -> Option<&Changes> {
-        let slot = &self.changes.get(&predicate)?[direction as usize];
-        Some(slot.get_or_init(|| Changes::new(&self.contents.predicates[&predicate], direction)))
+    pub fn changes(&self, property: Property, direction: Direction) -> Option<&Changes> {
+        let slot = &self.changes.get(&property)?[direction as usize];
+        Some(slot.get_or_init(|| Changes::new(&self.contents.properties[&property], direction)))
     }
 }
 
@@ -93,7 +99,7 @@ struct PairChanges {
 }
 
 impl Changes {
-    fn new((added, removed): &(Vec<Pair>, Vec<Pair>), direction: Direction) -> Self {
+    pub fn new((added, removed): &(Vec<Pair>, Vec<Pair>), direction: Direction) -> Self {
         let keyed = |&(subject, object): &Pair| {
             if direction == Direction::Forward { (subject, object) } else { (object, subject) }
         };
@@ -107,8 +113,9 @@ impl Changes {
         Self { filter, keys, by_key }
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = TermId> {
-        self.keys.iter().copied()
+    pub fn keys_within(&self, range: &RangeInclusive<TermId>) -> &[TermId] {
+        let start = self.keys.partition_point(|key| key < range.start());
+        &self.keys[start..self.keys.partition_point(|key| key <= range.end()).max(start)]
     }
 
     /// A key's values, if they are no longer the `stored` ones.

@@ -1,10 +1,11 @@
 //! One predicate's pairs as they are now: the base's, with the patch's changes.
 
-use super::adjacency::Adjacency;
+use super::adjacency::{Adjacency, PairCount};
 use super::batch::{BATCH, Batch, Places};
 use super::packed::Packed;
 use super::patch::Changes;
 use super::{ALL_IDS, TermId};
+use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +21,7 @@ impl Direction {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Relation<'a> {
     base: Adjacency<'a>,
     changes: Option<&'a Changes>,
@@ -45,48 +46,71 @@ impl<'a> Relation<'a> {
         self.changes.and_then(|changes| changes.apply(key, stored)).map_or(stored, Values::Listed)
     }
 
-    /// Visits the keys with their values, in batches, while `visit` returns true. It is also told
-    /// where each batch starts among the keys.
-    pub fn batches_of(&self, keys: &[TermId], mut visit: impl FnMut(usize, Batch<'_>) -> bool) -> bool {
-        let (mut places, mut at) = (Places::new(), 0);
+    /// Visits the keys with their values, in batches, until `visit` fails. It is also told where each batch starts among
+    /// the keys.
+    pub fn batches_of<E>(
+        &self,
+        keys: &[TermId],
+        mut visit: impl FnMut(usize, Batch<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut places = Places::new();
+        let mut at = 0;
         while at < keys.len() {
             let next = &keys[at..keys.len().min(at + BATCH)];
             let changed = self.changes.and_then(|changes| next.iter().position(|&key| changes.may_have(key)));
-            let goes_on = match &next[..changed.unwrap_or(next.len())] {
-                [] => self.alone(next[0], |batch| visit(at, batch)),
-                stored => {
-                    self.base.locate(stored, &mut places);
-                    visit(at, self.stored(stored, &places))
-                }
-            };
-            if !goes_on {
-                return false;
+            let unchanged = &next[..changed.unwrap_or(next.len())];
+            if unchanged.is_empty() {
+                self.alone(next[0], |batch| visit(at, batch))?;
+                at += 1;
+            } else {
+                self.base.locate(unchanged, &mut places);
+                visit(at, self.stored(unchanged, &places))?;
+                at += unchanged.len();
             }
-            at += changed.map_or(next.len(), |before| before.max(1));
         }
-        true
+        Ok(())
     }
 
-    /// Visits the keys of a range in order, in batches, while `visit` returns true. A key may have no values.
-    pub fn batches_within(&self, range: RangeInclusive<TermId>, mut visit: impl FnMut(Batch<'_>) -> bool) -> bool {
-        let changed = self.changes.into_iter().flat_map(Changes::keys).filter(|key| range.contains(key));
-        let (mut keys, mut places, mut from) = ([0; BATCH], Places::new(), Some(*range.start()));
+    /// Visits the keys of a range in order, in batches, until `visit` fails. A key may have no values.
+    pub fn batches_within<E>(
+        &self,
+        range: RangeInclusive<TermId>,
+        mut visit: impl FnMut(Batch<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut keys = [0; BATCH];
+        let mut places = Places::new();
+        let mut from = Some(*range.start());
         // Between two changed keys, the base is as it was.
-        changed.map(Some).chain([None]).all(|changed| {
+        for changed in self.changed_within(&range).iter().copied().map(Some).chain([None]) {
             let to = changed.map_or(*range.end(), |key| key - 1);
             while let Some(least) = from.filter(|&least| least <= to)
                 && let count @ 1.. = self.base.list(least, to, &mut keys, &mut places)
             {
-                if !visit(self.stored(&keys[..count], &places)) {
-                    return false;
-                }
+                visit(self.stored(&keys[..count], &places))?;
                 from = keys[count - 1].checked_add(1);
             }
-            changed.is_none_or(|key| {
+            if let Some(key) = changed {
                 from = key.checked_add(1);
-                self.alone(key, &mut visit)
-            })
-        })
+                self.alone(key, &mut visit)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn changed_within(&self, range: &RangeInclusive<TermId>) -> &[TermId] {
+        self.changes.map_or(&[], |changes| changes.keys_within(range))
+    }
+
+    /// How many keys of a range have values, and how many pairs they have, without reading the base's.
+    pub fn count_within(&self, range: &RangeInclusive<TermId>) -> PairCount {
+        let mut count = self.base.count_within(range);
+        for &key in self.changed_within(range) {
+            let (start, end) = self.base.bounds(key);
+            let now = self.values(key).len();
+            count.keys = count.keys + usize::from(now > 0) - usize::from(end > start);
+            count.pairs = count.pairs + now - (end - start);
+        }
+        count
     }
 
     fn stored<'r>(&'r self, keys: &'r [TermId], places: &'r Places) -> Batch<'r> {
@@ -94,32 +118,33 @@ impl<'a> Relation<'a> {
         Batch { keys, starts: &places.starts[..keys.len()], lens: &places.lens[..keys.len()], values }
     }
 
-    fn alone(&self, key: TermId, visit: impl FnOnce(Batch<'_>) -> bool) -> bool {
+    fn alone<T>(&self, key: TermId, visit: impl FnOnce(Batch<'_>) -> T) -> T {
         let values = self.values(key);
         visit(Batch { keys: &[key], starts: &[0], lens: &[values.len() as u32], values })
     }
 
-    /// Visits each key that has values, in order, while `visit` returns true.
-    pub fn all(&self, mut visit: impl FnMut(TermId, Values<'_>) -> bool) -> bool {
-        self.batches_within(ALL_IDS, |batch| {
-            (0..batch.keys.len()).all(|at| batch.lens[at] == 0 || visit(batch.keys[at], batch.values_at(at)))
-        })
+    /// The first key of a range by which it has had that many of the base's pairs, or else its last.
+    pub fn key_after(&self, range: &RangeInclusive<TermId>, pairs: usize) -> TermId {
+        let (mut low, mut high) = (*range.start(), *range.end());
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.base.count_within(&(*range.start()..=middle)).pairs < pairs {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
     }
 
-    /// All ids, in about that many ranges with a like share of the keys.
-    pub fn cut_up(&self, pieces: usize) -> Vec<RangeInclusive<TermId>> {
-        let mut ends: Vec<_> = (1..pieces).map(|piece| self.base.key_at(piece as f64 / pieces as f64)).collect();
-        ends.push(TermId::MAX);
-        ends.dedup();
-        let starts = [0].into_iter().chain(ends.clone());
-        starts.zip(ends).map(|(before, end)| before + 1..=end).collect()
-    }
-
+    /// Visits each key that has values, in order.
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(TermId, Values<'_>)) {
-        self.all(|key, values| {
-            visit(key, values);
-            true
+        let Ok(()) = self.batches_within(ALL_IDS, |batch| {
+            for at in (0..batch.keys.len()).filter(|&at| batch.lens[at] > 0) {
+                visit(batch.keys[at], batch.values_at(at));
+            }
+            Ok::<_, Infallible>(())
         });
     }
 }

@@ -40,6 +40,10 @@ impl Editing {
         self.draft.graph()
     }
 
+    pub fn index(&self) -> Option<crate::index::Index> {
+        self.draft.index()
+    }
+
     pub fn apply(&mut self, delta: Delta) -> Result<()> {
         let distinct = |quads: Vec<Quad>| quads.into_iter().map(term::canonical_quad).collect::<FxHashSet<_>>();
         let (remove, insert) = (distinct(delta.remove), distinct(delta.insert));

@@ -13,7 +13,7 @@ use std::cell::LazyCell;
 /// The line of each such row, and what is absent. `view` and `index` have the rows applied.
 pub fn unmatched(view: &View<'_>, index: &Index, rows: &[(u64, Correction)]) -> Result<Vec<(u64, String)>> {
     let backward =
-        |predicate: NamedNodeRef<'_>| index.id(predicate.into()).map(|id| index.relation(id, Direction::Backward));
+        |predicate: NamedNodeRef<'_>| index.id(predicate.into()).map(|id| index.pairs(id, Direction::Backward));
     let is_mentioned = |id: &Id| -> Result<bool> {
         let iri = index.id(NamedNode::new_unchecked(id.iri(&view.settings.base)).as_ref().into());
         let is_alias = iri.zip(backward(owl::SAME_AS)).is_some_and(|(iri, same)| !same.values(iri).is_empty());

@@ -1,8 +1,8 @@
 //! Likely reasons for an answer that is right by the standard, and empty.
 
-use super::{Data, Evaluator};
+use super::Evaluator;
 use crate::failure::suggestion;
-use crate::index::Cursor;
+use crate::index::{Cursor, GraphView};
 use crate::sparql::algebra;
 use crate::term;
 use crate::vocab::{abbreviate, dblp, dcterms, xsd};
@@ -63,16 +63,16 @@ fn required(pattern: &GraphPattern) -> Vec<&TriplePattern> {
 }
 
 fn absent_predicates(evaluator: &Evaluator, pattern: &GraphPattern) -> Vec<String> {
-    let Data::Generation(generation) = &evaluator.data else { return Vec::new() };
-    let Some(index) = generation.index() else { return Vec::new() };
+    let Some(index) = evaluator.index() else { return Vec::new() };
+    let graph = GraphView::default_graph(index.clone());
     let spell = |iri: &str| abbreviate(iri).unwrap_or_else(|| format!("<{iri}>"));
     let used = required(pattern).into_iter().filter_map(|triple| match &triple.predicate {
         NamedNodePattern::NamedNode(predicate) => Some(predicate),
         NamedNodePattern::Variable(_) => None,
     });
-    let is_held = |id| index.statistics(id).triples > 0;
+    let is_held = |id| graph.size(id) > 0;
     let hint = |absent: &oxigraph::model::NamedNode| {
-        let held = index
+        let held = graph
             .predicates()
             .into_iter()
             .filter(|&id| is_held(id))

@@ -6,9 +6,10 @@ mod federation;
 mod graph_store;
 mod hints;
 mod identifiers;
-mod ordering;
 mod parse;
+mod reference;
 pub mod saved;
+mod standard;
 mod update;
 
 pub use dblp::ask_dblp;
@@ -18,15 +19,16 @@ pub use hints::hints;
 pub use identifiers::{minted_name, resolve};
 pub use parse::{Dataset, parse_query};
 pub use update::update;
+#[cfg(test)]
+pub use {reference::reference_evaluator, standard::standardise};
 
-use crate::engine;
-use crate::failure::Failure;
+use crate::engine::{self, Allowance, Environment, Evaluation, Halt};
+use crate::failure::{Cause, Failure};
+use crate::index::Index;
 use crate::remote::Policy;
 use crate::sparql::replay::{Replays, Rows};
-use crate::sparql::{algebra, functions};
 use crate::store::Generation;
 use oxigraph::model::Term;
-use oxigraph::sparql::SparqlEvaluator;
 use oxigraph::store::Store;
 use serde::{Deserialize, Serialize};
 use spareval::QueryResults;
@@ -55,8 +57,8 @@ pub struct Notes {
 #[derive(Clone)]
 pub enum Data {
     Generation(Arc<Generation>),
-    /// A write in progress, which has no index yet.
-    Draft(Store),
+    /// A write in progress, with an index of its changes so far if the store has a usable one.
+    Draft(Store, Option<Arc<Index>>),
 }
 
 pub struct Evaluator {
@@ -84,8 +86,15 @@ impl Evaluator {
     fn graph(&self) -> Result<&Store, Failure> {
         Ok(match &self.data {
             Data::Generation(generation) => generation.graph()?,
-            Data::Draft(graph) => graph,
+            Data::Draft(graph, _) => graph,
         })
+    }
+
+    fn index(&self) -> Option<Arc<Index>> {
+        match &self.data {
+            Data::Generation(generation) => generation.index(),
+            Data::Draft(_, index) => index.clone(),
+        }
     }
 
     pub fn evaluate(&self, mut query: Query) -> Result<QueryResults<'static>, Failure> {
@@ -108,49 +117,54 @@ impl Evaluator {
     }
 
     fn evaluate_locally(&self, mut query: Query, replays: &Replays) -> Result<QueryResults<'static>, Failure> {
-        let why_not = match &self.data {
-            _ if self.options.reference_only => "--engine asks for it".to_owned(),
-            Data::Draft(_) => "an update has to see its own changes".to_owned(),
-            Data::Generation(generation) => {
-                // A table shares the memory with its successor and with the row numbers between them.
-                let most_cells = self
-                    .options
-                    .max_megabytes
-                    .map_or(usize::MAX / 2, |megabytes| (megabytes as usize).saturating_mul(1 << 20) / 16);
-                let settings = engine::Allowance { most_cells, explain: self.notes().explanation.is_some() };
-                match generation
-                    .index()
-                    .map_or(Err(engine::Declined::Damaged), |index| engine::evaluate(index, &query, replays, settings))
-                {
-                    Ok((results, plan)) => {
-                        self.explain(|| format!("engine: offprint, whose operators cover the whole query\n{plan}"));
-                        return Ok(results);
-                    }
-                    Err(declined) => {
-                        self.notes().index_unusable |= declined == engine::Declined::Damaged;
-                        declined.to_string()
-                    }
-                }
+        standard::standardise(&mut query);
+        let why_not = if self.options.reference_only {
+            "--engine asks for it".to_owned()
+        } else {
+            match self.evaluate_by_index(&query, replays)? {
+                Ok(results) => return Ok(results),
+                Err(halt) => halt.to_string(),
             }
         };
         self.notes().used_reference = true;
         self.explain(|| format!("engine: oxigraph, since {why_not}"));
-        let evaluator = reference_evaluator(&mut query);
+        let evaluator = reference::reference_evaluator(&mut query, self.graph()?)?;
         Ok(evaluator
             .with_default_service_handler(replays.clone())
             .for_query(query)
             .on_store(self.graph()?)
             .execute()?)
     }
-}
 
-/// Oxigraph's evaluator with our functions, for a query that is rewritten to suit it.
-pub fn reference_evaluator(query: &mut Query) -> SparqlEvaluator {
-    ordering::make_total(algebra::root_mut(query));
-    let added = functions::ALL.into_iter().chain([ordering::KIND_FUNCTION]);
-    added.fold(SparqlEvaluator::new(), |evaluator, (name, function)| {
-        evaluator.with_custom_function(name.into(), function)
-    })
+    /// The inner error is a reason to leave the query to oxigraph.
+    fn evaluate_by_index(
+        &self,
+        query: &Query,
+        replays: &Replays,
+    ) -> Result<Result<QueryResults<'static>, Halt>, Failure> {
+        let Some(index) = self.index() else {
+            self.notes().index_unusable = true;
+            return Ok(Err(Halt::Damaged));
+        };
+        let mut all_graphs = None;
+        if engine::needs_empty_graphs(query) {
+            all_graphs = Some(self.graph()?.named_graphs().map(|name| name.map(Term::from)).collect::<Result<_, _>>()?);
+        }
+        let explain = self.notes().explanation.is_some();
+        let allowance = Allowance { megabytes: self.options.max_megabytes, deadline: self.deadline, explain };
+        let Evaluation { results, plan } =
+            engine::evaluate(Environment::new(index, query, all_graphs, replays.clone(), allowance), query);
+        if let Err(halt @ (Halt::Damaged | Halt::NotCovered(_))) = results {
+            self.notes().index_unusable |= halt == Halt::Damaged;
+            return Ok(Err(halt));
+        }
+        self.explain(|| format!("engine: offprint, whose operators cover the whole query\n{plan}"));
+        match results {
+            Ok(results) => Ok(Ok(results)),
+            Err(halt @ Halt::OutOfTime) => Err(Cause::Timeout.because(halt)),
+            Err(halt) => Err(Cause::TooHeavy.because(halt)),
+        }
+    }
 }
 
 /// The rows of a SELECT; nothing for another form.

@@ -1,12 +1,14 @@
 //! From text to algebra, with errors that a person can act on.
 
+use super::standard::show_aliases_to_having;
 use crate::failure::{Cause, Failure, suggestion};
+use crate::sparql::algebra;
 use crate::vocab::PREFIXES;
 use oxigraph::model::NamedNode;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use spargebra::algebra::QueryDataset;
-use spargebra::{Query, SparqlParser, SparqlSyntaxError, Update};
+use spargebra::{GraphUpdateOperation, Query, SparqlParser, SparqlSyntaxError, Update};
 use std::sync::LazyLock;
 
 static PARSER: LazyLock<SparqlParser> = LazyLock::new(|| {
@@ -52,20 +54,28 @@ fn parser(base: Option<&str>) -> SparqlParser {
 
 pub fn parse_query(text: &str, base: Option<&str>) -> Result<Query, Failure> {
     let text = text.trim_start_matches('\u{FEFF}');
-    parser(base).parse_query(text).map_err(|error| match parser(base).parse_update(text) {
+    let mut query = parser(base).parse_query(text).map_err(|error| match parser(base).parse_update(text) {
         Ok(update) if !update.operations.is_empty() => {
             Cause::Invalid.because("this is an update, not a query; send it as `update`")
         }
         _ => explain(&parser(base).parse_query(&padded(text)).err().unwrap_or(error), text),
-    })
+    })?;
+    show_aliases_to_having(algebra::root_mut(&mut query));
+    Ok(query)
 }
 
 pub fn parse_update(text: &str, base: Option<&str>) -> Result<Update, Failure> {
     let text = text.trim_start_matches('\u{FEFF}');
-    parser(base).parse_update(text).map_err(|error| match parser(base).parse_query(text) {
+    let mut update = parser(base).parse_update(text).map_err(|error| match parser(base).parse_query(text) {
         Ok(_) => Cause::Invalid.because("this is a query, not an update; send it as `query`"),
         Err(_) => explain(&parser(base).parse_update(&padded(text)).err().unwrap_or(error), text),
-    })
+    })?;
+    for operation in &mut update.operations {
+        if let GraphUpdateOperation::DeleteInsert { pattern, .. } = operation {
+            show_aliases_to_having(pattern);
+        }
+    }
+    Ok(update)
 }
 
 /// With room for the longest keyword, a fault near the end is not taken for the end itself.

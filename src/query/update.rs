@@ -16,6 +16,7 @@ use spareval::{DeleteInsertQuad, QueryEvaluator};
 use spargebra::algebra::GraphTarget;
 use spargebra::term::{self, GroundQuadPattern, QuadPattern};
 use spargebra::{GraphUpdateOperation as Operation, Query};
+use std::sync::Arc;
 use std::time::Instant;
 
 /// Applies every operation to `editing`, which the caller commits. `using` stands for USING clauses.
@@ -28,9 +29,13 @@ pub fn update(
     deadline: Option<Instant>,
 ) -> Result<Notes, Failure> {
     let (update, protocol_dataset) = (parse_update(text, base)?, using.to_algebra()?);
-    let evaluator = Evaluator::new(Data::Draft(editing.graph().clone()), options.clone(), deadline);
+    let mut notes = Notes::default();
     let mut fresh = FxHashMap::default();
     for operation in update.operations {
+        let has_pattern = matches!(operation, Operation::DeleteInsert { .. });
+        let index = if has_pattern && !options.reference_only { editing.index().map(Arc::new) } else { None };
+        let evaluator = Evaluator::new(Data::Draft(editing.graph().clone(), index), options.clone(), deadline);
+        *evaluator.notes() = notes;
         let (outcome, silent) = match operation {
             Operation::InsertData { data } => {
                 let quads = data.into_iter().map(|quad| {
@@ -70,6 +75,7 @@ pub fn update(
             Operation::Clear { silent, graph } => (clear(editing, &graph, false).map(|()| Delta::default()), silent),
             Operation::Drop { silent, graph } => (clear(editing, &graph, true).map(|()| Delta::default()), silent),
         };
+        notes = evaluator.notes().clone();
         match outcome {
             Ok(delta) => editing.apply(delta)?,
             // SILENT excuses the operation, not the store.
@@ -77,7 +83,7 @@ pub fn update(
             Err(failure) => return Err(failure),
         }
     }
-    Ok(evaluator.notes().clone())
+    Ok(notes)
 }
 
 fn graph_name(name: term::GraphName) -> GraphName {

@@ -1,8 +1,10 @@
 //! Walking SPARQL's algebra, and what can be told about a pattern's variables.
 
-use oxigraph::model::{Term, Variable};
+use oxigraph::model::{BlankNode, Term, Variable};
 use spargebra::Query;
-use spargebra::algebra::{AggregateExpression, Expression, Function, GraphPattern, OrderExpression, QueryDataset};
+use spargebra::algebra::{
+    AggregateExpression, Expression, Function, GraphPattern, OrderExpression, PropertyPathExpression, QueryDataset,
+};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
 use std::collections::BTreeSet;
 
@@ -197,6 +199,28 @@ pub fn conjuncts(expression: &Expression) -> Vec<&Expression> {
         Expression::And(a, b) => [conjuncts(a), conjuncts(b)].concat(),
         other => vec![other],
     }
+}
+
+/// Whether a path may have no steps.
+pub fn may_be_empty(path: &PropertyPathExpression) -> bool {
+    use PropertyPathExpression::*;
+    match path {
+        NamedNode(_) | NegatedPropertySet(_) => false,
+        ZeroOrMore(_) | ZeroOrOne(_) => true,
+        Reverse(inner) | OneOrMore(inner) => may_be_empty(inner),
+        Sequence(a, b) => may_be_empty(a) && may_be_empty(b),
+        Alternative(a, b) => may_be_empty(a) || may_be_empty(b),
+    }
+}
+
+/// One that no query has.
+pub fn fresh_variable() -> Variable {
+    Variable::new_unchecked(BlankNode::default().as_str())
+}
+
+/// Whether it is the name of a variable that the parser or a rewrite made, which is a long random number.
+pub fn is_generated(name: &str) -> bool {
+    name.len() > 20 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub fn is_variable(term: &TermPattern, variable: &Variable) -> bool {

@@ -1,88 +1,100 @@
-//! The order of terms in ORDER BY, which SPARQL leaves partly open and both engines share.
+//! The order of terms in ORDER BY, MIN and MAX, which SPARQL leaves partly open and both engines share.
 
+use super::calendar;
+use super::number::Number;
 use oxigraph::model::Term;
-use oxsdatatypes::{Decimal, Double, Duration};
+use oxsdatatypes::Decimal;
 use spareval::ExpressionTerm::{self, *};
 use std::cmp::Ordering;
 
-/// Terms sort by this first. Those of one kind can be compared by value.
-pub fn kind(term: &ExpressionTerm) -> String {
-    match term {
-        BlankNode(_) => "1".into(),
-        NamedNode(_) => "2".into(),
-        StringLiteral(_) => "3".into(),
-        LangStringLiteral { .. } | DirLangStringLiteral { .. } => "4".into(),
-        number if approximate(number).is_some_and(|number| !number.is_nan()) => "5".into(),
-        Triple(_) => "7".into(),
-        other => match Term::from(other.clone()) {
-            Term::Literal(literal) => format!("6{}", literal.datatype().as_str()),
-            _ => String::new(),
-        },
-    }
+/// A term's place in a total order. Terms of equal value have the same place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rank {
+    /// Blank nodes, IRIs, strings, strings with a language, numbers, other literals by datatype, and triples.
+    pub kind: String,
+    /// Of a number. It is never NaN.
+    pub roughly: f64,
+    /// Of a number that a double cannot tell from its neighbours, or of a date or a duration.
+    pub exactly: Decimal,
+    /// Of what has no value.
+    pub spelling: String,
 }
 
-fn approximate(term: &ExpressionTerm) -> Option<Double> {
-    match term {
-        IntegerLiteral(number) => Some((*number).into()),
-        DecimalLiteral(number) => Some((*number).into()),
-        FloatLiteral(number) => Some((*number).into()),
-        DoubleLiteral(number) => Some(*number),
-        _ => None,
-    }
-}
-
-fn duration(term: &ExpressionTerm) -> Option<Duration> {
-    match term {
-        DurationLiteral(duration) => Some(*duration),
-        DayTimeDurationLiteral(duration) => Some((*duration).into()),
-        YearMonthDurationLiteral(duration) => Some((*duration).into()),
-        _ => None,
-    }
-}
-
-/// As oxigraph compares: by value where that is defined, else by spelling. Only [`kind`] makes it total.
-pub fn compare(a: &ExpressionTerm, b: &ExpressionTerm) -> Ordering {
-    by_value(a, b).unwrap_or_else(|| match (Term::from(a.clone()), Term::from(b.clone())) {
-        (Term::Literal(a), Term::Literal(b)) => {
-            (a.value(), a.datatype(), a.language()).cmp(&(b.value(), b.datatype(), b.language()))
-        }
-        (Term::Triple(a), Term::Triple(b)) => {
-            let parts = |triple: oxigraph::model::Triple| {
-                [triple.subject.into(), triple.predicate.into(), triple.object].map(ExpressionTerm::from)
+impl Rank {
+    pub fn of(term: &ExpressionTerm) -> Self {
+        let of_kind =
+            |kind: &str| Self { kind: kind.into(), roughly: 0.0, exactly: Decimal::default(), spelling: String::new() };
+        let spelt = |kind: &str, spelling: String| Self { spelling, ..of_kind(kind) };
+        if let Some(number) = Number::of(term).filter(|number| !number.as_double().is_nan()) {
+            // Adding zero makes a negative zero positive.
+            return Self {
+                roughly: number.as_double() + 0.0,
+                exactly: number.as_decimal().unwrap_or_default(),
+                ..of_kind("5")
             };
-            parts(*a)
-                .iter()
-                .zip(&parts(*b))
-                .map(|(a, b)| compare(a, b))
-                .find(|order| order.is_ne())
-                .unwrap_or(Ordering::Equal)
         }
-        (a, b) => {
-            let rank = |term: &Term| (term.is_triple(), term.is_literal(), term.is_named_node());
-            rank(&a).cmp(&rank(&b))
+        let literal = match Term::from(term.clone()) {
+            Term::BlankNode(node) => return spelt("1", node.into_string()),
+            Term::NamedNode(iri) => return spelt("2", iri.into_string()),
+            Term::Triple(triple) => return spelt("7", triple.to_string()),
+            Term::Literal(literal) => literal,
+        };
+        let datatype = match term {
+            StringLiteral(text) => return spelt("3", text.clone()),
+            _ if let Some(language) = literal.language() => {
+                return spelt("4", format!("{}\0{language}", literal.value()));
+            }
+            GYearLiteral(_) | GYearMonthLiteral(_) => crate::vocab::xsd::DATE,
+            DayTimeDurationLiteral(_) | YearMonthDurationLiteral(_) => oxigraph::model::vocab::xsd::DURATION,
+            _ => literal.datatype(),
+        };
+        match calendar::seconds(term) {
+            Some(exactly) => Self { exactly, ..of_kind(&format!("6{}", datatype.as_str())) },
+            None => spelt(&format!("6{} ", datatype.as_str()), literal.value().into()),
         }
-    })
+    }
+
+    pub fn compare(&self, other: &Self) -> Ordering {
+        let by_value = self.roughly.total_cmp(&other.roughly).then(self.exactly.cmp(&other.exactly));
+        self.kind.cmp(&other.kind).then(by_value).then_with(|| self.spelling.cmp(&other.spelling))
+    }
 }
 
-fn by_value(a: &ExpressionTerm, b: &ExpressionTerm) -> Option<Ordering> {
-    match (a, b) {
-        (BlankNode(a), BlankNode(b)) => a.as_str().partial_cmp(b.as_str()),
-        (NamedNode(a), NamedNode(b)) => a.as_str().partial_cmp(b.as_str()),
-        (StringLiteral(a), StringLiteral(b)) => a.partial_cmp(b),
-        (IntegerLiteral(a), IntegerLiteral(b)) => a.partial_cmp(b),
-        (DecimalLiteral(a), DecimalLiteral(b)) => a.partial_cmp(b),
-        (IntegerLiteral(a), DecimalLiteral(b)) => Decimal::from(*a).partial_cmp(b),
-        (DecimalLiteral(a), IntegerLiteral(b)) => a.partial_cmp(&Decimal::from(*b)),
-        (DateTimeLiteral(a), DateTimeLiteral(b)) => a.partial_cmp(b),
-        (DateLiteral(a), DateLiteral(b)) => a.partial_cmp(b),
-        (TimeLiteral(a), TimeLiteral(b)) => a.partial_cmp(b),
-        (GYearLiteral(a), GYearLiteral(b)) => a.partial_cmp(b),
-        (GYearMonthLiteral(a), GYearMonthLiteral(b)) => a.partial_cmp(b),
-        (GMonthLiteral(a), GMonthLiteral(b)) => a.partial_cmp(b),
-        (GMonthDayLiteral(a), GMonthDayLiteral(b)) => a.partial_cmp(b),
-        (GDayLiteral(a), GDayLiteral(b)) => a.partial_cmp(b),
-        _ => approximate(a)
-            .zip(approximate(b))
-            .map_or_else(|| duration(a)?.partial_cmp(&duration(b)?), |(a, b)| a.partial_cmp(&b)),
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use oxigraph::model::{Literal, NamedNode};
+
+    fn rank(text: &str) -> Rank {
+        let (datatype, value) = text.split_once(' ').unwrap();
+        let datatype = NamedNode::new_unchecked(format!("http://www.w3.org/2001/XMLSchema#{datatype}"));
+        Rank::of(&Term::from(Literal::new_typed_literal(value, datatype)).into())
+    }
+
+    #[test]
+    fn values_ascend_whatever_their_types_and_zones() {
+        let ascending = [
+            "string 9",
+            "double -INF",
+            "decimal 0.333333333333333333",
+            "decimal 0.333333333333333334",
+            "float 2.5",
+            "integer 9007199254740992",
+            "integer 9007199254740993",
+            "gYear 2010",
+            "gYearMonth 2010-06",
+            "date 2024-03-02",
+            "date soon",
+            "dateTime 2020-01-01T12:00:00+05:00",
+            "dateTime 2020-01-01T08:00:00",
+            "dateTime 2020-01-01T09:00:00Z",
+            "dayTimeDuration P27D",
+            "yearMonthDuration P1M",
+            "duration P32D",
+        ];
+        for pair in ascending.windows(2) {
+            assert_eq!(rank(pair[0]).compare(&rank(pair[1])), Ordering::Less, "{pair:?}");
+        }
+        assert_eq!(rank("integer 1").compare(&rank("double 1")), Ordering::Equal);
     }
 }

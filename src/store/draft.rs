@@ -2,8 +2,8 @@
 
 use super::generation::{GRAPH_FOLDER, LEASE_FILE, build_index};
 use super::{Generation, Result, fault, sync};
-use crate::index::{Builder, Editor};
-use oxigraph::model::{GraphName, Quad, QuadRef, Triple};
+use crate::index::{Builder, Editor, Index};
+use oxigraph::model::{GraphName, Quad, Triple};
 use oxigraph::store::{StorageError, Store};
 use std::fs::{self, File};
 use std::io;
@@ -109,22 +109,25 @@ impl Draft {
         &self.graph
     }
 
+    /// The read index with the changes so far, if the generation before had a usable one.
+    pub fn index(&self) -> Option<Index> {
+        let Mode::Continuing { index: Some(editor) } = &self.mode else { return None };
+        editor.preview().ok()
+    }
+
     pub fn apply(&mut self, mut delta: Delta) -> Result<()> {
         fault::point("apply")?;
-        fn in_default(quads: &[Quad]) -> impl Iterator<Item = QuadRef<'_>> {
-            quads.iter().filter(|quad| quad.graph_name.is_default_graph()).map(Quad::as_ref)
-        }
         match &mut self.mode {
             Mode::Fresh { loader, index, whole } => {
                 debug_assert!(delta.remove.is_empty());
-                in_default(&delta.insert).try_for_each(|quad| index.add(quad.into()))?;
+                delta.insert.iter().try_for_each(|quad| index.add(quad.as_ref()))?;
                 delta.insert.retain(|quad| *whole || !quad.graph_name.is_default_graph());
                 loader.send(delta.insert)
             }
             Mode::Continuing { index } => {
                 if let Some(index) = index {
-                    in_default(&delta.remove).for_each(|quad| index.set(quad.into(), false));
-                    in_default(&delta.insert).for_each(|quad| index.set(quad.into(), true));
+                    delta.remove.iter().for_each(|quad| index.set(quad.as_ref(), false));
+                    delta.insert.iter().for_each(|quad| index.set(quad.as_ref(), true));
                 }
                 if !delta.remove.is_empty() {
                     let mut transaction = self.graph.start_transaction()?;

@@ -2,7 +2,6 @@
 
 use super::{Folder, Result, StoreError};
 use crate::index::{BASE_FILE, Builder, Index, PATCH_FILE};
-use oxigraph::model::{GraphNameRef, Triple};
 use oxigraph::store::{StorageError, Store};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -81,8 +80,8 @@ impl Generation {
 
 pub(super) fn build_index(graph: &Store, folder: &Path, number: u64) -> Result<()> {
     let mut builder = Builder::new(folder)?;
-    for quad in graph.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
-        builder.add(Triple::from(quad?).as_ref())?;
+    for quad in graph.iter() {
+        builder.add(quad?.as_ref())?;
     }
     Ok(builder.finish(number)?)
 }

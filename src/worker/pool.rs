@@ -120,7 +120,9 @@ impl Pool {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        self.setup.timeout.map(|timeout| Instant::now() + timeout)
+        // Our engine stops by itself, and needs a moment more to send the plan of what it had done.
+        let grace = Duration::from_secs(self.setup.explain.into());
+        self.setup.timeout.map(|timeout| Instant::now() + timeout + grace)
     }
 
     pub fn timed_out(&self) -> Failure {
@@ -228,6 +230,7 @@ impl RunningJob {
             let Ok((frame, data)) = read else { return Err(worker.cause_of_death(&self.pool.setup).await) };
             let (outcome, notes) = match frame {
                 Frame::End(notes) => (Ok((None, None)), notes),
+                Frame::Failed(Failure { cause: Cause::Timeout, .. }, notes) => (Err(self.pool.timed_out()), notes),
                 Frame::Failed(failure, notes) => (Err(failure), notes),
                 Frame::Committing => {
                     self.deadline = None;

@@ -1,23 +1,23 @@
 //! From SPARQL's expression to our tree.
 
-use super::{Arithmetic, Bounds, Context, Expression, IdTest, Native, Tree, Value};
-use crate::engine::Declined;
-use crate::engine::terms::Terms;
+use super::uniform::uniform_ranges;
+use super::{Context, Expression, IdTest, Native, Tree, Uniform, Value};
+use crate::engine::environment::Environment;
 use crate::engine::variables::Var;
+use crate::engine::{Flow, Halt};
+use crate::index::{Cursor, TermId};
+use crate::sparql::number::Arithmetic;
+use crate::sparql::replace::{Replacer, regex};
 use crate::sparql::{algebra, functions};
 use crate::term;
 use crate::vocab::xsd;
 use memchr::memmem::Finder;
 use oxigraph::model::{Literal, Term, Variable};
-use oxiri::Iri;
-use regex::RegexBuilder;
 use spargebra::algebra::{Expression as Source, Function, GraphPattern};
 use std::cmp::Ordering;
 
 /// Deeper expressions would overflow the stacks of the threads that share the work.
 const DEEPEST: usize = 200;
-/// Oxigraph's, so that both refuse the same patterns.
-const REGEX_SIZE_LIMIT: usize = 1_000_000;
 
 const CASTS: [&str; 17] = [
     "string",
@@ -41,34 +41,41 @@ const CASTS: [&str; 17] = [
 
 /// What compiling needs from the query around an expression.
 pub trait Scope {
-    fn terms(&mut self) -> &mut Terms;
-    /// `None` if it cannot be bound here.
-    fn variable(&mut self, variable: &Variable) -> Result<Option<Var>, Declined>;
-    /// The variable that will say whether the pattern matches.
-    fn exists(&mut self, pattern: &GraphPattern) -> Result<Var, Declined>;
-    fn now(&mut self) -> Term;
-    fn base(&self) -> Option<&Iri<String>>;
+    fn environment(&self) -> &Environment;
+    fn variable(&mut self, variable: &Variable) -> Flow<Binding>;
+    /// Variables of which one will be true if the pattern matches.
+    fn exists(&mut self, pattern: &GraphPattern) -> Flow<Vec<Var>>;
+}
+
+/// What a variable is where an expression stands.
+pub enum Binding {
+    Column(Var),
+    Given(TermId),
+    Unbound,
 }
 
 struct Compiler<'s, S> {
     scope: &'s mut S,
     inputs: Vec<Var>,
     is_cheap: bool,
+    is_volatile: bool,
     depth: usize,
 }
 
 impl Expression {
-    pub fn compile(source: &Source, scope: &mut impl Scope) -> Result<Self, Declined> {
-        let mut compiler = Compiler { scope, inputs: Vec::new(), is_cheap: true, depth: 0 };
-        let (root, Compiler { inputs, is_cheap, .. }) = (compiler.tree(source)?, compiler);
-        let index = &scope.terms().index;
-        Ok(Self {
-            bounds: Bounds::of(&root, &inputs, index),
-            id_test: IdTest::of(&root, index),
-            root,
-            inputs,
-            is_cheap,
-        })
+    pub fn compile(source: &Source, scope: &mut impl Scope) -> Flow<Self> {
+        let mut compiler = Compiler { scope, inputs: Vec::new(), is_cheap: true, is_volatile: false, depth: 0 };
+        let root = compiler.tree(source)?;
+        let Compiler { inputs, is_cheap, is_volatile, .. } = compiler;
+        let terms = &scope.environment().terms;
+        let mut uniform = Vec::new();
+        if inputs.len() == 1 && !is_volatile {
+            for ids in uniform_ranges(&root, &terms.index) {
+                let holds = Context::new(terms, &[&[*ids.start()]]).test(&root) == Some(true);
+                uniform.push(Uniform { ids, holds });
+            }
+        }
+        Ok(Self { id_test: IdTest::of(&root, &terms.index), root, inputs, is_cheap, is_volatile, uniform })
     }
 }
 
@@ -78,13 +85,17 @@ pub fn placeholder(position: usize) -> Variable {
 }
 
 /// sparopt converts only whole patterns.
-fn for_oxigraph(expression: Source) -> Result<sparopt::algebra::Expression, Declined> {
+fn for_oxigraph(expression: Source) -> Flow<sparopt::algebra::Expression> {
     match (&GraphPattern::Extend { inner: Box::default(), variable: Variable::new_unchecked("value"), expression })
         .into()
     {
         sparopt::algebra::GraphPattern::Extend { expression, .. } => Ok(expression),
-        _ => Err(Declined::NotCovered("this expression")),
+        _ => Err(Halt::NotCovered("this expression")),
     }
+}
+
+fn draws_anew(source: &Source) -> bool {
+    matches!(source, Source::FunctionCall(Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode, _))
 }
 
 fn disjuncts(source: &Source) -> Vec<&Source> {
@@ -101,29 +112,38 @@ impl<S: Scope> Compiler<'_, S> {
 
     fn constant(&mut self, term: impl Into<Term>) -> Tree {
         let term = term::canonical(term.into());
-        Tree::Constant(self.scope.terms().intern(term.clone()), term.into())
+        Tree::Constant(self.scope.environment().terms.intern(term.clone()), term.into())
     }
 
-    fn trees<'a>(&mut self, sources: impl IntoIterator<Item = &'a Source>) -> Result<Vec<Tree>, Declined> {
+    fn trees<'a>(&mut self, sources: impl IntoIterator<Item = &'a Source>) -> Flow<Vec<Tree>> {
         sources.into_iter().map(|source| self.tree(source)).collect()
     }
 
-    fn tree(&mut self, source: &Source) -> Result<Tree, Declined> {
+    fn tree(&mut self, source: &Source) -> Flow<Tree> {
         self.depth += 1;
         if self.depth > DEEPEST {
-            return Err(Declined::NotCovered("so deep an expression"));
+            return Err(Halt::NotCovered("so deep an expression"));
         }
         let tree = match source {
             Source::NamedNode(iri) => self.constant(iri.clone()),
             Source::Literal(literal) => self.constant(literal.clone()),
-            Source::Variable(variable) => {
-                self.scope.variable(variable)?.map_or(Tree::Error, |var| Tree::Input(self.input(var)))
-            }
-            Source::Bound(variable) => match self.scope.variable(variable)? {
-                Some(var) => Tree::Bound(self.input(var)),
-                None => self.constant(Literal::from(false)),
+            Source::Variable(variable) => match self.scope.variable(variable)? {
+                Binding::Column(var) => Tree::Input(self.input(var)),
+                Binding::Given(id) => {
+                    let term = self.scope.environment().terms.term(id, &mut Cursor::default());
+                    term.map_or(Tree::Error, |term| Tree::Constant(id, term.into()))
+                }
+                Binding::Unbound => Tree::Error,
             },
-            Source::Exists(pattern) => self.scope.exists(pattern).map(|mark| Tree::Input(self.input(mark)))?,
+            Source::Bound(variable) => match self.scope.variable(variable)? {
+                Binding::Column(var) => Tree::Bound(self.input(var)),
+                Binding::Given(_) => self.constant(Literal::from(true)),
+                Binding::Unbound => self.constant(Literal::from(false)),
+            },
+            Source::Exists(pattern) => match self.scope.exists(pattern)?[..] {
+                [mark] => Tree::Input(self.input(mark)),
+                ref marks => Tree::Any(marks.iter().map(|&mark| Tree::Input(self.input(mark))).collect()),
+            },
             Source::And(..) => self.connective(algebra::conjuncts(source), false, Tree::All)?,
             Source::Or(..) => self.connective(disjuncts(source), true, any)?,
             Source::Not(inner) => match self.tree(inner)? {
@@ -133,16 +153,13 @@ impl<S: Scope> Compiler<'_, S> {
             Source::If(test, a, b) => Tree::If([self.tree(test)?, self.tree(a)?, self.tree(b)?].into()),
             Source::Coalesce(list) => Tree::Coalesce(self.trees(list)?),
             Source::SameTerm(a, b) => Tree::SameTerm([self.tree(a)?, self.tree(b)?].into()),
-            Source::In(_, list) if list.is_empty() => return Err(Declined::NotCovered("IN with an empty list")),
+            Source::In(_, list) if list.is_empty() => self.constant(Literal::from(false)),
             Source::In(value, list) => {
                 let equalities: Vec<_> =
                     list.iter().map(|item| Source::Equal(value.clone(), item.clone().into())).collect();
                 any(self.trees(&equalities)?)
             }
-            Source::FunctionCall(Function::Now, _) => {
-                let now = self.scope.now();
-                self.constant(now)
-            }
+            Source::FunctionCall(Function::Now, _) => self.constant(self.scope.environment().now()),
             _ => self.apply(source)?,
         };
         self.depth -= 1;
@@ -150,12 +167,7 @@ impl<S: Scope> Compiler<'_, S> {
     }
 
     /// `!BOUND(?x) || ...` is how an optional parameter is written, and is often settled before any row is read.
-    fn connective(
-        &mut self,
-        sources: Vec<&Source>,
-        deciding: bool,
-        combine: fn(Vec<Tree>) -> Tree,
-    ) -> Result<Tree, Declined> {
+    fn connective(&mut self, sources: Vec<&Source>, deciding: bool, combine: fn(Vec<Tree>) -> Tree) -> Flow<Tree> {
         let mut open = Vec::new();
         for source in sources {
             match self.tree(source)? {
@@ -172,8 +184,10 @@ impl<S: Scope> Compiler<'_, S> {
         })
     }
 
-    fn apply(&mut self, source: &Source) -> Result<Tree, Declined> {
+    fn apply(&mut self, source: &Source) -> Flow<Tree> {
         let mut operands = self.trees(algebra::operands(source))?;
+        self.is_cheap &= !matches!(source, Source::FunctionCall(function, _) if *function != Function::Str);
+        self.is_volatile |= draws_anew(source);
         let native = match source {
             Source::Equal(..) => Native::Equal,
             Source::Less(..) => Native::Compare(Ordering::is_lt),
@@ -189,7 +203,7 @@ impl<S: Scope> Compiler<'_, S> {
         };
         match (&native, &operands[..]) {
             (Native::Equal, [Tree::Input(at), Tree::Constant(id, _)] | [Tree::Constant(id, _), Tree::Input(at)])
-                if [term::IRI, term::STRING].contains(&self.scope.terms().kind(*id)) =>
+                if [term::IRI, term::STRING].contains(&self.scope.environment().terms.kind(*id)) =>
             {
                 return Ok(Tree::Among(*at, vec![*id]));
             }
@@ -201,30 +215,26 @@ impl<S: Scope> Compiler<'_, S> {
             _ => {}
         }
         let mut reference = source.clone();
-        algebra::operands_mut(&mut reference)
-            .into_iter()
-            .enumerate()
-            .for_each(|(position, operand)| *operand = placeholder(position).into());
-        let is_constant = operands.iter().all(|operand| matches!(operand, Tree::Constant(..)));
+        for (position, operand) in algebra::operands_mut(&mut reference).into_iter().enumerate() {
+            *operand = placeholder(position).into();
+        }
+        let is_constant = operands.iter().all(|operand| matches!(operand, Tree::Constant(..))) && !draws_anew(source);
         let tree = Tree::Apply { native, operands, reference: for_oxigraph(reference)? };
         if !is_constant {
             return Ok(tree);
         }
-        let value = Context::new(self.scope.terms(), &[]).evaluate(&tree).and_then(Value::into_term);
+        let value = Context::new(&self.scope.environment().terms, &[]).evaluate(&tree).and_then(Value::into_term);
         Ok(value.map_or(Tree::Error, |term| self.constant(term)))
     }
 
-    fn function(&mut self, function: &Function, operands: &[Tree]) -> Result<Native, Declined> {
-        self.is_cheap &= *function == Function::Str;
+    fn function(&self, function: &Function, operands: &[Tree]) -> Flow<Native> {
         let text = |at: usize| {
             if let Some(Tree::Constant(_, Value::Text(text))) = operands.get(at) { Some(text.as_ref()) } else { None }
         };
         Ok(match function {
-            Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode => {
-                return Err(Declined::NotCovered("RAND, UUID, STRUUID and BNODE"));
-            }
-            Function::Iri => Native::Iri(self.scope.base().cloned()),
-            Function::Custom(name) if *name == functions::FOLD && operands.len() == 1 => Native::Fold,
+            Function::Iri => Native::Iri(self.scope.environment().base.clone()),
+            Function::Custom(name) if *name == functions::FOLD && operands.len() == 1 => Native::Own(functions::fold),
+            Function::Custom(name) if *name == functions::NODE_OF_ROW => Native::Own(functions::node_of_row),
             Function::Custom(name) if *name == functions::HAS_WORDS && operands.len() == 2 => Native::HasWords,
             Function::Custom(name) => {
                 let is_cast = name
@@ -234,19 +244,20 @@ impl<S: Scope> Compiler<'_, S> {
                 return if is_cast && operands.len() == 1 {
                     Ok(if *name == xsd::INTEGER { Native::Integer } else { Native::None })
                 } else {
-                    Err(Declined::NotCovered("an unknown function"))
+                    Err(Halt::NotCovered("an unknown function"))
                 };
             }
-            Function::Regex => text(1)
-                .zip(text(2).or((operands.len() == 2).then_some("")))
-                .and_then(regex)
-                .map_or(Native::None, Native::Regex),
+            Function::Regex => {
+                let flags = if operands.len() == 2 { Some("") } else { text(2) };
+                text(1)
+                    .zip(flags)
+                    .and_then(|(pattern, flags)| regex(pattern, flags))
+                    .map_or(Native::None, Native::Regex)
+            }
             Function::Replace => {
-                let plain_replacement = text(2).is_some_and(|replacement| !replacement.contains(['$', '\\']));
-                let pattern = text(1).zip(text(3).or((operands.len() == 3).then_some(""))).and_then(regex);
-                pattern
-                    .filter(|pattern| plain_replacement && !pattern.is_match(""))
-                    .map_or(Native::None, Native::Replace)
+                let flags = if operands.len() == 3 { Some("") } else { text(3) };
+                let replacer = || Replacer::new(text(1)?, text(2)?, flags?);
+                replacer().map_or(Native::Own(functions::replace), Native::Replace)
             }
             Function::Contains if let Some(part) = text(1) => Native::Contains(Finder::new(part).into_owned().into()),
             other => Native::Function(other.clone()),
@@ -265,15 +276,4 @@ fn any(mut trees: Vec<Tree>) -> Tree {
     ids.sort_unstable();
     ids.dedup();
     Tree::Among(input, ids)
-}
-
-/// `None` for flags and patterns that are left to oxigraph.
-fn regex((pattern, flags): (&str, &str)) -> Option<regex::Regex> {
-    let mut builder = RegexBuilder::new(pattern);
-    builder
-        .size_limit(REGEX_SIZE_LIMIT)
-        .case_insensitive(flags.contains('i'))
-        .dot_matches_new_line(flags.contains('s'))
-        .multi_line(flags.contains('m'));
-    builder.build().ok().filter(|_| flags.chars().all(|flag| "ism".contains(flag)))
 }

@@ -2,9 +2,10 @@
 
 use super::compile::placeholder;
 use super::text::{RowText, Searcher};
-use super::{Native, Number, Tree, Value};
-use crate::engine::terms::{Found, Terms};
-use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of};
+use super::{Native, Tree, Value};
+use crate::engine::terms::Terms;
+use crate::index::{Cursor, TermId, UNBOUND, integer_of};
+use crate::sparql::number::Number;
 use crate::term;
 use oxigraph::model::Variable;
 use oxsdatatypes::Boolean;
@@ -64,6 +65,7 @@ impl<'a> Context<'a> {
             Tree::Constant(_, value) => value.borrowed(),
             Tree::Bound(at) => Value::Boolean(self.columns[*at][self.row] != UNBOUND),
             Tree::Error => return None,
+            Tree::Lot => Value::Number(Number::Integer(fastrand::i64(-(1 << 30)..1 << 30))),
             Tree::All(trees) => Value::Boolean(self.connective(trees, false)?),
             Tree::Any(trees) => Value::Boolean(self.connective(trees, true)?),
             Tree::Not(inner) => Value::Boolean(!self.test(inner)?),
@@ -86,7 +88,7 @@ impl<'a> Context<'a> {
         })
     }
 
-    fn test(&mut self, tree: &Tree) -> Option<bool> {
+    pub(super) fn test(&mut self, tree: &Tree) -> Option<bool> {
         self.evaluate(tree).and_then(|value| self.truth(value))
     }
 
@@ -209,13 +211,13 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// `booleans` are the ids of false and true.
-    pub fn find(&self, value: Value<'_>, booleans: [TermId; 2]) -> Found {
+    pub fn intern(&self, value: Value<'_>) -> TermId {
         match value {
-            Value::Id(id) => Found::Id(id),
-            Value::Boolean(value) => Found::Id(booleans[usize::from(value)]),
-            Value::Number(Number::Integer(integer)) if let Some(id) = inline_integer(integer) => Found::Id(id),
-            other => other.into_term().map_or(Found::Id(UNBOUND), |term| self.terms.find(&term)),
+            Value::Id(id) => id,
+            Value::Boolean(value) => self.terms.boolean(value),
+            Value::Number(Number::Integer(integer)) => self.terms.integer(integer),
+            Value::Text(text) => self.terms.intern_bytes([&[term::STRING], text.as_bytes()].concat()),
+            other => other.into_term().map_or(UNBOUND, |term| self.terms.intern_canonical(&term)),
         }
     }
 }

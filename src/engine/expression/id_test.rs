@@ -67,10 +67,10 @@ impl IdTest {
     }
 
     /// `None` for the rows that it does not settle.
-    pub fn verdicts(&self, columns: &[&[TermId]], rows: Range<usize>) -> Vec<Option<bool>> {
+    pub fn verdicts(&self, columns: &[&[TermId]]) -> Vec<Option<bool>> {
         // Without branches or borrowed values, the compiler does several rows with each instruction.
         let within = |ids: &Range<TermId>, id: TermId| id.wrapping_sub(ids.start) < ids.end - ids.start;
-        let column = |at: usize| columns[at][rows.clone()].iter().copied();
+        let column = |at: usize| columns[at].iter().copied();
         match self.clone() {
             Self::Order { operands, ordered: [some, others], if_less_equal_greater: [less, equal, greater] } => {
                 let verdict = move |a, b| {
@@ -83,7 +83,9 @@ impl IdTest {
                     }
                     [Operand::Input(a), Operand::Constant(b)] => column(a).map(move |a| verdict(a, b)).collect(),
                     [Operand::Constant(a), Operand::Input(b)] => column(b).map(move |b| verdict(a, b)).collect(),
-                    [Operand::Constant(a), Operand::Constant(b)] => vec![verdict(a, b); rows.len()],
+                    [Operand::Constant(_), Operand::Constant(_)] => {
+                        unreachable!("constants are compared while compiling")
+                    }
                 }
             }
             Self::NodeKind { input, known, ids, if_within, if_integer } => {

@@ -1,25 +1,23 @@
 //! Expressions over columns. Comparison, arithmetic and the common string functions are done here;
 //! any other function or type is left to oxigraph's, one call at a time.
 
-mod bounds;
 mod compile;
 mod evaluate;
 mod id_test;
 mod native;
-mod number;
 mod text;
+mod uniform;
 mod value;
 
-pub use bounds::Bounds;
-pub use compile::Scope;
-pub use number::{Arithmetic, Number};
+pub use compile::{Binding, Scope};
+pub use uniform::KeyRange;
 
 use super::classes::Classes;
 use super::stretches::{PARALLEL_ROWS, in_stretches, joined};
-use super::table::IdTable;
+use super::table::{Column, IdTable, gather};
 use super::terms::Terms;
 use super::variables::{Var, Vars};
-use crate::index::{TermId, is_inline};
+use crate::index::{ALL_IDS, TermId, UNBOUND, is_inline};
 use evaluate::Context;
 use id_test::IdTest;
 use native::Native;
@@ -32,8 +30,17 @@ pub struct Expression {
     inputs: Vec<Var>,
     /// Whether it calls no function but STR.
     is_cheap: bool,
-    bounds: Option<Bounds>,
+    /// Whether it has a new value each time, as RAND has.
+    is_volatile: bool,
+    /// Sorted. Only an expression of one variable has any.
+    uniform: Vec<Uniform>,
     id_test: Option<IdTest>,
+}
+
+/// Ids of its variable for which an expression has one value, and whether that is true.
+struct Uniform {
+    ids: uniform::Ids,
+    holds: bool,
 }
 
 enum Tree {
@@ -42,6 +49,8 @@ enum Tree {
     /// As an id for comparing, and decoded for computing.
     Constant(TermId, Value<'static>),
     Error,
+    /// A random integer, which sorts faster than a random double.
+    Lot,
     All(Vec<Tree>),
     Any(Vec<Tree>),
     Not(Box<Tree>),
@@ -68,7 +77,7 @@ impl Tree {
 
 impl Expression {
     fn plain(root: Tree, inputs: Vec<Var>) -> Self {
-        Self { root, inputs, is_cheap: true, bounds: None, id_test: None }
+        Self { root, inputs, is_cheap: true, is_volatile: false, uniform: Vec::new(), id_test: None }
     }
 
     pub fn same_term(a: Var, b: Var) -> Self {
@@ -77,6 +86,14 @@ impl Expression {
 
     pub fn negation(var: Var) -> Self {
         Self::plain(Tree::Not(Tree::Input(0).into()), vec![var])
+    }
+
+    pub fn lot() -> Self {
+        Self { is_volatile: true, ..Self::plain(Tree::Lot, Vec::new()) }
+    }
+
+    pub fn is_volatile(&self) -> bool {
+        self.is_volatile
     }
 
     pub fn vars(&self) -> Vars {
@@ -109,50 +126,103 @@ impl Expression {
         if let Tree::Among(at, ids) = &self.root { Some((self.inputs[*at], ids)) } else { None }
     }
 
-    pub fn bounds(&self) -> Option<&Bounds> {
-        self.bounds.as_ref()
+    /// The two variables, if it says that they differ.
+    pub fn as_inequality(&self) -> Option<Vars> {
+        let Tree::Not(inner) = &self.root else { return None };
+        let operands = match &**inner {
+            Tree::SameTerm(operands) => &operands[..],
+            Tree::Apply { native: Native::Equal, operands, .. } => operands,
+            _ => return None,
+        };
+        matches!(operands, [Tree::Input(a), Tree::Input(b)] if a != b).then(|| self.vars())
+    }
+
+    pub fn only_var(&self) -> Option<Var> {
+        if let [var] = self.inputs[..] { Some(var) } else { None }
+    }
+
+    /// The ids of its only variable that a scan before it has to find. `None` for all of them, one by one.
+    pub fn key_ranges(&self, is_filter: bool, is_last_reader: bool) -> Option<Vec<KeyRange>> {
+        let mut ranges = Vec::new();
+        let mut next = Some(*ALL_IDS.start());
+        let mut list_up_to = |next: Option<TermId>, last: TermId, are_alike: bool| {
+            ranges.extend(next.filter(|&first| first <= last).map(|first| KeyRange { ids: first..=last, are_alike }));
+        };
+        for Uniform { ids, holds } in &self.uniform {
+            let is_rejected = is_filter && !holds;
+            if is_rejected || is_last_reader {
+                list_up_to(next, ids.start() - 1, false);
+                list_up_to(Some(*ids.start()).filter(|_| !is_rejected), *ids.end(), true);
+                next = ids.end().checked_add(1);
+            }
+        }
+        list_up_to(next, *ALL_IDS.end(), false);
+        (next != Some(*ALL_IDS.start())).then_some(ranges)
     }
 
     /// For a condition that ids can settle, what they say of each row.
     pub fn verdicts_of_ids(&self, table: &IdTable) -> Option<Vec<Option<bool>>> {
-        let columns: Option<Vec<_>> = self.inputs.iter().map(|&var| table.get(var)).collect();
-        let (test, columns) = self.id_test.as_ref().zip(columns)?;
-        Some(joined(in_stretches(table.len(), PARALLEL_ROWS * 2, |rows| test.verdicts(&columns, rows))))
+        let test = self.id_test.as_ref()?;
+        let columns: Vec<_> = self.inputs.iter().map(|&var| table.get(var)).collect::<Option<_>>()?;
+        Some(test.verdicts(&columns))
     }
 
-    /// What `finish` makes of its value for each different input and, for each row, which of those
-    /// it has. Where telling rows apart would cost more than the expression, it runs for every row.
-    pub fn evaluate<T: Send>(
+    /// Its effective boolean value in each row, which is false for an error.
+    pub fn truths(&self, terms: &Terms, table: &IdTable) -> Vec<bool> {
+        self.evaluate(terms, table, |value, context| value.and_then(|value| context.truth(value)) == Some(true))
+    }
+
+    /// Its value in each row, which is unbound for an error.
+    pub fn ids(&self, terms: &Terms, table: &IdTable) -> Column {
+        self.evaluate(terms, table, |value, context| value.map_or(UNBOUND, |value| context.intern(value)))
+    }
+
+    /// What `finish` makes of its value in each row.
+    fn evaluate<T: Copy + Send + Sync>(
         &self,
         terms: &Terms,
         table: &IdTable,
         finish: impl Fn(Option<Value<'_>>, &mut Context<'_>) -> T + Sync,
-    ) -> (Vec<T>, Option<Vec<u32>>) {
-        let columns: Vec<_> = self.inputs.iter().map(|&var| table.column(var)).collect();
+    ) -> Vec<T> {
+        let mut columns: Vec<_> = self.inputs.iter().map(|&var| table.column(var)).collect();
+        if !self.uniform.is_empty() {
+            columns[0] = columns[0].iter().map(|&id| self.stand_in_for(id)).collect();
+        }
         let columns: Vec<&[TermId]> = columns.iter().map(AsRef::as_ref).collect();
+        let classes = self.classes_of(terms, &columns, table.len());
+        let rows = classes.as_ref().map(|classes| &classes.firsts[..]);
+        let least = if self.is_cheap { PARALLEL_ROWS / 4 } else { 1024 };
+        let values = joined(in_stretches(rows.map_or(table.len(), <[u32]>::len), least, |stretch| {
+            let mut context = Context::new(terms, &columns);
+            let value = |at: usize| {
+                context.row = rows.map_or(at, |rows| rows[at] as usize);
+                finish(context.evaluate(&self.root), &mut context)
+            };
+            stretch.map(value).collect()
+        }));
+        match classes {
+            Some(classes) => gather(&values, &classes.of_row),
+            None => values,
+        }
+    }
+
+    fn stand_in_for(&self, id: TermId) -> TermId {
+        let range = self.uniform.iter().find(|range| range.ids.contains(&id));
+        range.map_or(id, |range| *range.ids.start())
+    }
+
+    /// The rows that have the same value. `None` where finding them would cost more than the expression.
+    fn classes_of(&self, terms: &Terms, columns: &[&[TermId]], len: usize) -> Option<Classes> {
         let text_end = terms.index.kind_start(crate::term::TAGGED);
         let needs_no_decoding =
-            |column: &&[TermId]| column.iter().step_by(column.len() / 16 + 1).all(|&id| is_inline(id) || id < text_end);
-        let by_row = self.is_cheap && columns.len() > 1 && columns.iter().all(needs_no_decoding);
-        let all_differ = matches!(columns[..], [column] if column.is_sorted_by(|a, b| a < b));
-        let classes = (!by_row && !all_differ).then(|| match columns[..] {
+            |column: &&[TermId]| column.iter().step_by(len / 16 + 1).all(|&id| is_inline(id) || id < text_end);
+        match columns {
+            _ if self.is_volatile => None,
+            [column] if column.is_sorted_by(|a, b| a < b) => None,
             // In the order of their ids, terms are read from the dictionary in one sweep.
-            [column] if !self.is_cheap => Classes::of(&columns, table.len()).sorted_by(column),
-            _ => Classes::of(&columns, table.len()),
-        });
-        let rows = classes.as_ref().map(|classes| &classes.firsts[..]);
-        let values = in_stretches(
-            rows.map_or(table.len(), <[u32]>::len),
-            if by_row { PARALLEL_ROWS / 4 } else { 1024 },
-            |stretch| {
-                let mut context = Context::new(terms, &columns);
-                let value = |at: usize| {
-                    context.row = rows.map_or(at, |rows| rows[at] as usize);
-                    finish(context.evaluate(&self.root), &mut context)
-                };
-                stretch.map(value).collect()
-            },
-        );
-        (joined(values), classes.map(|classes| classes.of_row))
+            [column] if !self.is_cheap => Some(Classes::of(columns, len).sorted_by(|row| column[row as usize])),
+            [_, _, ..] if self.is_cheap && columns.iter().all(needs_no_decoding) => None,
+            _ => Some(Classes::of(columns, len)),
+        }
     }
 }

@@ -1,11 +1,14 @@
 //! The operations that are done here, for their usual types of operand.
 
-use super::{Arithmetic, Number, Value};
+use super::Value;
+use crate::sparql::calendar;
 use crate::sparql::functions::{self, Words};
+use crate::sparql::number::{Arithmetic, Number};
+use crate::sparql::replace::Replacer;
 use memchr::memmem::Finder;
 use oxigraph::model::{NamedNode, Term};
 use oxiri::Iri;
-use regex::{NoExpand, Regex};
+use regex::Regex;
 use spargebra::algebra::Function;
 use std::cmp::Ordering;
 
@@ -21,10 +24,11 @@ pub enum Native {
     /// CONTAINS with a constant text.
     Contains(Box<Finder<'static>>),
     Regex(Regex),
-    Replace(Regex),
+    Replace(Replacer),
     /// With the query's base.
     Iri(Option<Iri<String>>),
-    Fold,
+    /// One that both engines take from us.
+    Own(functions::Function),
     HasWords,
     /// `op:hasWords` with a constant text.
     Words(Words),
@@ -49,6 +53,11 @@ impl Native {
             (Self::Equal, [Boolean(a), Boolean(b)]) => Boolean(a == b),
             (Self::Compare(holds), [Value::Number(a), Value::Number(b)]) => Boolean(holds(a.compare(*b)?)),
             (Self::Compare(holds), [Text(a), Text(b)]) => Boolean(holds(a.cmp(b))),
+            (Self::Equal | Self::Compare(_), [Other(a), Other(b)]) if a.is_literal() && b.is_literal() => {
+                let order = calendar::compare(&(**a).clone().into(), &(**b).clone().into())?;
+                let holds = if let Self::Compare(holds) = self { *holds } else { Ordering::is_eq };
+                return Some(order.map(holds).map(Boolean));
+            }
             (Self::Arithmetic(operation), [Value::Number(a), Value::Number(b)]) => {
                 return Some(a.apply(*operation, *b).map(Value::Number));
             }
@@ -56,9 +65,8 @@ impl Native {
             (Self::Integer, [Value::Number(integer @ Number::Integer(_))]) => Value::Number(*integer),
             (Self::Contains(part), [Text(subject), _]) => Boolean(part.find(subject.as_bytes()).is_some()),
             (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject)),
-            (Self::Replace(pattern), [Text(subject), _, Text(replacement), ..]) => {
-                text(pattern.replace_all(subject, NoExpand(replacement)))
-            }
+            (Self::Replace(replacer), [Text(subject), ..]) => text(replacer.apply(subject)),
+            (Self::Replace(_), _) => return Some(own(functions::replace)),
             (Self::Function(function), _) => function_of(function, operands)?,
             (Self::Iri(_), [Other(iri)]) if iri.is_named_node() => Other(iri.clone()),
             (Self::Iri(base), [Text(iri)]) => {
@@ -73,7 +81,7 @@ impl Native {
                 let Some(Term::Literal(key)) = other.clone().into_term() else { return Some(None) };
                 Boolean(words.are_in(key.value().as_bytes()))
             }
-            (Self::Fold, _) => return Some(own(functions::fold)),
+            (Self::Own(function), _) => return Some(own(*function)),
             (Self::HasWords, _) => return Some(own(functions::has_words_of)),
             _ => return None,
         }))

@@ -1,7 +1,7 @@
 //! What an expression gives.
 
-use super::Number;
 use crate::index::TermId;
+use crate::sparql::number::Number;
 use oxigraph::model::{Literal, Term};
 use spareval::ExpressionTerm;
 use std::borrow::Cow;

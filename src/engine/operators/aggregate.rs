@@ -4,28 +4,64 @@
 use super::concatenate::concatenations;
 use super::ranks::ranks;
 use crate::engine::classes::Classes;
-use crate::engine::expression::{Arithmetic, Number};
 use crate::engine::stretches::{in_stretches, joined};
 use crate::engine::table::Column;
-use crate::engine::terms::{Found, Terms};
-use crate::index::{Cursor, TermId, UNBOUND, inline_integer, integer_of, is_inline};
-use crate::sparql::order;
+use crate::engine::terms::Terms;
+use crate::index::{Cursor, TermId, UNBOUND, integer_of, is_inline};
+use crate::sparql::number::{Arithmetic, Number};
 use crate::term;
-use oxigraph::model::{Literal, Term};
-use spareval::ExpressionTerm;
 use spargebra::algebra::AggregateFunction;
 use std::cmp::Ordering;
 
+/// Which group each row of a table is in.
 #[derive(Clone, Copy)]
-pub struct Members<'t> {
+pub struct Partition<'t> {
     pub groups: usize,
     pub rows: usize,
     /// `None` when there is just one group.
     pub of_row: Option<&'t [u32]>,
-    /// `None` when rows are counted.
-    pub values: Option<&'t [TermId]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Members<'t> {
+    pub partition: Partition<'t>,
+    pub values: &'t [TermId],
     /// `None` for 1 each. Their sum fits an `i64`.
     pub weights: Option<&'t [u64]>,
+}
+
+impl<'t> Partition<'t> {
+    pub fn of(classes: &'t Classes) -> Self {
+        Self { groups: classes.firsts.len(), rows: classes.of_row.len(), of_row: Some(&classes.of_row) }
+    }
+
+    pub fn one_of(rows: usize) -> Self {
+        Self { groups: 1, rows, of_row: None }
+    }
+
+    /// A state for each group, to which `add` has added each of its rows.
+    #[inline]
+    pub fn fold<T: Clone>(self, mut start: T, mut add: impl FnMut(&mut T, usize)) -> Vec<T> {
+        let Some(groups) = self.of_row else {
+            for row in 0..self.rows {
+                add(&mut start, row);
+            }
+            return vec![start];
+        };
+        let mut states = vec![start; self.groups];
+        for (row, &group) in groups.iter().enumerate() {
+            add(&mut states[group as usize], row);
+        }
+        states
+    }
+
+    /// The solutions of each group.
+    pub fn sizes(self, weights: Option<&[u64]>) -> Vec<u64> {
+        match weights {
+            Some(weights) => self.fold(0_u64, |size, row| *size = size.saturating_add(weights[row])),
+            None => self.fold(0, |size, _| *size += 1),
+        }
+    }
 }
 
 impl Members<'_> {
@@ -33,114 +69,91 @@ impl Members<'_> {
     fn weight(self, row: usize) -> i64 {
         self.weights.map_or(1, |weights| weights[row].cast_signed())
     }
+}
 
-    pub fn fold<T: Clone>(self, start: T, mut add: impl FnMut(&mut T, usize)) -> Vec<T> {
-        let mut states = vec![start; self.groups];
-        match self.of_row {
-            Some(groups) => groups.iter().enumerate().for_each(|(row, &group)| add(&mut states[group as usize], row)),
-            None => (0..self.rows).for_each(|row| add(&mut states[0], row)),
+/// For AVG it is the sum, of which [`means`] makes the result.
+pub fn aggregate(terms: &Terms, function: &AggregateFunction, members: Members<'_>) -> Column {
+    let Members { partition, values, .. } = members;
+    match function {
+        AggregateFunction::Count => {
+            let counts =
+                partition.fold(0, |count, row| *count += i64::from(values[row] != UNBOUND) * members.weight(row));
+            counts.into_iter().map(|count| terms.integer(count)).collect()
         }
-        states
+        AggregateFunction::Sample | AggregateFunction::Custom(_) => {
+            partition.fold(UNBOUND, |sample, row| *sample = if *sample == UNBOUND { values[row] } else { *sample })
+        }
+        AggregateFunction::Min => extreme(terms, members, Ordering::Less),
+        AggregateFunction::Max => extreme(terms, members, Ordering::Greater),
+        AggregateFunction::Sum | AggregateFunction::Avg => {
+            let sums = sums(terms, members);
+            numbered(terms, sums.len(), |group, _| sums[group])
+        }
+        AggregateFunction::GroupConcat { separator } => {
+            concatenations(terms, members, separator.as_deref().unwrap_or(" "))
+        }
     }
 }
 
-pub fn aggregate(terms: &mut Terms, function: &AggregateFunction, members: Members<'_>) -> Column {
-    let mut count = |count: i64| inline_integer(count).unwrap_or_else(|| terms.intern(Literal::from(count)));
-    let Some(values) = members.values else {
-        return members.fold(0, |count, row| *count += members.weight(row)).into_iter().map(count).collect();
-    };
-    match function {
-        AggregateFunction::Count => members
-            .fold(0, |count, row| *count += i64::from(values[row] != UNBOUND) * members.weight(row))
-            .into_iter()
-            .map(&mut count)
-            .collect(),
-        AggregateFunction::Sample | AggregateFunction::Custom(_) => {
-            members.fold(UNBOUND, |sample, row| *sample = if *sample == UNBOUND { values[row] } else { *sample })
-        }
-        AggregateFunction::Min => extreme(terms, members, values, Ordering::Less),
-        AggregateFunction::Max => extreme(terms, members, values, Ordering::Greater),
-        AggregateFunction::Sum => numbered(terms, sums(terms, members, values), |(sum, _)| sum.map(Into::into)),
-        AggregateFunction::Avg => numbered(terms, sums(terms, members, values), |(sum, count)| match count {
-            0 => Some(Number::Integer(0).into()),
-            _ => Some((*sum)?.apply(Arithmetic::Divide, Number::Integer(*count))?.into()),
-        }),
-        AggregateFunction::GroupConcat { separator } => {
-            concatenations(terms, members, values, separator.as_deref().unwrap_or(" "))
-        }
-    }
+pub fn means(terms: &Terms, sums: &[TermId], sizes: &[u64]) -> Column {
+    numbered(terms, sums.len(), |group, cursor| number(terms, sums[group], cursor)?.mean_of(sizes[group].cast_signed()))
+}
+
+fn number(terms: &Terms, id: TermId, cursor: &mut Cursor) -> Option<Number> {
+    integer_of(id).map(Number::Integer).or_else(|| Number::of(&terms.term(id, cursor)?.into()))
 }
 
 /// The id of each group's result.
-fn numbered<T: Sync>(terms: &mut Terms, states: Vec<T>, result: impl Fn(&T) -> Option<Term> + Sync) -> Column {
-    let find = |state: &T| result(state).map_or(Found::Id(UNBOUND), |term| terms.find(&term));
-    let found = joined(in_stretches(states.len(), 1024, |stretch| states[stretch].iter().map(find).collect()));
-    found.into_iter().map(|found| terms.number(found)).collect()
-}
-
-/// Each different value decoded once, and for each row which it has.
-fn decoded<T: Send>(
-    terms: &Terms,
-    values: &[TermId],
-    read: impl Fn(Term) -> Option<T> + Sync,
-) -> (Vec<Option<T>>, Vec<u32>) {
-    let Classes { of_row, firsts } = Classes::of(&[values], values.len());
-    let decode = |stretch: std::ops::Range<usize>| {
+fn numbered(terms: &Terms, groups: usize, result: impl Fn(usize, &mut Cursor) -> Option<Number> + Sync) -> Column {
+    joined(in_stretches(groups, 4096, |groups| {
         let mut cursor = Cursor::default();
-        firsts[stretch].iter().map(|&row| terms.term(values[row as usize], &mut cursor).and_then(&read)).collect()
-    };
-    (joined(in_stretches(firsts.len(), 2048, decode)), of_row)
+        let id = |group| match result(group, &mut cursor) {
+            Some(Number::Integer(integer)) => terms.integer(integer),
+            Some(other) => terms.intern_canonical(&other.into()),
+            None => UNBOUND,
+        };
+        groups.map(id).collect()
+    }))
 }
 
-/// Each group's sum and size.
-fn sums(terms: &Terms, members: Members<'_>, values: &[TermId]) -> Vec<(Option<Number>, i64)> {
-    if values.iter().all(|&id| integer_of(id).is_some()) {
-        let sums = members.fold((0, 0), |(sum, count), row| {
+fn sums(terms: &Terms, members: Members<'_>) -> Vec<Option<Number>> {
+    let Members { partition, values, .. } = members;
+    if values.iter().fold(true, |all, &id| all & is_inline(id)) {
+        let sums = partition.fold(0, |sum, row| {
             *sum += i128::from(integer_of(values[row]).unwrap_or(0)) * i128::from(members.weight(row));
-            *count += members.weight(row);
         });
-        return sums.into_iter().map(|(sum, count)| (sum.try_into().ok().map(Number::Integer), count)).collect();
+        return sums.into_iter().map(|sum| sum.try_into().ok().map(Number::Integer)).collect();
     }
-    let (numbers, of_row) = decoded(terms, values, |term| Number::of(&term.into()));
-    members.fold((Some(Number::Integer(0)), 0), |(sum, count), row| {
-        let weight = members.weight(row);
-        let add = |(sum, number): (Number, Number)| {
-            if sum.is_exact() && number.is_exact() {
-                return sum.apply(Arithmetic::Add, number.apply(Arithmetic::Multiply, Number::Integer(weight))?);
-            }
-            // Multiplying would round otherwise than oxigraph's adding does.
-            (0..weight).try_fold(sum, |sum, _| sum.apply(Arithmetic::Add, number))
+    let Classes { of_row, firsts } = Classes::of(&[values], values.len());
+    let mut cursor = Cursor::default();
+    let numbers: Vec<_> = firsts.iter().map(|&row| number(terms, values[row as usize], &mut cursor)).collect();
+    partition.fold(Some(Number::Integer(0)), |sum, row| {
+        let add = |(sum, number): (Number, Number)| match members.weight(row) {
+            1 => sum.apply(Arithmetic::Add, number),
+            weight => sum.apply(Arithmetic::Add, number.apply(Arithmetic::Multiply, Number::Integer(weight))?),
         };
         *sum = sum.zip(numbers[of_row[row] as usize]).and_then(add);
-        *count += weight;
     })
 }
 
-fn extreme(terms: &Terms, members: Members<'_>, values: &[TermId], wanted: Ordering) -> Column {
+fn extreme(terms: &Terms, Members { partition, values, .. }: Members<'_>, wanted: Ordering) -> Column {
     // Such ids are in the order of their terms.
     let text_end = terms.index.kind_start(term::TAGGED);
-    if values.iter().all(|&id| id != UNBOUND && id < text_end) || values.iter().all(|&id| is_inline(id)) {
-        let keep_best = |best: &mut TermId, row: usize| {
-            if *best == UNBOUND || values[row].cmp(best) == wanted {
-                *best = values[row];
-            }
+    let (least, greatest) =
+        values.iter().fold((TermId::MAX, UNBOUND), |(least, greatest), &id| (least.min(id), greatest.max(id)));
+    if least != UNBOUND && !values.is_empty() && (greatest < text_end || is_inline(least)) {
+        return match wanted {
+            Ordering::Less => partition.fold(TermId::MAX, |best, row| *best = values[row].min(*best)),
+            _ => partition.fold(UNBOUND, |best, row| *best = values[row].max(*best)),
         };
-        return members.fold(UNBOUND, keep_best);
     }
-    let best = |compare: &dyn Fn(usize, usize) -> Ordering| {
-        members.fold(None, |best: &mut Option<usize>, row| match *best {
-            Some(held) if values[held] == UNBOUND || (values[row] != UNBOUND && compare(row, held) != wanted) => {}
-            _ => *best = Some(row),
-        })
-    };
-    let rows = match ranks(terms, values) {
-        (ranks, false) => best(&|a, b| ranks[a].cmp(&ranks[b])),
-        // Among literals of different kinds, oxigraph's MIN and MAX go by spelling.
-        (_, true) => {
-            let (decoded, of_row) = decoded(terms, values, |term| Some(ExpressionTerm::from(term)));
-            let at = |row: usize| decoded[of_row[row] as usize].as_ref();
-            best(&|a, b| at(a).zip(at(b)).map_or(Ordering::Equal, |(a, b)| order::compare(a, b)))
+    let ranks = ranks(terms, values);
+    let best_rows = partition.fold(None, |best: &mut Option<usize>, row| {
+        let is_better =
+            |held: usize| values[held] != UNBOUND && (values[row] == UNBOUND || ranks[row].cmp(&ranks[held]) == wanted);
+        if best.is_none_or(is_better) {
+            *best = Some(row);
         }
-    };
-    rows.into_iter().map(|row| row.map_or(UNBOUND, |row| values[row])).collect()
+    });
+    best_rows.into_iter().map(|row| row.map_or(UNBOUND, |row| values[row])).collect()
 }

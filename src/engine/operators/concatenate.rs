@@ -1,49 +1,59 @@
-//! GROUP_CONCAT, on the terms' bytes.
+//! GROUP_CONCAT, on the terms' bytes. It joins the texts of literals and IRIs into a plain string.
 
 use super::aggregate::Members;
 use crate::engine::stretches::{in_stretches, joined};
 use crate::engine::table::Column;
-use crate::engine::terms::{Found, Terms};
-use crate::index::{Cursor, TermId, UNBOUND};
+use crate::engine::terms::Terms;
+use crate::index::{Cursor, TermId, UNBOUND, integer_of};
 use crate::term;
 
-pub fn concatenations(terms: &mut Terms, members: Members<'_>, values: &[TermId], separator: &str) -> Column {
-    let mut ends = members.fold(0, |size, _| *size += 1);
-    let mut listed = 0;
-    ends.iter_mut().for_each(|end| listed += std::mem::replace(end, listed));
+pub fn concatenations(terms: &Terms, Members { partition, values, .. }: Members<'_>, separator: &str) -> Column {
+    let starts = starts_of_groups(&partition.sizes(None));
+    let mut next_free = starts.clone();
     let mut by_group = vec![UNBOUND; values.len()];
     for (row, &id) in values.iter().enumerate() {
-        let end = &mut ends[members.of_row.map_or(0, |groups| groups[row] as usize)];
-        by_group[*end] = id;
-        *end += 1;
+        let group = partition.of_row.map_or(0, |groups| groups[row] as usize);
+        by_group[next_free[group]] = id;
+        next_free[group] += 1;
     }
-    let found = in_stretches(ends.len(), 1024, |groups| {
-        let (mut cursor, start) = (Cursor::default(), |group: usize| group.checked_sub(1).map_or(0, |at| ends[at]));
-        groups.map(|group| concatenation(terms, &by_group[start(group)..ends[group]], separator, &mut cursor)).collect()
-    });
-    joined(found).into_iter().map(|found| terms.number(found)).collect()
+    joined(in_stretches(partition.groups, 1024, |groups| {
+        let mut cursor = Cursor::default();
+        let id =
+            |group: usize| concatenation(terms, &by_group[starts[group]..starts[group + 1]], separator, &mut cursor);
+        groups.map(id).map(|id| id.unwrap_or(UNBOUND)).collect()
+    }))
 }
 
-/// It has a language if all its parts have the same. A part that is no string leaves it unbound.
-fn concatenation(terms: &Terms, parts: &[TermId], separator: &str, cursor: &mut Cursor) -> Found {
-    if !parts.iter().all(|&id| id != UNBOUND && [term::STRING, term::TAGGED].contains(&terms.kind(id))) {
-        return Found::Id(UNBOUND);
+/// Where each starts if they follow one another, and where the last one ends.
+fn starts_of_groups(sizes: &[u64]) -> Vec<usize> {
+    let mut starts = vec![0];
+    let mut end = 0;
+    for &size in sizes {
+        end += size as usize;
+        starts.push(end);
     }
-    if let [only] = parts {
-        return Found::Id(*only);
+    starts
+}
+
+/// `None` if a part has no text.
+fn concatenation(terms: &Terms, parts: &[TermId], separator: &str, cursor: &mut Cursor) -> Option<TermId> {
+    if parts.contains(&UNBOUND) {
+        return None;
     }
-    let (mut head, mut text) = (vec![term::STRING], Vec::new());
+    if let [only] = *parts
+        && terms.kind(only) == term::STRING
+    {
+        return Some(only);
+    }
+    let mut bytes = vec![term::STRING];
     for (position, &id) in parts.iter().enumerate() {
-        let (own_head, value) = term::split_value(terms.bytes(id, cursor));
-        if position == 0 {
-            head = own_head.to_vec();
-        } else {
-            text.extend_from_slice(separator.as_bytes());
-            if head != own_head {
-                head.splice(.., [term::STRING]);
-            }
+        if position > 0 {
+            bytes.extend_from_slice(separator.as_bytes());
         }
-        text.extend_from_slice(value);
+        match integer_of(id) {
+            Some(integer) => bytes.extend_from_slice(integer.to_string().as_bytes()),
+            None => bytes.extend_from_slice(term::text_of_encoded(terms.bytes(id, cursor))?),
+        }
     }
-    terms.find_bytes([head, text].concat())
+    Some(terms.intern_bytes(bytes))
 }

@@ -1,19 +1,15 @@
 //! BIND. An error leaves the variable unbound.
+//!
+//! Holds each new term until the query ends. Costs an evaluation for each different input in a batch.
 
 use crate::engine::expression::Expression;
-use crate::engine::table::{IdTable, gather};
-use crate::engine::terms::{Found, Terms};
+use crate::engine::table::IdTable;
+use crate::engine::terms::Terms;
 use crate::engine::variables::Var;
-use crate::index::UNBOUND;
 
-pub fn extend(terms: &mut Terms, table: IdTable, var: Var, expression: &Expression) -> IdTable {
-    if let Some(source) = expression.as_variable() {
-        return table.with_copy(var, source);
+pub fn extend(terms: &Terms, table: &IdTable, var: Var, expression: &Expression) -> IdTable {
+    match expression.as_variable() {
+        Some(source) => table.clone().with_copy(var, source),
+        None => table.clone().with(var, expression.ids(terms, table)),
     }
-    let booleans = terms.booleans();
-    let (values, classes) = expression.evaluate(terms, &table, |value, context| {
-        value.map_or(Found::Id(UNBOUND), |value| context.find(value, booleans))
-    });
-    let ids: Vec<_> = values.into_iter().map(|found| terms.number(found)).collect();
-    table.with(var, classes.map_or_else(|| ids.clone(), |classes| gather(&ids, &classes)))
 }

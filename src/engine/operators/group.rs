@@ -1,52 +1,229 @@
 //! GROUP BY. Groups come in no particular order.
+//!
+//! Holds the groups, the different values of each aggregate with DISTINCT, and the parts of a GROUP_CONCAT. Costs a
+//! constant for each row.
+//!
+//! Each thread sums up its rows in *partial* groups, which are merged at the end. A partial group is a row with the keys,
+//! one value of each aggregate with DISTINCT, the other aggregates so far, and the number of its solutions as its weight.
 
-use super::aggregate::{Members, aggregate};
-use crate::engine::Declined;
+use super::aggregate::{Members, Partition, aggregate, means};
+use super::distinct::distinct;
 use crate::engine::classes::{Classes, first_rows};
-use crate::engine::execution::Evaluated;
-use crate::engine::planning::Grouping;
-use crate::engine::table::{IdTable, gather};
+use crate::engine::execution::Source;
+use crate::engine::holder::{Holder, Pile};
+use crate::engine::planning::{Aggregate, Grouping, Operator, Place};
+use crate::engine::table::{Column, IdTable, Repeats, gather};
 use crate::engine::terms::Terms;
+use crate::engine::variables::Vars;
+use crate::engine::{Flow, Halt};
+use crate::index::{ALL_IDS, Direction};
+use spargebra::algebra::AggregateFunction;
 
-pub fn group(terms: &mut Terms, table: &IdTable, grouping: &Grouping) -> Evaluated {
-    if i64::try_from(table.solutions()).is_err() {
-        return Err(Declined::TooLarge);
+/// This many of a batch's rows show whether summing it up at once is worthwhile.
+const SAMPLE_ROWS: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Solutions,
+    Partial,
+}
+
+pub fn group(source: Source<'_, '_>, grouping: &Grouping) -> Flow<IdTable> {
+    let terms = source.execution.terms;
+    if let Some(counted) = source.timed(|| from_statistics(source, grouping)) {
+        return Ok(counted);
     }
-    let keys = table.only(grouping.keys.iter().copied().collect()).unweighted();
-    let columns: Vec<_> = keys.columns().map(|(_, column)| column).collect();
-    // Without keys there is one group, even of no rows.
-    let classes = (!grouping.keys.is_empty()).then(|| Classes::of(&columns, table.len()));
-    let mut groups = classes.as_ref().map_or_else(IdTable::unit, |classes| keys.gather(&classes.firsts));
-    let of_row = classes.as_ref().map(|classes| &classes.of_row[..]);
+    // The parts of a text keep their order, and are as long as any sum of them.
+    if grouping.aggregates.iter().any(|aggregate| matches!(aggregate.function, AggregateFunction::GroupConcat { .. })) {
+        let mut pile = Pile::default();
+        match grouping.repeats() {
+            Repeats::Ignored => pile.push(distinct(source, grouping.inputs(), None)?),
+            _ => source.fill(&mut pile)?,
+        }
+        return source.timed(|| finished(terms, grouping, &pile.take(), Stage::Solutions));
+    }
+    let mut groups = Groups::new(source, grouping);
+    source.fill(&mut groups)?;
+    source.timed(|| groups.finish())
+}
+
+/// The number of different subjects or objects of a lone triple pattern, which the index has at hand.
+fn from_statistics(source: Source<'_, '_>, grouping: &Grouping) -> Option<IdTable> {
+    let [Aggregate { var, function: AggregateFunction::Count, distinct: Some(counted), .. }] = grouping.aggregates[..]
+    else {
+        return None;
+    };
+    let [step] = source.steps else { return None };
+    let Operator::Scan(scan) = &step.operator else { return None };
+    let [Place::Var(subject), predicate, Place::Var(object)] = scan.pattern.places else { return None };
+    let direction = match counted {
+        _ if !grouping.keys.is_empty() || !source.input.is_unit() => return None,
+        vars if vars == Vars::of(subject) => Direction::Forward,
+        vars if vars == Vars::of(object) => Direction::Backward,
+        _ => return None,
+    };
+    let graph = scan.pattern.graph.as_ref().unwrap_or(source.execution.graph);
+    let count = match predicate {
+        Place::Term(predicate) => graph.relation(predicate, direction).count_within(&ALL_IDS).keys,
+        Place::Var(_) => graph.counted_keys(direction)?,
+    };
+    Some(IdTable::unit().with(var, vec![source.execution.terms.integer(count as i64)]))
+}
+
+struct Groups<'s, 'n> {
+    source: Source<'s, 'n>,
+    grouping: &'s Grouping,
+    solutions: Pile,
+    partial: Pile,
+    /// The size at which the partial groups are next merged.
+    merge_at: usize,
+}
+
+impl<'s, 'n> Groups<'s, 'n> {
+    fn new(source: Source<'s, 'n>, grouping: &'s Grouping) -> Self {
+        let merge_at = source.execution.environment.spare_cells();
+        Self { source, grouping, solutions: Pile::default(), partial: Pile::default(), merge_at }
+    }
+
+    fn is_repetitive(&self, table: &IdTable) -> bool {
+        let sample = table.only(self.grouping.telling()).unweighted().slice(0, SAMPLE_ROWS);
+        sample.len() == SAMPLE_ROWS && first_rows(&sample.ids_of(sample.vars()), SAMPLE_ROWS).len() < SAMPLE_ROWS / 4
+    }
+
+    fn sum_up_solutions(&mut self) -> Flow {
+        if self.solutions.rows > 0 {
+            let terms = self.source.execution.terms;
+            self.partial.push(summed_up(terms, self.grouping, &self.solutions.take(), Stage::Solutions)?);
+        }
+        Ok(())
+    }
+
+    fn keep_small(&mut self) -> Flow {
+        if self.solutions.cells > self.source.execution.environment.spare_cells() {
+            self.sum_up_solutions()?;
+        }
+        if self.partial.cells > self.merge_at {
+            let merged = summed_up(self.source.execution.terms, self.grouping, &self.partial.take(), Stage::Partial)?;
+            self.merge_at = self.merge_at.max(merged.cells() * 3);
+            self.partial.push(merged);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Flow<IdTable> {
+        let terms = self.source.execution.terms;
+        if self.partial.rows == 0 {
+            return finished(terms, self.grouping, &self.solutions.take(), Stage::Solutions);
+        }
+        self.sum_up_solutions()?;
+        finished(terms, self.grouping, &self.partial.take(), Stage::Partial)
+    }
+}
+
+impl Holder for Groups<'_, '_> {
+    fn empty(&self) -> Self {
+        Self::new(self.source, self.grouping)
+    }
+
+    fn add(&mut self, table: IdTable) -> Flow {
+        self.source.timed(|| {
+            if self.is_repetitive(&table) {
+                self.partial.push(summed_up(self.source.execution.terms, self.grouping, &table, Stage::Solutions)?);
+            } else {
+                self.solutions.push(table);
+            }
+            self.keep_small()
+        })
+    }
+
+    fn absorb(&mut self, later: Self) -> Flow {
+        self.solutions.append(later.solutions);
+        self.partial.append(later.partial);
+        self.source.timed(|| self.keep_small())
+    }
+}
+
+/// `None` without keys, when there is one group, even of no rows.
+fn classes_by(terms: &Terms, table: &IdTable, keys: Vars) -> Flow<Option<Classes>> {
+    if i64::try_from(table.solutions()).is_err() {
+        return Err(Halt::Uncountable);
+    }
+    if keys.is_empty() {
+        return Ok(None);
+    }
+    let columns = table.ids_of(keys);
+    let classes = Classes::of(&columns, table.len());
+    let follows_own_ids = columns.len() > 1 && columns.iter().any(|ids| ids.iter().any(|&id| terms.is_own(id)));
+    Ok(Some(if follows_own_ids { classes.sorted_by(|row| row) } else { classes }))
+}
+
+fn keys_of(table: &IdTable, keys: Vars, classes: Option<&Classes>) -> IdTable {
+    classes.map_or_else(IdTable::unit, |classes| table.only(keys).unweighted().gather(&classes.firsts))
+}
+
+/// The partial groups of some rows.
+fn summed_up(terms: &Terms, grouping: &Grouping, table: &IdTable, stage: Stage) -> Flow<IdTable> {
+    let classes = classes_by(terms, table, grouping.telling())?;
+    let partition = classes.as_ref().map_or(Partition::one_of(table.len()), Partition::of);
+    let mut groups = keys_of(table, grouping.telling(), classes.as_ref());
+    for wanted in grouping.aggregates.iter().filter(|wanted| wanted.distinct.is_none()) {
+        if let Some(column) = so_far(terms, wanted, table, partition, stage) {
+            groups = groups.with(wanted.var, column);
+        }
+    }
+    Ok(if grouping.repeats() == Repeats::Ignored { groups } else { groups.times(partition.sizes(table.weights())) })
+}
+
+/// An aggregate without DISTINCT, and a sum for an average. `None` for a count of rows, which is the group's size.
+fn so_far(
+    terms: &Terms,
+    wanted: &Aggregate,
+    table: &IdTable,
+    partition: Partition<'_>,
+    stage: Stage,
+) -> Option<Column> {
+    let input = wanted.input?;
+    Some(match stage {
+        Stage::Solutions => aggregate(
+            terms,
+            &wanted.function,
+            Members { partition, values: &table.column(input), weights: table.weights() },
+        ),
+        Stage::Partial => {
+            let function =
+                if wanted.function == AggregateFunction::Count { &AggregateFunction::Sum } else { &wanted.function };
+            aggregate(terms, function, Members { partition, values: &table.column(wanted.var), weights: None })
+        }
+    })
+}
+
+fn finished(terms: &Terms, grouping: &Grouping, table: &IdTable, stage: Stage) -> Flow<IdTable> {
+    let keys = grouping.keys.iter().copied().collect();
+    let classes = classes_by(terms, table, keys)?;
+    let partition = classes.as_ref().map_or(Partition::one_of(table.len()), Partition::of);
+    let mut groups = keys_of(table, keys, classes.as_ref());
     for wanted in &grouping.aggregates {
-        let values = wanted.input.map(|var| table.column(var));
-        let all = Members {
-            groups: groups.len(),
-            rows: table.len(),
-            of_row,
-            values: values.as_deref(),
-            weights: table.weights(),
-        };
-        let column = if let Some(vars) = wanted.distinct {
-            let telling: Vec<_> = vars.iter().filter_map(|var| table.get(var)).chain(of_row).collect();
-            let rows = first_rows(&telling, table.len());
-            let (of_row, values) =
-                (of_row.map(|groups| gather(groups, &rows)), all.values.map(|values| gather(values, &rows)));
-            aggregate(
-                terms,
-                &wanted.function,
-                Members {
-                    rows: rows.len(),
-                    of_row: of_row.as_deref(),
-                    values: values.as_deref(),
-                    weights: None,
-                    ..all
-                },
-            )
-        } else {
-            aggregate(terms, &wanted.function, all)
+        let column = match wanted.distinct {
+            None => result(terms, wanted, table, partition, stage),
+            Some(vars) => {
+                let telling: Vec<_> = partition.of_row.into_iter().chain(table.ids_of(vars)).collect();
+                let rows = first_rows(&telling, table.len());
+                let of_row = partition.of_row.map(|groups| gather(groups, &rows));
+                let different = table.only(wanted.input.into_iter().collect()).unweighted().gather(&rows);
+                let partition = Partition { rows: rows.len(), of_row: of_row.as_deref(), ..partition };
+                result(terms, wanted, &different, partition, Stage::Solutions)
+            }
         };
         groups = groups.with(wanted.var, column);
     }
     Ok(groups)
+}
+
+fn result(terms: &Terms, wanted: &Aggregate, table: &IdTable, partition: Partition<'_>, stage: Stage) -> Column {
+    let sizes = || partition.sizes(table.weights());
+    match so_far(terms, wanted, table, partition, stage) {
+        None => sizes().into_iter().map(|size| terms.integer(size.cast_signed())).collect(),
+        Some(sums) if wanted.function == AggregateFunction::Avg => means(terms, &sums, &sizes()),
+        Some(column) => column,
+    }
 }

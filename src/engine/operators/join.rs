@@ -1,116 +1,123 @@
-//! The inner join of two tables: a hash table of the right, probed by each row of the left.
+//! The inner join with VALUES, or with a pattern that has to be evaluated apart, such as an aggregate.
+//!
+//! Holds that whole side, hashed. Costs a constant for each of its rows, each row that probes it, and each match.
 
-use crate::engine::Declined;
-use crate::engine::execution::{Evaluated, Execution};
-use crate::engine::planning::Wanted;
-use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
-use crate::engine::table::{IdTable, gather};
-use crate::index::{TermId, UNBOUND};
+use super::distinct::first_of_each;
+use crate::engine::execution::{Execution, Sink, until_enough};
+use crate::engine::planning::{Operator, Side, Step, Wanted};
+use crate::engine::sharing::whole;
+use crate::engine::table::{HashedTable, IdTable, Repeats, gather};
+use crate::engine::variables::Vars;
+use crate::engine::{Flow, Halt};
+use std::sync::{Arc, PoisonError};
 
-const END: u32 = u32::MAX;
-
-type ColumnPair<'t> = (&'t [TermId], &'t [TermId]);
-
-/// Finds the rows of the right table that are compatible with a row of the left.
-pub struct Matcher<'t> {
-    pub shared: Vec<ColumnPair<'t>>,
-    /// Those of the shared columns that are hashed.
-    keys: Vec<ColumnPair<'t>>,
-    heads: Vec<u32>,
-    next: Vec<u32>,
-    /// Rows of the right table with an unbound key.
-    loose: Vec<u32>,
+pub fn join(
+    execution: Execution<'_>,
+    table: &IdTable,
+    side: &Side<'_>,
+    seed: Vars,
+    wanted: Wanted,
+    sink: Sink<'_>,
+) -> Flow {
+    if let Some(values) = side.table.filter(|_| table.is_unit()) {
+        return sink(values.clone());
+    }
+    let right = if seed.is_empty() {
+        hashed(execution, side)?
+    } else {
+        Arc::new(HashedTable::new(whole(execution, &side.steps, &first_of_each(table, seed))?))
+    };
+    join_tables(execution, table, &right, wanted, sink)
 }
 
-/// `None` if a key is unbound.
-#[inline]
-fn hash(mut ids: impl Iterator<Item = TermId>) -> Option<u64> {
-    ids.try_fold(0_u64, |hash, id| {
-        (id != UNBOUND).then(|| (hash.rotate_left(26) ^ u64::from(id)).wrapping_mul(0x9E37_79B9_7F4A_7C15))
-    })
+/// It is made once, by the first thread that needs it.
+pub fn hashed(execution: Execution<'_>, side: &Side<'_>) -> Flow<Arc<HashedTable>> {
+    let mut made = side.made.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(table) = made.get(&execution.graph.name()) {
+        return Ok(table.clone());
+    }
+    let table = match side.table {
+        Some(table) => table.clone(),
+        None => whole(execution, &side.steps, &IdTable::unit())?,
+    };
+    Ok(made.entry(execution.graph.name()).or_insert(Arc::new(HashedTable::new(table))).clone())
 }
 
-impl<'t> Matcher<'t> {
-    pub fn new(left: &'t IdTable, right: &'t IdTable) -> Self {
-        let shared: Vec<ColumnPair<'_>> =
-            left.columns().filter_map(|(var, column)| Some((column, right.get(var)?))).collect();
-        let mut keys: Vec<_> =
-            shared.iter().copied().filter(|(a, b)| !a.contains(&UNBOUND) && !b.contains(&UNBOUND)).collect();
-        if keys.is_empty() {
-            keys.extend(shared.first());
+/// Makes the sides that these steps will need, while every core is still free to help.
+pub fn prepare(execution: Execution<'_>, steps: &[Step<'_>]) -> Flow {
+    for step in steps {
+        match &step.operator {
+            Operator::Join { seed, .. } if !seed.is_empty() => {}
+            Operator::Join { side, .. } | Operator::Minus { side, .. } => drop(hashed(execution, side)?),
+            Operator::Graph { .. } => {}
+            other => other.inner().into_iter().try_for_each(|steps| prepare(execution, steps))?,
         }
-        let heads = vec![END; (right.len() * 2).next_power_of_two().max(2)];
-        let mut matcher = Self { shared, keys, heads, next: vec![END; right.len()], loose: Vec::new() };
-        for row in (0..right.len()).rev() {
-            match hash(matcher.keys.iter().map(|(_, column)| column[row])).map(|hash| matcher.bucket(hash)) {
-                Some(bucket) => matcher.next[row] = std::mem::replace(&mut matcher.heads[bucket], row as u32),
-                None => matcher.loose.push(row as u32),
+    }
+    Ok(())
+}
+
+pub fn join_tables(
+    execution: Execution<'_>,
+    left: &IdTable,
+    right: &HashedTable,
+    wanted: Wanted,
+    sink: Sink<'_>,
+) -> Flow {
+    let matcher = right.matcher(left);
+    let (left, right) = (left.only(wanted.columns), right.table.only(wanted.columns));
+    let one_is_enough = wanted.repeats == Repeats::Ignored && left.complete_vars(right.vars()) == right.vars();
+    let mut batch_rows = execution.batch_rows();
+    let mut pairs = RowPairs::default();
+    for row in 0..left.len() {
+        if one_is_enough {
+            until_enough(|| {
+                matcher.for_each(row, |other| {
+                    pairs.push(row, other);
+                    Err(Halt::Enough)
+                })
+            })?;
+            continue;
+        }
+        matcher.for_each(row, |other| {
+            pairs.push(row, other);
+            if pairs.lefts.len() < batch_rows {
+                return Ok(());
             }
-        }
-        matcher
+            batch_rows = execution.next_batch_rows();
+            sink(pairs.take_table(&left, &right))
+        })?;
     }
+    sink(pairs.take_table(&left, &right))
+}
 
-    fn bucket(&self, hash: u64) -> usize {
-        (hash >> (64 - self.heads.len().trailing_zeros())) as usize
-    }
+#[derive(Default)]
+struct RowPairs {
+    lefts: Vec<u32>,
+    rights: Vec<u32>,
+}
 
-    /// Visits each compatible row, while `visit` returns true.
+impl RowPairs {
     #[inline]
-    pub fn all(&self, row: usize, mut visit: impl FnMut(u32) -> bool) -> bool {
-        let mut visit = |other: u32| {
-            let agrees = |(a, b): &ColumnPair<'_>| {
-                a[row] == b[other as usize] || a[row] == UNBOUND || b[other as usize] == UNBOUND
-            };
-            !self.shared.iter().all(agrees) || visit(other)
-        };
-        let Some(hash) = hash(self.keys.iter().map(|(column, _)| column[row])) else {
-            return (0..self.next.len() as u32).all(visit);
-        };
-        let mut other = self.heads[self.bucket(hash)];
-        while other != END {
-            if !visit(other) {
-                return false;
-            }
-            other = self.next[other as usize];
-        }
-        self.loose.iter().copied().all(visit)
+    fn push(&mut self, left: usize, right: u32) {
+        self.lefts.push(left as u32);
+        self.rights.push(right);
     }
-}
 
-pub fn join(execution: &Execution<'_>, left: &IdTable, right: &IdTable, wanted: Wanted) -> Evaluated {
-    if left.is_unit() {
-        return Ok(right.clone());
-    }
-    let columns = (left.vars() | right.vars()) & wanted.columns;
-    let (room, cap) = (execution.room(columns.with(0).with(1)), execution.cap);
-    if (left.vars() & right.vars()).is_empty() {
-        if columns.is_empty() {
-            return Ok(IdTable::of_count(left.solutions().saturating_mul(right.solutions()), wanted.repeats));
-        } else if left.len().saturating_mul(right.len()).min(cap) > room {
-            return Err(Declined::TooLarge);
+    fn take_table(&mut self, left: &IdTable, right: &IdTable) -> IdTable {
+        let mut found = left.gather(&self.lefts);
+        for (var, column) in right.columns() {
+            let mut column = gather(column, &self.rights);
+            // Where both have a value it is the same one, and no value is the least id.
+            for (id, &own) in column.iter_mut().zip(found.get(var).unwrap_or_default()) {
+                *id = own.max(*id);
+            }
+            found = found.with(var, column);
         }
+        if let Some(weights) = right.weights() {
+            found = found.times(gather(weights, &self.rights));
+        }
+        self.lefts.clear();
+        self.rights.clear();
+        found
     }
-    let matcher = Matcher::new(left, right);
-    let parts = in_stretches(left.len(), if cap == usize::MAX { PARALLEL_ROWS / 2 } else { usize::MAX }, |mut rows| {
-        let most = (if rows.len() == left.len() { room } else { room / 2 }).min(cap);
-        let (mut lefts, mut rights) = (Vec::new(), Vec::new());
-        let is_whole = rows.all(|row| {
-            matcher.all(row, |other| {
-                lefts.push(row as u32);
-                rights.push(other);
-                lefts.len() <= most
-            })
-        });
-        (is_whole || most == cap).then_some((lefts, rights))
-    });
-    let (lefts, rights): (Vec<_>, Vec<_>) =
-        parts.into_iter().collect::<Option<Vec<_>>>().ok_or(Declined::TooLarge)?.into_iter().unzip();
-    let (lefts, rights) = (joined(lefts), joined(rights));
-    let mut found = left.only(columns).gather(&lefts);
-    for (var, column) in right.only(columns).columns() {
-        let mut column = gather(column, &rights);
-        column.iter_mut().zip(found.get(var).unwrap_or_default()).for_each(|(id, &other)| *id = other.max(*id));
-        found = found.with(var, column);
-    }
-    Ok(right.weights().into_iter().fold(found, |found, weights| found.times(gather(weights, &rights))))
 }

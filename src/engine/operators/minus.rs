@@ -1,20 +1,27 @@
 //! MINUS where a shared variable may be unbound; otherwise it is planned as an anti join.
+//!
+//! Holds its whole right side, hashed. Costs a constant for each row of either side, or all the right side for a row that
+//! leaves the hashed variable unbound.
 
-use super::join::Matcher;
-use crate::engine::execution::{Evaluated, Execution};
-use crate::engine::planning::Step;
+use super::join::hashed;
+use crate::engine::execution::Execution;
+use crate::engine::planning::Side;
 use crate::engine::stretches::positions;
 use crate::engine::table::IdTable;
 use crate::engine::variables::Vars;
+use crate::engine::{Flow, Halt};
 use crate::index::UNBOUND;
 
-pub fn minus(execution: &mut Execution<'_>, table: &IdTable, shared: Vars, steps: &[Step<'_>]) -> Evaluated {
-    let (left, right) = (table.only(shared), execution.run_whole(steps, IdTable::unit())?.only(shared));
-    let matcher = Matcher::new(&left, &right);
+pub fn minus(execution: Execution<'_>, table: &IdTable, side: &Side<'_>, shared: Vars) -> Flow<IdTable> {
+    let (left, right) = (table.only(shared), hashed(execution, side)?);
+    let matcher = right.matcher(&left);
     let stays = |row: usize| {
-        let overlaps =
-            |other: u32| matcher.shared.iter().any(|(a, b)| a[row] != UNBOUND && b[other as usize] != UNBOUND);
-        matcher.shared.iter().all(|(own, _)| own[row] == UNBOUND) || matcher.all(row, |other| !overlaps(other))
+        let stop_at_overlap = |other: u32| {
+            let overlaps =
+                matcher.shared.iter().any(|pair| pair.left[row] != UNBOUND && pair.right[other as usize] != UNBOUND);
+            if overlaps { Err(Halt::Enough) } else { Ok(()) }
+        };
+        matcher.shared.iter().all(|pair| pair.left[row] == UNBOUND) || matcher.for_each(row, stop_at_overlap).is_ok()
     };
     Ok(table.gather(&positions(table.len(), stays)))
 }

@@ -1,34 +1,74 @@
 //! The left join: each row with each of its matches, or alone.
+//!
+//! Holds the matches of some rows at a time, to put them in order. Costs what its branch does, and at most as much again
+//! for finding how many rows it can take at once.
 
-use super::accumulator::Accumulator;
-use crate::engine::Declined;
-use crate::engine::execution::{Evaluated, Execution};
+use super::counts::MatchCounts;
+use crate::engine::execution::{BATCH_ROWS, Execution, Sink, until_enough};
+use crate::engine::holder::Pile;
 use crate::engine::planning::{Branch, Wanted};
 use crate::engine::table::{IdTable, Repeats};
+use crate::engine::{Flow, Halt};
 use crate::index::UNBOUND;
 
+const MOST_MATCHES: usize = BATCH_ROWS * 8;
 const NO_MATCH: u32 = u32::MAX;
 
-pub fn optional(execution: &mut Execution<'_>, table: &IdTable, branch: &Branch<'_>, wanted: Wanted) -> Evaluated {
-    let keep = wanted.columns;
-    let is_bound = |var| table.get(var).is_some_and(|column| !column.contains(&UNBOUND));
-    if wanted.repeats != Repeats::Listed && (keep & branch.output).iter().all(is_bound) {
+pub fn optional(
+    execution: Execution<'_>,
+    table: &IdTable,
+    branch: &Branch<'_>,
+    wanted: Wanted,
+    sink: Sink<'_>,
+) -> Flow {
+    let added = wanted.columns & branch.output;
+    if wanted.repeats != Repeats::Listed && table.complete_vars(added) == added {
         if wanted.repeats == Repeats::Ignored {
-            return Ok(table.clone());
+            return sink(table.clone());
         }
-        let index = execution.terms.index.clone();
-        let tally = Accumulator::of_branch(execution, &index, table, branch)?;
-        return Ok(table.only(keep).repeated(wanted.repeats, |rows| tally.converted(rows, |count| count.max(1))));
+        let counts = MatchCounts::of_branch(execution, table, branch)?;
+        return sink(
+            table.only(wanted.columns).repeated(wanted.repeats, |rows| counts.converted(rows, |count| count.max(1))),
+        );
     }
-    let matches = execution.run_branch(branch, table)?;
-    let owners = matches.column(branch.row);
-    let mut order: Vec<u32> = (0..matches.len() as u32).collect();
-    // Only a union in the branch changes the order of rows.
+    let mut start = 0;
+    let mut window = table.len();
+    while start < table.len() {
+        let rows = table.slice(start, window);
+        let input = branch.input_from(&rows);
+        let joined = |matches: &IdTable| {
+            with_matches(&rows.only(wanted.columns), &matches.column(branch.row), &matches.only(added))
+        };
+        let mut pile = Pile::default();
+        let are_too_many = until_enough(|| {
+            execution.unhurried().run(&branch.steps, &input, &mut |matches| {
+                pile.push(matches);
+                if pile.rows > MOST_MATCHES { Err(Halt::Enough) } else { Ok(()) }
+            })
+        })?;
+        if !are_too_many {
+            window *= if pile.rows < MOST_MATCHES / 4 { 2 } else { 1 };
+            sink(joined(&pile.take()))?;
+        } else if rows.len() == 1 {
+            execution.run(&branch.steps, &input, &mut |matches| sink(joined(&matches)))?;
+        } else {
+            window = rows.len().div_ceil(8);
+            continue;
+        }
+        start += rows.len();
+    }
+    Ok(())
+}
+
+/// `owners` has the table's row of each match.
+fn with_matches(table: &IdTable, owners: &[u32], matches: &IdTable) -> IdTable {
+    let mut order: Vec<u32> = (0..owners.len() as u32).collect();
     if !owners.is_sorted() {
         order.sort_by_key(|&at| owners[at as usize]);
     }
-    let (mut rows, mut partners) = (Vec::with_capacity(table.len()), Vec::with_capacity(table.len()));
     let mut order = order.into_iter().peekable();
+    let mut rows = Vec::with_capacity(table.len());
+    let mut partners = Vec::with_capacity(table.len());
     for row in 0..table.len() as u32 {
         let before = rows.len();
         while let Some(at) = order.next_if(|&at| owners[at as usize] == row) {
@@ -40,21 +80,19 @@ pub fn optional(execution: &mut Execution<'_>, table: &IdTable, branch: &Branch<
             partners.push(NO_MATCH);
         }
     }
-    if rows.len() > execution.room((table.vars() | matches.vars()) & keep) {
-        return Err(Declined::TooLarge);
-    }
-    let mut found = table.only(keep).gather(&rows);
-    for (var, column) in matches.only(keep & branch.output).columns() {
-        // A match agrees with its row wherever that is bound.
-        let own = found.get(var);
-        if own.is_none_or(|own| own.contains(&UNBOUND)) {
-            let id = |(row, &at): (usize, &u32)| {
-                column.get(at as usize).copied().unwrap_or_else(|| own.map_or(UNBOUND, |own| own[row]))
-            };
-            let column = partners.iter().enumerate().map(id).collect();
-            found = found.with(var, column);
+    let mut found = table.gather(&rows);
+    for (var, column) in matches.columns() {
+        let mut ids: Vec<_> = partners.iter().map(|&at| column.get(at as usize).copied().unwrap_or(UNBOUND)).collect();
+        // A match agrees with its row wherever that is bound, and no value is the least id.
+        for (id, &own) in ids.iter_mut().zip(found.get(var).unwrap_or_default()) {
+            *id = own.max(*id);
         }
+        found = found.with(var, ids);
     }
-    let weights_of = |weights: &[u64]| partners.iter().map(|&at| weights.get(at as usize).map_or(1, |&n| n)).collect();
-    Ok(matches.weights().map(weights_of).into_iter().fold(found, IdTable::times))
+    match matches.weights() {
+        Some(weights) => {
+            found.times(partners.iter().map(|&at| weights.get(at as usize).copied().unwrap_or(1)).collect())
+        }
+        None => found,
+    }
 }

@@ -1,149 +1,115 @@
-//! Property paths, walked from whichever end is known, once for each different start.
+//! A repeated path or a negated set, walked from whichever end is known. It gives each pair of ends once.
+//!
+//! Holds the ends of the walks for a batch, as far as the memory can spare them. Costs a walk for each different start.
+//! Rows that leave an end unbound come after the others of their batch.
 
-use super::join::join;
-use super::scan::Known;
-use crate::engine::Declined;
-use crate::engine::execution::{Evaluated, Execution};
-use crate::engine::planning::{PathPattern, Route, Wanted};
-use crate::engine::table::{Column, IdTable};
-use crate::engine::variables::Vars;
-use crate::index::{Direction, Index, Relation, TermId};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::iter::repeat_n;
+use super::join::join_tables;
+use super::probe::Known;
+use super::walk::Walk;
+use crate::engine::Flow;
+use crate::engine::execution::{Execution, Sink};
+use crate::engine::planning::{PathPattern, Wanted};
+use crate::engine::table::{Column, HashedTable, IdTable};
+use crate::index::TermId;
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+use std::ops::Range;
 
-/// A route with its columns opened.
-enum Walk<'a> {
-    Links(Vec<Relation<'a>>),
-    Sequence(Box<Walk<'a>>, Box<Walk<'a>>),
-    Either(Box<Walk<'a>>, Box<Walk<'a>>),
-    /// A walk of no steps stays at a node of the graph: a key of one of `nodes`.
-    Repeat {
-        walk: Box<Walk<'a>>,
-        nodes: Vec<Relation<'a>>,
-        may_go_on: bool,
-    },
+pub fn path(execution: Execution<'_>, table: &IdTable, pattern: &PathPattern, wanted: Wanted, sink: Sink<'_>) -> Flow {
+    for table in &table.split_by_binding(pattern.vars()) {
+        match pattern.subject.var() {
+            Some(subject)
+                if Known::of(pattern.subject, table).is_free() && Known::of(pattern.object, table).is_free() =>
+            {
+                let starts = every_start(execution, pattern);
+                let starts = HashedTable::new(IdTable::with_len(starts.len()).with(subject, starts));
+                let walk_on = &mut |rows| walk_rows(execution, &rows, pattern, wanted, sink);
+                join_tables(execution, table, &starts, wanted.and(pattern.vars()), walk_on)?;
+            }
+            _ => walk_rows(execution, table, pattern, wanted, sink)?,
+        }
+    }
+    Ok(())
 }
 
-impl<'a> Walk<'a> {
-    fn open(route: &Route, index: &'a Index) -> Self {
-        let open = |route| Box::new(Self::open(route, index));
-        let all = |direction| index.predicates().into_iter().map(move |id| (id, index.relation(id, direction)));
-        match route {
-            Route::Link(predicate, direction) => Self::Links(vec![index.relation(*predicate, *direction)]),
-            Route::Except(excluded, direction) => {
-                Self::Links(all(*direction).filter(|(id, _)| !excluded.contains(id)).map(|(_, links)| links).collect())
-            }
-            Route::Sequence(a, b) => Self::Sequence(open(a), open(b)),
-            Route::Either(a, b) => Self::Either(open(a), open(b)),
-            Route::Repeat { route, may_stay, may_go_on } => {
-                let nodes = if *may_stay {
-                    all(Direction::Forward).chain(all(Direction::Backward)).map(|(_, links)| links).collect()
-                } else {
-                    Vec::new()
-                };
-                Self::Repeat { walk: open(route), nodes, may_go_on: *may_go_on }
-            }
-        }
-    }
-
-    /// Appends where it leads from `start`. As in oxigraph, only a sequence or a negated set reaches a node twice.
-    fn ends(&self, start: TermId, ends: &mut Column) {
-        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
-        match self {
-            Self::Links(relations) => relations.iter().for_each(|links| links.values(start).append_to(ends)),
-            Self::Sequence(a, b) => {
-                a.ends(start, &mut found);
-                found.into_iter().for_each(|middle| b.ends(middle, ends));
-            }
-            Self::Either(a, b) => {
-                [a, b].iter().for_each(|walk| walk.ends(start, &mut found));
-                ends.extend(found.into_iter().filter(|&end| seen.insert(end)));
-            }
-            Self::Repeat { walk, nodes, may_go_on } => {
-                if nodes.iter().any(|links| !links.values(start).is_empty()) {
-                    seen.insert(start);
-                    ends.push(start);
-                }
-                let (mut from, mut next) = (start, ends.len());
-                loop {
-                    walk.ends(from, &mut found);
-                    ends.extend(found.drain(..).filter(|&end| seen.insert(end)));
-                    let Some(&node) = ends.get(next).filter(|_| *may_go_on) else { break };
-                    (from, next) = (node, next + 1);
-                }
-            }
-        }
-    }
-
-    /// Appends every node that it may lead from.
-    fn starts(&self, starts: &mut Column) {
-        match self {
-            Self::Repeat { walk, nodes, .. } if nodes.is_empty() => walk.starts(starts),
-            Self::Links(relations) | Self::Repeat { nodes: relations, .. } => {
-                relations.iter().for_each(|links| links.for_each(|key, _| starts.push(key)))
-            }
-            Self::Sequence(first, _) => first.starts(starts),
-            Self::Either(a, b) => [a, b].iter().for_each(|walk| walk.starts(starts)),
-        }
-    }
+fn every_start(execution: Execution<'_>, pattern: &PathPattern) -> Column {
+    let graph = pattern.graph.as_ref().unwrap_or(execution.graph);
+    let walk = Walk::open(&pattern.route, graph);
+    let mut starts = Vec::new();
+    if walk.may_stay() { Walk::anywhere(graph) } else { walk }.starts(&mut starts);
+    starts.sort_unstable();
+    starts.dedup();
+    starts
 }
 
-pub fn path(execution: &mut Execution<'_>, table: &IdTable, pattern: &PathPattern, wanted: Wanted) -> Evaluated {
-    let index = execution.terms.index.clone();
-    let vars: Vars = [pattern.subject, pattern.object].iter().filter_map(|place| place.var()).collect();
-    let (start, end, free, route) = match (Known::of(pattern.subject, table), Known::of(pattern.object, table)) {
-        // One walk from a constant serves every row.
-        (Some(subject), Some(object))
-            if (subject.is_free() && !object.is_free())
-                || matches!((subject, object), (Known::Column(_), Known::Term(_))) =>
-        {
-            (object, subject, pattern.subject, pattern.route.reversed())
-        }
-        (Some(subject), Some(object)) if !subject.is_free() => (subject, object, pattern.object, pattern.route.clone()),
-        _ => {
-            let mut starts = Vec::new();
-            Walk::open(&pattern.route, &index).starts(&mut starts);
-            starts.sort_unstable();
-            starts.dedup();
-            let seeds = pattern
-                .subject
-                .var()
-                .map_or_else(IdTable::unit, |var| IdTable::with_len(starts.len()).with(var, starts));
-            if table.is_unit() {
-                return path(execution, &seeds, pattern, wanted);
-            }
-            let all =
-                execution.uncapped(|execution| path(execution, &seeds, pattern, Wanted { columns: vars, ..wanted }))?;
-            return join(execution, table, &all, wanted);
-        }
+/// At least one end is known.
+fn walk_rows(execution: Execution<'_>, table: &IdTable, pattern: &PathPattern, wanted: Wanted, sink: Sink<'_>) -> Flow {
+    let graph = pattern.graph.as_ref().unwrap_or(execution.graph);
+    let (subject, object) = (Known::of(pattern.subject, table), Known::of(pattern.object, table));
+    // One walk from a constant serves every row.
+    let goes_back = subject.is_free() || matches!((subject, object), (Known::Column(_), Known::Term(_)));
+    let (start, end, end_place) =
+        if goes_back { (object, subject, pattern.subject) } else { (subject, object, pattern.object) };
+    let walk = Walk::open(&if goes_back { pattern.route.reversed() } else { pattern.route.clone() }, graph);
+    // A path of no steps leads from a constant to itself, but a variable has to be a node of the graph.
+    let anywhere = OnceCell::new();
+    let may_start = |node| {
+        matches!(start, Known::Term(_))
+            || walk.leaves(node)
+            || (walk.may_stay() && anywhere.get_or_init(|| Walk::anywhere(graph)).leaves(node))
     };
-    let (walk, room) = (Walk::open(&route, &index), execution.room((table.vars() | vars).with(0)));
-    let (mut reached, mut spans) = (Vec::new(), FxHashMap::default());
-    let (mut rows, mut ends) = (Vec::new(), Vec::new());
-    for (row, from) in (0..table.len()).filter_map(|row| Some((row, start.at(row)?))) {
-        let span = spans.entry(from).or_insert_with(|| {
-            let first = reached.len();
-            walk.ends(from, &mut reached);
-            reached[first..].sort_unstable();
-            first..reached.len()
-        });
-        let found = &reached[span.clone()];
+
+    let carried = table.only(wanted.columns);
+    let mut emit = |rows: &mut Vec<u32>, ends: &mut Column| {
+        let (found, ends) = (carried.gather(&std::mem::take(rows)), std::mem::take(ends));
+        sink(if let Some(var) = end_place.var().filter(|_| end.is_free()) { found.with(var, ends) } else { found })
+    };
+    let mut reached = Reached::default();
+    let mut rows = Vec::new();
+    let mut ends = Vec::new();
+    for row in 0..table.len() {
+        let Some(from) = start.at(row).filter(|&from| may_start(from)) else { continue };
+        let found = reached.by(&walk, from, execution)?;
         match end.at(row) {
-            Some(end) => rows.extend(found.binary_search(&end).ok().map(|_| row as u32)),
+            Some(end) if found.binary_search(&end).is_ok() => rows.push(row as u32),
+            Some(_) => {}
             None => {
-                rows.extend(repeat_n(row as u32, found.len()));
                 ends.extend_from_slice(found);
+                rows.resize(ends.len(), row as u32);
             }
         }
-        if rows.len().max(reached.len()) > room {
-            return Err(Declined::TooLarge);
-        } else if rows.len() > execution.cap {
-            break;
+        if rows.len() >= execution.batch_rows() {
+            execution.next_batch_rows();
+            emit(&mut rows, &mut ends)?;
         }
     }
-    let found = table.only(wanted.columns).gather(&rows);
-    Ok(match free.var().filter(|_| end.is_free()) {
-        Some(var) => found.with(var, ends),
-        None => found,
-    })
+    emit(&mut rows, &mut ends)
+}
+
+/// The ends of the walks so far.
+#[derive(Default)]
+struct Reached {
+    ends: Column,
+    spans: FxHashMap<TermId, Range<usize>>,
+}
+
+impl Reached {
+    /// Sorted, and each once.
+    fn by(&mut self, walk: &Walk<'_>, start: TermId, execution: Execution<'_>) -> Flow<&[TermId]> {
+        if !self.spans.contains_key(&start) {
+            if self.spans.len().is_multiple_of(64) {
+                execution.environment.check_time()?;
+            }
+            if self.ends.len() > execution.environment.spare_cells() {
+                *self = Self::default();
+            }
+            let mut found = Vec::new();
+            walk.ends(start, &mut found);
+            found.sort_unstable();
+            found.dedup();
+            self.spans.insert(start, self.ends.len()..self.ends.len() + found.len());
+            self.ends.extend(found);
+        }
+        Ok(&self.ends[self.spans[&start].clone()])
+    }
 }

@@ -1,66 +1,95 @@
 //! A scan's way through the index, for each combination of known and free places.
 
-use super::matches::Matches;
-use super::scan::Known;
-use crate::engine::expression::Bounds;
-use crate::engine::stretches::PARALLEL_ROWS;
-use crate::index::{ALL_IDS, Direction, Index, Relation, TermId, Values};
-use std::ops::RangeInclusive;
+use super::matches::{MatchStart, Matches};
+use crate::engine::Flow;
+use crate::engine::expression::KeyRange;
+use crate::engine::planning::Place;
+use crate::engine::table::IdTable;
+use crate::index::{ALL_IDS, Direction, GraphView, Relation, TermId, Values};
+
+const EVERY_KEY: &[KeyRange] = &[KeyRange { ids: ALL_IDS, are_alike: false }];
+
+/// What is known of one place of a pattern.
+#[derive(Clone, Copy)]
+pub enum Known<'t> {
+    Term(TermId),
+    Column(&'t [TermId]),
+    Nothing,
+}
+
+impl<'t> Known<'t> {
+    /// The table binds the place in all its rows, or has no column for it.
+    pub fn of(place: Place, table: &'t IdTable) -> Self {
+        match place {
+            Place::Term(id) => Self::Term(id),
+            Place::Var(var) => table.get(var).map_or(Self::Nothing, Self::Column),
+        }
+    }
+
+    #[inline]
+    pub fn at(self, row: usize) -> Option<TermId> {
+        match self {
+            Self::Term(id) => Some(id),
+            Self::Column(column) => Some(column[row]),
+            Self::Nothing => None,
+        }
+    }
+
+    pub fn is_free(self) -> bool {
+        matches!(self, Self::Nothing)
+    }
+}
 
 /// One predicate's pairs, from the end that is called the key.
 struct ProbedPairs<'a> {
     predicate: TermId,
-    triples: usize,
     relation: Relation<'a>,
 }
 
 pub struct Probe<'a> {
+    graph: &'a GraphView,
+    /// Sorted by predicate.
     sources: Vec<ProbedPairs<'a>>,
     key: Known<'a>,
     predicate: Known<'a>,
     value: Known<'a>,
     /// Where a free key may lie.
-    key_ranges: &'a [RangeInclusive<TermId>],
+    key_ranges: &'a [KeyRange],
 }
 
-/// The position of a source, and some of its keys.
-pub struct Piece(usize, RangeInclusive<TermId>);
+/// Some keys of one source.
+pub struct Piece {
+    source: usize,
+    keys: KeyRange,
+}
 
 impl<'a> Probe<'a> {
-    /// `predicates` are sorted. The key is free only if the value is too.
+    /// The key is free only if the value is too.
     pub fn new(
-        index: &'a Index,
-        predicates: Vec<TermId>,
+        graph: &'a GraphView,
         direction: Direction,
-        [key, predicate, value]: [Known<'a>; 3],
-        bounds: Option<&'a Bounds>,
+        places: [Known<'a>; 3],
+        key_ranges: Option<&'a [KeyRange]>,
     ) -> Self {
-        let source = |predicate| ProbedPairs {
-            predicate,
-            triples: index.statistics(predicate).triples,
-            relation: index.relation(predicate, direction),
-        };
-        let key_ranges = bounds.map_or(&[ALL_IDS][..], |bounds| &bounds.ranges);
-        Self { sources: predicates.into_iter().map(source).collect(), key, predicate, value, key_ranges }
+        let [key, predicate, value] = places;
+        let predicates = if let Known::Term(id) = predicate { vec![id] } else { graph.predicates() };
+        let source = |predicate| ProbedPairs { predicate, relation: graph.relation(predicate, direction) };
+        let sources = predicates.into_iter().map(source).collect();
+        Self { graph, sources, key, predicate, value, key_ranges: key_ranges.unwrap_or(EVERY_KEY) }
     }
 
-    pub fn has_keys(&self) -> bool {
-        !self.key.is_free()
-    }
-
-    pub fn run(&self, rows: std::ops::Range<usize>, mut matches: Matches) -> Matches {
-        if let (Known::Column(keys), Known::Term(predicate), Known::Nothing, [ProbedPairs { relation, .. }]) =
-            (self.key, self.predicate, self.value, &self.sources[..])
-        {
-            let first = rows.start;
-            relation.batches_of(&keys[rows], |start, batch| {
-                matches.add_batch(move |at| (first + start + at) as u32, predicate, batch)
-            });
-            return matches;
+    pub fn run(&self, rows: usize, matches: &mut Matches<'_>) -> Flow {
+        if let (Known::Column(keys), Known::Term(predicate), Known::Nothing) = (self.key, self.predicate, self.value) {
+            let relation = &self.sources[0].relation;
+            return relation
+                .batches_of(keys, |start, batch| matches.add_batch(move |at| (start + at) as u32, predicate, batch));
         }
-        let _ =
-            rows.into_iter().all(|row| self.sources_of(row).iter().all(|source| self.add(row, source, &mut matches)));
-        matches
+        for row in 0..rows {
+            for source in self.sources_of(row) {
+                self.add(row, source, matches)?;
+            }
+        }
+        Ok(())
     }
 
     fn sources_of(&self, row: usize) -> &[ProbedPairs<'a>] {
@@ -70,51 +99,61 @@ impl<'a> Probe<'a> {
     }
 
     #[inline]
-    fn add(&self, row: usize, source: &ProbedPairs<'_>, matches: &mut Matches) -> bool {
-        let shared = |key| [row as u32, key, source.predicate];
+    fn add(&self, row: usize, source: &ProbedPairs<'_>, matches: &mut Matches<'_>) -> Flow {
+        let start = |key| MatchStart { row: row as u32, key, predicate: source.predicate };
         match (self.key.at(row), self.value.at(row)) {
-            (Some(key), None) => matches.add(shared(key), source.relation.values(key)),
-            (Some(key), Some(value)) => {
-                !source.relation.values(key).contains(value) || matches.add(shared(key), Values::Listed(&[value]))
+            (Some(key), None) => matches.add(start(key), source.relation.values(key)),
+            (Some(key), Some(value)) if source.relation.values(key).contains(value) => {
+                matches.add(start(key), Values::Listed(&[value]))
             }
-            (None, _) if !matches.reads_ends() => {
-                matches.add_shared(shared(0), source.triples);
-                !matches.is_full()
-            }
-            (None, _) => self.key_ranges.iter().all(|keys| add_range(row, source, keys.clone(), matches)),
+            (Some(_), Some(_)) => Ok(()),
+            (None, _) if !matches.reads_ends() => matches.add_count(start(0), self.graph.size(source.predicate)),
+            (None, _) => self.key_ranges.iter().try_for_each(|keys| add_range(row, source, keys, matches)),
         }
     }
 
-    /// A single row's scan of whole predicates, cut up for threads. Empty for any other scan.
-    pub fn pieces(&self, matches: &Matches) -> Vec<Piece> {
-        let triples: usize = self.sources.iter().map(|source| source.triples).sum();
-        if self.has_keys()
-            || matches!(self.predicate, Known::Column(_))
-            || !matches.reads_ends()
-            || triples < PARALLEL_ROWS * 4
-        {
-            return Vec::new();
-        }
-        let threads = rayon::current_num_threads();
-        let mut pieces = Vec::new();
+    /// The keys of all sources in order, in about equal shares of at least that many triples.
+    pub fn shares(&self, least: usize) -> Vec<Vec<Piece>> {
+        let size_of = |source: &ProbedPairs<'_>, keys: &KeyRange| {
+            if keys.are_alike { 1 } else { source.relation.count_within(&keys.ids).pairs }
+        };
+        let total: usize =
+            self.sources.iter().flat_map(|source| self.key_ranges.iter().map(|keys| size_of(source, keys))).sum();
+        let share_size = total.div_ceil(rayon::current_num_threads() * 2).max(least);
+        let mut shares = vec![Vec::new()];
+        let mut room = share_size;
         for (at, source) in self.sources.iter().enumerate() {
-            for cut in source.relation.cut_up((source.triples * threads).div_ceil(triples)) {
-                let within =
-                    |keys: &RangeInclusive<TermId>| *keys.start().max(cut.start())..=*keys.end().min(cut.end());
-                pieces.extend(
-                    self.key_ranges.iter().map(within).filter(|keys| !keys.is_empty()).map(|keys| Piece(at, keys)),
-                );
+            for keys in self.key_ranges {
+                let mut rest = Some(keys.clone());
+                while let Some(mut keys) = rest.take() {
+                    if room == 0 {
+                        shares.push(Vec::new());
+                        room = share_size;
+                    }
+                    if size_of(source, &keys) > room {
+                        let (first, last) = (source.relation.key_after(&keys.ids, room), *keys.ids.end());
+                        rest = (first < last).then(|| KeyRange { ids: first + 1..=last, are_alike: false });
+                        keys.ids = *keys.ids.start()..=first;
+                    }
+                    room = room.saturating_sub(size_of(source, &keys));
+                    let share = shares.len() - 1;
+                    shares[share].push(Piece { source: at, keys });
+                }
             }
         }
-        pieces
+        shares
     }
 
-    pub fn run_piece(&self, Piece(at, keys): &Piece, mut matches: Matches) -> Matches {
-        add_range(0, &self.sources[*at], keys.clone(), &mut matches);
-        matches
+    pub fn run_pieces(&self, pieces: &[Piece], matches: &mut Matches<'_>) -> Flow {
+        pieces.iter().try_for_each(|piece| add_range(0, &self.sources[piece.source], &piece.keys, matches))
     }
 }
 
-fn add_range(row: usize, source: &ProbedPairs<'_>, keys: RangeInclusive<TermId>, matches: &mut Matches) -> bool {
-    source.relation.batches_within(keys, |batch| matches.add_batch(move |_| row as u32, source.predicate, batch))
+fn add_range(row: usize, source: &ProbedPairs<'_>, keys: &KeyRange, matches: &mut Matches<'_>) -> Flow {
+    let ProbedPairs { predicate, relation } = source;
+    if keys.are_alike && !matches.reads_values() {
+        let stand_in = MatchStart { row: row as u32, key: *keys.ids.start(), predicate: *predicate };
+        return matches.add_count(stand_in, relation.count_within(&keys.ids).pairs);
+    }
+    relation.batches_within(keys.ids.clone(), |batch| matches.add_batch(move |_| row as u32, *predicate, batch))
 }

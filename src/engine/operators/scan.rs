@@ -1,131 +1,141 @@
-//! Joins a table with a triple pattern by probing the index, in constant time for a row and a match.
+//! Joins rows with a triple pattern by probing the index.
+//!
+//! Holds nothing. Costs a constant for each row and each match; matches that are only counted cost nothing. Rows that
+//! leave a variable of the pattern unbound come after the others of their batch.
 
-use super::accumulator::Accumulator;
-use super::join::join;
-use super::matches::Matches;
-use super::probe::Probe;
-use crate::engine::Declined;
-use crate::engine::execution::{Evaluated, Execution};
-use crate::engine::expression::Bounds;
-use crate::engine::planning::{Place, Wanted};
-use crate::engine::stretches::{PARALLEL_ROWS, in_stretches, joined};
+use super::counts::MatchCounts;
+use super::matches::{MatchColumns, Matches};
+use super::probe::{Known, Piece, Probe};
+use crate::engine::Flow;
+use crate::engine::execution::{Execution, Sink};
+use crate::engine::planning::{Place, Scan, Wanted};
+use crate::engine::stretches::positions;
 use crate::engine::table::{IdTable, Repeats};
-use crate::engine::variables::Vars;
-use crate::index::{Direction, TermId, UNBOUND};
-use rayon::prelude::*;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use crate::engine::variables::{Var, Vars};
+use crate::index::Direction;
 
-/// What is known of one place of a pattern.
-#[derive(Clone, Copy)]
-pub enum Known<'t> {
-    Term(TermId),
-    Column(&'t [TermId]),
-    Nothing,
-}
-
-impl<'t> Known<'t> {
-    /// `None` if a column binds the place in only some rows.
-    pub fn of(place: Place, table: &'t IdTable) -> Option<Self> {
-        match place {
-            Place::Term(id) => Some(Self::Term(id)),
-            Place::Var(var) => table
-                .get(var)
-                .map_or(Some(Self::Nothing), |column| (!column.contains(&UNBOUND)).then_some(Self::Column(column))),
+pub fn scan(execution: Execution<'_>, table: &IdTable, scan: &Scan<'_>, wanted: Wanted, sink: Sink<'_>) -> Flow {
+    for table in &table.split_by_binding(scan.pattern.vars()) {
+        let free = scan.pattern.vars() - table.vars();
+        let adds_nothing = !free.meets(wanted.columns) && (wanted.repeats != Repeats::Listed || free.is_empty());
+        if adds_nothing && let Some(counts) = MatchCounts::of_scan(execution, table, scan) {
+            sink(table.only(wanted.columns).repeated(wanted.repeats, |rows| counts.of(rows)))?;
+        } else if let Some((subject, other)) = scan.pattern.places[0].var().zip(scan.other_than) {
+            let opened = OpenScan::new(execution, table, scan, wanted.and(Vars::of(subject).with(other)));
+            opened.run(None, &mut |found| sink(where_different(&found, subject, other)))?;
+        } else {
+            OpenScan::new(execution, table, scan, wanted).run(None, sink)?;
         }
     }
-
-    #[inline]
-    pub fn at(self, row: usize) -> Option<TermId> {
-        match self {
-            Self::Term(id) => Some(id),
-            Self::Column(column) => Some(column[row]),
-            Self::Nothing => None,
-        }
-    }
-
-    pub fn is_free(self) -> bool {
-        matches!(self, Self::Nothing)
-    }
+    Ok(())
 }
 
-/// Matches outside the `bounds` may be left out.
-pub fn scan(
-    execution: &mut Execution<'_>,
+fn where_different(table: &IdTable, a: Var, b: Var) -> IdTable {
+    let (a, b) = (table.column(a), table.column(b));
+    table.gather(&positions(table.len(), |row| a[row] != b[row]))
+}
+
+/// A scan of whole predicates for one row, cut up for threads into shares of at least that many triples.
+pub fn shares(
+    execution: Execution<'_>,
     table: &IdTable,
-    pattern: [Place; 3],
-    bounds: Option<&Bounds>,
+    scan: &Scan<'_>,
     wanted: Wanted,
-) -> Evaluated {
-    let (index, carried) = (execution.terms.index.clone(), table.only(wanted.columns));
-    let vars: Vars = pattern.iter().filter_map(|place| place.var()).collect();
-    let free = vars - table.vars();
-    let adds_nothing = (free & wanted.columns).is_empty() && (wanted.repeats != Repeats::Listed || free.is_empty());
-    if adds_nothing && let Some(tally) = Accumulator::of_pattern(&index, table, pattern) {
-        return Ok(carried.repeated(wanted.repeats, |rows| tally.counts(rows)));
+    least: usize,
+) -> Option<Vec<Vec<Piece>>> {
+    let [Place::Var(_), _, Place::Var(_)] = scan.pattern.places else { return None };
+    if table.len() != 1 || scan.pattern.vars().meets(table.vars()) {
+        return None;
     }
-    let [Some(subject), Some(predicate), Some(object)] = pattern.map(|place| Known::of(place, table)) else {
-        let whole = Wanted { columns: vars, ..wanted };
-        let all = execution.uncapped(|execution| scan(execution, &IdTable::unit(), pattern, bounds, whole))?;
-        return join(execution, table, &all, wanted);
-    };
-
-    let new = |at: usize| pattern[at].var().filter(|&var| (free & wanted.columns).contains(var));
-    let bounds_of = |at: usize| bounds.filter(|bounds| pattern[at] == Place::Var(bounds.var));
-    // With both ends free, going by object gives it in runs when it alone is wanted.
-    let by_object =
-        subject.is_free() && (!object.is_free() || bounds_of(2).is_some() || (new(0).is_none() && new(2).is_some()));
-    let (direction, key_at, key, value) =
-        if by_object { (Direction::Backward, 2, object, subject) } else { (Direction::Forward, 0, subject, object) };
-    let predicates = if let Known::Term(id) = predicate { vec![id] } else { index.predicates() };
-    let probe = Probe::new(&index, predicates, direction, [key, predicate, value], bounds_of(key_at));
-
-    let new = [new(key_at), new(1), new(2 - key_at)];
-    let needs_rows = !carried.vars().is_empty() || carried.weights().is_some();
-    let is_wanted = [needs_rows, new[0].is_some(), new[1].is_some(), new[2].is_some()];
-    let room = execution.room(carried.vars() | (free & wanted.columns));
-    let mut parts = run(&probe, table.len(), execution.cap, room, |expected, most| {
-        Matches::new(is_wanted, wanted.repeats, expected, most)
-    })?;
-
-    let len = parts.iter().map(Matches::len).sum();
-    let mut column = |at: usize| joined(parts.iter_mut().map(|part| part.take_column(at)));
-    let found = if needs_rows { carried.gather(&column(0)) } else { IdTable::with_len(len) };
-    let found = (1..)
-        .zip(new)
-        .filter_map(|(at, var)| Some((var?, column(at))))
-        .fold(found, |found, (var, ids)| found.with(var, ids));
-    Ok(Matches::weights(parts).into_iter().fold(found, IdTable::times))
+    let opened = OpenScan::new(execution, table, scan, wanted);
+    let reads_ends = opened.new_key.is_some() || opened.new_value.is_some();
+    reads_ends.then(|| opened.probe.shares(least)).filter(|shares| shares.len() > 1)
 }
 
-/// The matches of all rows in order, in as many parts as threads found them in.
-fn run(
-    probe: &Probe<'_>,
-    rows: usize,
-    cap: usize,
-    room: usize,
-    start: impl Fn(usize, usize) -> Matches + Sync,
-) -> Result<Vec<Matches>, Declined> {
-    let most = room.min(cap) + 1;
-    let pieces = if cap == usize::MAX && rows == 1 { probe.pieces(&start(0, most)) } else { Vec::new() };
-    let parts = if pieces.len() > 1 {
-        let left = AtomicUsize::new(most);
-        let run_piece = |piece| {
-            let part = probe.run_piece(piece, start(0, left.load(Relaxed).max(1)));
-            left.update(Relaxed, Relaxed, |left| left.saturating_sub(part.len()));
-            part
-        };
-        pieces.par_iter().map(run_piece).collect()
-    } else {
-        let least = if cap == usize::MAX && probe.has_keys() { PARALLEL_ROWS / 4 } else { usize::MAX };
-        in_stretches(rows, least, |stretch| {
-            // Stretches share the room, within a factor that allows for skew.
-            let most = if stretch.len() == rows { most } else { most / 2 };
-            probe.run(stretch.clone(), start(stretch.len(), most))
-        })
-    };
-    let is_cut_short = parts.len() > 1 && parts.iter().any(Matches::is_full);
-    if is_cut_short || parts.iter().map(Matches::len).sum::<usize>() > room {
-        return Err(Declined::TooLarge);
+pub fn scan_pieces(
+    execution: Execution<'_>,
+    table: &IdTable,
+    scan: &Scan<'_>,
+    wanted: Wanted,
+    pieces: &[Piece],
+    sink: Sink<'_>,
+) -> Flow {
+    OpenScan::new(execution, table, scan, wanted).run(Some(pieces), sink)
+}
+
+/// A scan that has chosen its direction, for rows that all bind the same of its variables.
+struct OpenScan<'a> {
+    execution: Execution<'a>,
+    probe: Probe<'a>,
+    /// As much of the rows as is wanted.
+    carried: IdTable,
+    repeats: Repeats,
+    /// The variables that it binds, if they are wanted.
+    new_key: Option<Var>,
+    new_predicate: Option<Var>,
+    new_value: Option<Var>,
+}
+
+impl<'a> OpenScan<'a> {
+    fn new(execution: Execution<'a>, table: &'a IdTable, scan: &'a Scan<'_>, wanted: Wanted) -> Self {
+        let [subject, predicate, object] = scan.pattern.places;
+        let is_free = |place| Known::of(place, table).is_free();
+        let new = |place: Place| place.var().filter(|&var| is_free(place) && wanted.columns.contains(var));
+        let ranges_of =
+            |place| scan.narrowed.as_ref().filter(|(var, _)| place == Place::Var(*var)).map(|(_, ranges)| &ranges[..]);
+        // With both ends free, going by object gives it in runs when it alone is wanted.
+        let wants_only_object = new(subject).is_none() && new(object).is_some();
+        let by_object = is_free(subject) && (!is_free(object) || ranges_of(object).is_some() || wants_only_object);
+        let (direction, key, value) =
+            if by_object { (Direction::Backward, object, subject) } else { (Direction::Forward, subject, object) };
+        let graph = scan.pattern.graph.as_ref().unwrap_or(execution.graph);
+        Self {
+            execution,
+            probe: Probe::new(
+                graph,
+                direction,
+                [key, predicate, value].map(|place| Known::of(place, table)),
+                ranges_of(key),
+            ),
+            carried: table.only(wanted.columns),
+            repeats: wanted.repeats,
+            new_key: new(key),
+            new_predicate: new(predicate),
+            new_value: new(value),
+        }
     }
-    Ok(parts)
+
+    fn run(&self, pieces: Option<&[Piece]>, sink: Sink<'_>) -> Flow {
+        let needs_rows = !self.carried.vars().is_empty() || self.carried.weights().is_some();
+        let columns = MatchColumns {
+            rows: needs_rows.then(Vec::new),
+            keys: self.new_key.map(|_| Vec::new()),
+            predicates: self.new_predicate.map(|_| Vec::new()),
+            values: self.new_value.map(|_| Vec::new()),
+            ..MatchColumns::default()
+        };
+        let mut emit = |found| sink(self.table_of(found));
+        let mut matches = Matches::new(self.execution, columns, self.repeats, &mut emit);
+        match pieces {
+            Some(pieces) => self.probe.run_pieces(pieces, &mut matches)?,
+            None => self.probe.run(self.carried.len(), &mut matches)?,
+        }
+        matches.flush()
+    }
+
+    fn table_of(&self, mut found: MatchColumns) -> IdTable {
+        let mut table = found.rows.map_or_else(|| IdTable::with_len(found.len), |rows| self.carried.gather(&rows));
+        for (var, column) in
+            [(self.new_key, found.keys), (self.new_predicate, found.predicates), (self.new_value, found.values)]
+        {
+            if let Some((var, column)) = var.zip(column) {
+                table = table.with(var, column);
+            }
+        }
+        if found.weights.is_empty() {
+            return table;
+        }
+        found.weights.resize(found.len, 1);
+        table.times(found.weights)
+    }
 }

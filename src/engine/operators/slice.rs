@@ -1,26 +1,37 @@
-//! OFFSET and LIMIT. A limit first tries with few rows at each step, and with more until they suffice.
+//! OFFSET and LIMIT.
+//!
+//! Holds nothing. Its steps start with small batches, and stop at its last row. How the batches grow does not depend on
+//! the limit, so one page of an answer follows another.
 
-use crate::engine::execution::{Evaluated, Execution};
+use crate::engine::execution::{Execution, Sink};
 use crate::engine::planning::Step;
 use crate::engine::table::IdTable;
+use crate::engine::{Flow, Halt};
+use std::sync::atomic::AtomicUsize;
 
-const LEAST_CAP: usize = 64;
-const CAP_GROWTH: usize = 8;
+const FIRST_BATCH_ROWS: usize = 64;
 
-pub fn slice(execution: &mut Execution<'_>, steps: &[Step<'_>], start: usize, length: Option<usize>) -> Evaluated {
-    let Some(length) = length else { return Ok(execution.run_whole(steps, IdTable::unit())?.slice(start, usize::MAX)) };
-    let (blocking, streaming) =
-        steps.split_at(steps.iter().rposition(|step| step.operator.is_blocking()).map_or(0, |at| at + 1));
-    let (input, needed) = (execution.run_whole(blocking, IdTable::unit())?, start.saturating_add(length));
-    execution.uncapped(|execution| {
-        execution.cap = needed.max(LEAST_CAP);
-        loop {
-            execution.is_cut = false;
-            let found = execution.run(streaming, input.clone())?;
-            if found.len() >= needed || !execution.is_cut {
-                return Ok(found.slice(start, length));
-            }
-            execution.cap = execution.cap.saturating_mul(CAP_GROWTH);
-        }
-    })
+pub fn slice(
+    execution: Execution<'_>,
+    steps: &[Step<'_>],
+    start: usize,
+    length: Option<usize>,
+    sink: Sink<'_>,
+) -> Flow {
+    let mut to_skip = start;
+    let mut to_give = length.unwrap_or(usize::MAX);
+    if to_give == 0 {
+        return Ok(());
+    }
+    let pace = AtomicUsize::new(FIRST_BATCH_ROWS);
+    let outcome = Execution { pace: Some(&pace), ..execution }.run(steps, &IdTable::unit(), &mut |table| {
+        let part = table.slice(to_skip, to_give);
+        let given = part.len();
+        sink(part)?;
+        to_skip = to_skip.saturating_sub(table.len());
+        to_give -= given;
+        if to_give == 0 { Err(Halt::Enough) } else { Ok(()) }
+    });
+    // Otherwise it was a later step that had enough.
+    if to_give == 0 { Ok(()) } else { outcome }
 }

@@ -3,7 +3,7 @@
 use super::node::{PathPattern, Place, Route};
 use crate::engine::table::IdTable;
 use crate::engine::variables::{Var, Vars};
-use crate::index::{Direction, Index, Statistics};
+use crate::index::{Direction, GraphView, Statistics};
 
 const FILTER_SELECTIVITY: f64 = 0.3;
 /// How many times as many pairs a repeated path is taken to have as one step of it.
@@ -35,33 +35,29 @@ impl Profile {
         Self::new(table.len() as f64, table.vars().iter().map(|var| (Some(var), f64::MAX)))
     }
 
-    pub fn of_scan(index: &Index, [subject, predicate, object]: [Place; 3]) -> Self {
-        let predicates = if let Place::Term(id) = predicate { vec![id] } else { index.predicates() };
-        let (mut rows, mut subjects, mut objects) = (0, 0, 0);
+    pub fn of_scan(graph: &GraphView, [subject, predicate, object]: [Place; 3]) -> Self {
+        let predicates = if let Place::Term(id) = predicate { vec![id] } else { graph.predicates() };
+        let mut sum = Statistics::default();
         for &id in &predicates {
-            let all = index.statistics(id);
-            (subjects, objects) = (subjects.max(all.subjects), objects + all.objects);
+            let all = graph.statistics(id);
+            sum.subjects = sum.subjects.max(all.subjects);
+            sum.objects += all.objects;
             // The count for a constant is exact, but opening every predicate's columns for it would cost more than it tells.
-            rows += match (subject, object, predicate) {
+            sum.triples += match (subject, object, predicate) {
                 (Place::Term(_), Place::Term(_), _) => all.triples.min(1),
-                (Place::Term(key), _, Place::Term(_)) => index.relation(id, Direction::Forward).values(key).len(),
-                (_, Place::Term(key), Place::Term(_)) => index.relation(id, Direction::Backward).values(key).len(),
+                (Place::Term(key), _, Place::Term(_)) => graph.most_values(id, Direction::Forward, key),
+                (_, Place::Term(key), Place::Term(_)) => graph.most_values(id, Direction::Backward, key),
                 (Place::Term(_), ..) | (_, Place::Term(_), _) => all.triples.min(1),
                 _ => all.triples,
             };
         }
-        Self::new(
-            rows as f64,
-            [
-                (subject.var(), subjects as f64),
-                (predicate.var(), predicates.len() as f64),
-                (object.var(), objects as f64),
-            ],
-        )
+        let values = [(subject, sum.subjects), (predicate, predicates.len()), (object, sum.objects)];
+        Self::new(sum.triples as f64, values.map(|(place, count)| (place.var(), count as f64)))
     }
 
-    pub fn of_path(index: &Index, path: &PathPattern) -> Self {
-        let [pairs, starts, ends] = route_counts(index, &path.route);
+    /// `nodes` is at least the number of the graph's subjects and objects.
+    pub fn of_path(graph: &GraphView, path: &PathPattern, nodes: u32) -> Self {
+        let RouteCounts { pairs, starts, ends } = RouteCounts::of(graph, &path.route, nodes.into());
         let share = |place: Place, values: f64| if place.var().is_some() { 1.0 } else { 1.0 / values.max(1.0) };
         Self::new(
             pairs * share(path.subject, starts) * share(path.object, ends),
@@ -102,7 +98,9 @@ impl Profile {
 
     pub fn union(&self, other: &Self) -> Self {
         let mut sum = self.left_join(other);
-        sum.values.iter_mut().for_each(|(var, count)| *count = count.max(other.values_of(*var).unwrap_or(0.0)));
+        for (var, count) in &mut sum.values {
+            *count = count.max(other.values_of(*var).unwrap_or(0.0));
+        }
         Self { rows: self.rows + other.rows, work: self.work + other.work, ..sum }
     }
 
@@ -114,8 +112,13 @@ impl Profile {
         Self { rows: self.rows.min(rows), ..self }
     }
 
-    pub fn extended(mut self, var: Var) -> Self {
-        self.values.push((var, self.rows.max(1.0)));
+    pub fn extended(self, var: Var) -> Self {
+        self.with_values(var, f64::MAX)
+    }
+
+    pub fn with_values(mut self, var: Var, count: f64) -> Self {
+        self.values.retain(|(known, _)| *known != var);
+        self.values.push((var, count.min(self.rows).max(1.0)));
         self
     }
 
@@ -130,27 +133,40 @@ impl Profile {
     }
 }
 
-/// Pairs, starts and ends.
-fn route_counts(index: &Index, route: &Route) -> [f64; 3] {
-    match route {
-        Route::Link(predicate, direction) => {
-            let Statistics { triples, subjects, objects } = index.statistics(*predicate);
-            (if *direction == Direction::Forward { [triples, subjects, objects] } else { [triples, objects, subjects] })
-                .map(|count| count as f64)
-        }
-        Route::Except(..) => [index.len(), index.end() as usize, index.end() as usize].map(|count| count as f64),
-        Route::Sequence(a, b) => {
-            let (a, b) = (route_counts(index, a), route_counts(index, b));
-            [a[0] * b[0] / a[2].max(b[1]).max(1.0), a[1], b[2]]
-        }
-        Route::Either(a, b) => {
-            let (a, b) = (route_counts(index, a), route_counts(index, b));
-            [0, 1, 2].map(|at| a[at] + b[at])
-        }
-        Route::Repeat { route, may_stay, may_go_on } => {
-            let [pairs, starts, ends] = route_counts(index, route);
-            let nodes = if *may_stay { f64::from(index.end()) } else { 0.0 };
-            [pairs * if *may_go_on { CLOSURE_GROWTH } else { 1.0 } + nodes, starts + nodes, ends + nodes]
+struct RouteCounts {
+    pairs: f64,
+    starts: f64,
+    ends: f64,
+}
+
+impl RouteCounts {
+    fn of(graph: &GraphView, route: &Route, nodes: f64) -> Self {
+        let of = |route| Self::of(graph, route, nodes);
+        match route {
+            Route::Link(predicate, direction) => {
+                let Statistics { triples, subjects, objects } = graph.statistics(*predicate);
+                let (starts, ends) =
+                    if *direction == Direction::Forward { (subjects, objects) } else { (objects, subjects) };
+                Self { pairs: triples as f64, starts: starts as f64, ends: ends as f64 }
+            }
+            Route::Except(..) => {
+                let triples: usize = graph.predicates().into_iter().map(|id| graph.statistics(id).triples).sum();
+                Self { pairs: triples as f64, starts: nodes, ends: nodes }
+            }
+            Route::Sequence(a, b) => {
+                let (a, b) = (of(a), of(b));
+                Self { pairs: a.pairs * b.pairs / a.ends.max(b.starts).max(1.0), starts: a.starts, ends: b.ends }
+            }
+            Route::Either(a, b) => {
+                let (a, b) = (of(a), of(b));
+                Self { pairs: a.pairs + b.pairs, starts: a.starts + b.starts, ends: a.ends + b.ends }
+            }
+            Route::Repeat { route, may_stay, may_go_on } => {
+                let once = of(route);
+                let staying = if *may_stay { nodes } else { 0.0 };
+                let growth = if *may_go_on { CLOSURE_GROWTH } else { 1.0 };
+                Self { pairs: once.pairs * growth + staying, starts: once.starts + staying, ends: once.ends + staying }
+            }
         }
     }
 }

@@ -1,16 +1,15 @@
 //! A pipeline that has run, as text.
 
-use super::node::Place;
+use super::node::{GraphChoice, Place};
 use super::pipeline::{Operator, Step};
 use crate::engine::terms::Terms;
-use crate::engine::variables::Var;
+use crate::engine::variables::{Var, Vars};
 use crate::index::Cursor;
 use crate::{term, vocab};
 use std::fmt::Write;
 
 pub fn explain(steps: &[Step<'_>], names: &[String], terms: &Terms) -> String {
-    let mut text =
-        format!("{:>11} {:>11} {:>9}  operator (its time includes the steps below it)\n", "estimated", "actual", "ms");
+    let mut text = format!("{:>11} {:>11} {:>9}  operator\n", "estimated", "actual", "ms");
     Explainer { names, terms }.write(steps, 0, &mut text);
     text
 }
@@ -22,82 +21,91 @@ struct Explainer<'a> {
 
 impl Explainer<'_> {
     fn write(&self, steps: &[Step<'_>], depth: usize, text: &mut String) {
+        let indent = "  ".repeat(depth);
         for step in steps {
-            let actual =
-                step.actual.get().map(|(rows, time)| (rows.to_string(), format!("{:.2}", time.as_secs_f64() * 1000.0)));
-            let ((rows, time), (label, inner)) =
-                (actual.unwrap_or_else(|| ("-".into(), "-".into())), self.describe(&step.operator));
-            let _ = writeln!(
-                text,
-                "{:>11.0} {rows:>11} {time:>9}  {}{}",
-                step.estimate.min(1e10),
-                "  ".repeat(depth),
-                label.trim_end()
-            );
-            for (at, steps) in inner.into_iter().enumerate() {
+            let (rows, time) = match step.actual.rows_and_time() {
+                Some((rows, time)) => (rows.to_string(), format!("{:.2}", time.as_secs_f64() * 1000.0)),
+                None => ("-".into(), "-".into()),
+            };
+            let label = self.label(&step.operator);
+            let _ =
+                writeln!(text, "{:>11.0} {rows:>11} {time:>9}  {indent}{}", step.estimate.min(1e10), label.trim_end());
+            for (at, steps) in step.operator.inner().into_iter().enumerate() {
                 if at > 0 {
-                    let _ = writeln!(text, "{:35}{}or", "", "  ".repeat(depth));
+                    let _ = writeln!(text, "{:35}{indent}or", "");
                 }
                 self.write(steps, depth + 1, text);
             }
         }
     }
 
-    fn vars(&self, vars: impl IntoIterator<Item = Var>) -> String {
+    fn list(&self, vars: impl IntoIterator<Item = Var>) -> String {
         vars.into_iter().map(|var| self.names[var].as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    fn vars(&self, vars: Vars) -> String {
+        self.list(vars.iter())
     }
 
     fn place(&self, place: Place) -> String {
         match place {
-            Place::Var(var) => self.vars([var]),
-            Place::Term(id) => self
-                .terms
-                .term(id, &mut Cursor::default())
-                .map(|term| vocab::abbreviate(&term::text(&term)).unwrap_or_else(|| term.to_string()))
-                .unwrap_or_default(),
+            Place::Var(var) => self.list([var]),
+            Place::Term(id) => {
+                let Some(term) = self.terms.term(id, &mut Cursor::default()) else { return String::new() };
+                vocab::abbreviate(&term::text(&term)).unwrap_or_else(|| term.to_string())
+            }
         }
     }
 
-    fn describe<'s, 'n>(&self, operator: &'s Operator<'n>) -> (String, Vec<&'s Vec<Step<'n>>>) {
+    fn graph(&self, graph: &GraphChoice) -> String {
+        graph.as_ref().map(|graph| format!(" in {}", self.place(Place::Term(graph.name())))).unwrap_or_default()
+    }
+
+    fn label(&self, operator: &Operator<'_>) -> String {
+        let note = |label: &str, rows: &Option<usize>| {
+            rows.filter(|&rows| rows < usize::MAX).map(|rows| format!(", {label} {rows}")).unwrap_or_default()
+        };
         match operator {
-            Operator::Scan { pattern, .. } => {
-                (format!("scan {}", pattern.map(|place| self.place(place)).join(" ")), vec![])
+            Operator::Scan(scan) => {
+                let places = scan.pattern.places.map(|place| self.place(place)).join(" ");
+                let other = scan.other_than.map(|var| format!(", other than {}", self.list([var]))).unwrap_or_default();
+                format!("scan {places}{}{other}", self.graph(&scan.pattern.graph))
             }
             Operator::Path(path) => {
-                (format!("path from {} to {}", self.place(path.subject), self.place(path.object)), vec![])
-            }
-            Operator::Values(table) => (format!("values {}", self.vars(table.vars().iter())), vec![]),
-            Operator::Subquery { shared, seed, steps } => (
                 format!(
-                    "join on ({}) with a subquery{}",
-                    self.vars(shared.iter()),
-                    if seed.is_empty() { "" } else { ", narrowed to these rows" }
-                ),
-                vec![steps],
-            ),
-            Operator::Optional(branch) => ("left join".into(), vec![&branch.steps]),
-            Operator::Exists(branch, mark) => (format!("exists as {}", self.vars([*mark])), vec![&branch.steps]),
-            Operator::SemiJoin { branch, negated } => {
-                (if *negated { "anti join" } else { "semi join" }.into(), vec![&branch.steps])
+                    "path from {} to {}{}",
+                    self.place(path.subject),
+                    self.place(path.object),
+                    self.graph(&path.graph)
+                )
             }
-            Operator::Minus { shared, steps } => (format!("minus on {}", self.vars(shared.iter())), vec![steps]),
-            Operator::Union(branches) => ("union".into(), branches.iter().collect()),
-            Operator::Filter(expression) => (format!("filter on {}", self.vars(expression.vars().iter())), vec![]),
-            Operator::Extend(var, _) => (format!("extend with {}", self.vars([*var])), vec![]),
-            Operator::Group(grouping) => (format!("group by ({})", self.vars(grouping.keys.iter().copied())), vec![]),
-            Operator::Distinct(vars) => (format!("distinct {}", self.vars(vars.iter())), vec![]),
-            Operator::Order { keys, limit } => (
-                format!(
-                    "order by {}{}",
-                    self.vars(keys.iter().map(|key| key.var)),
-                    limit.map_or_else(String::new, |rows| format!(", top {rows}"))
-                ),
-                vec![],
-            ),
-            Operator::Slice { steps, start, length } => (
-                format!("offset {start}{}", length.map_or_else(String::new, |rows| format!(", limit {rows}"))),
-                vec![steps],
-            ),
+            Operator::Join { side, shared, seed } => match side.table {
+                Some(table) => format!("values {}", self.vars(table.vars())),
+                None if seed.is_empty() => format!("join on ({}) with a subquery", self.vars(*shared)),
+                None => format!("join on ({}) with a subquery, narrowed to these rows", self.vars(*shared)),
+            },
+            Operator::Optional(_) => "left join".into(),
+            Operator::Exists(_, mark) => format!("exists as {}", self.list([*mark])),
+            Operator::SemiJoin { negated, .. } => if *negated { "anti join" } else { "semi join" }.into(),
+            Operator::Minus { shared, .. } => format!("minus on {}", self.vars(*shared)),
+            Operator::Union(_) => "union".into(),
+            Operator::Graph { name, .. } => format!("each graph as {}", self.list([*name])),
+            Operator::PerRow(pattern) => {
+                format!("plan and run a pattern for each ({})", self.list(pattern.inputs.iter().map(|(_, var)| *var)))
+            }
+            Operator::Filter(expression) => format!("filter on {}", self.vars(expression.vars())),
+            Operator::Extend(var, _) => format!("extend with {}", self.list([*var])),
+            Operator::Key(var, expression) => {
+                format!("key {} from {}", self.list([*var]), self.vars(expression.vars()))
+            }
+            Operator::Group(grouping) => format!("group by ({})", self.list(grouping.keys.iter().copied())),
+            Operator::Distinct { vars, limit } => format!("distinct {}{}", self.vars(*vars), note("first", limit)),
+            Operator::Order { keys, limit } => {
+                format!("order by {}{}", self.list(keys.iter().map(|key| key.var)), note("top", limit))
+            }
+            Operator::Slice { start, length, .. } => format!("offset {start}{}", note("limit", length)),
+            Operator::Describe { resources, .. } => format!("describe {}", self.vars(*resources)),
+            Operator::Squeeze => "merge repeats".into(),
         }
     }
 }

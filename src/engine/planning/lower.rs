@@ -1,157 +1,166 @@
 //! From graph patterns to nodes, or to the reason why our operators do not cover them.
 
 use super::estimate::Profile;
-use super::node::{Aggregate, Correlated, Grouping, Node, NodeKind, PathPattern, Place, Route, SortKey};
-use crate::engine::Declined;
+use super::node::{
+    Correlated, Formula, GraphChoice, Node, NodeKind, PathPattern, Place, Route, RowPattern, ScanPattern,
+};
+use crate::engine::environment::Environment;
 use crate::engine::expression::Expression as Compiled;
 use crate::engine::table::IdTable;
 use crate::engine::terms::Terms;
 use crate::engine::variables::{MOST_VARIABLES, Var, Vars};
-use crate::index::{Direction, TermId, UNBOUND};
+use crate::engine::{Flow, Halt};
+use crate::index::{Direction, GraphView, TermId, UNBOUND};
 use crate::sparql::algebra;
-use crate::sparql::replay::Replays;
 use oxigraph::model::{Term, Variable};
-use oxiri::Iri;
 use rustc_hash::FxHashMap;
-use spargebra::algebra::{
-    AggregateExpression, AggregateFunction, Expression, GraphPattern, OrderExpression, PropertyPathExpression,
-};
-use spargebra::term::{NamedNodePattern, TermPattern};
-
-pub type Lowered<T = Node> = Result<T, Declined>;
+use spargebra::algebra::{Expression, GraphPattern, PropertyPathExpression};
+use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
+use std::mem::replace;
+use std::sync::Arc;
 
 pub struct Lowering<'a> {
-    pub(super) terms: &'a mut Terms,
-    replays: &'a Replays,
-    pub(super) base: Option<&'a Iri<String>>,
-    pub(super) now: Option<Term>,
+    pub(super) environment: &'a Environment,
+    pub(super) terms: &'a Terms,
+    graph: GraphChoice,
+    /// Where the estimates come from.
+    counted_graph: Arc<GraphView>,
     /// The variables, and blank node labels, of the innermost subquery.
     scope: FxHashMap<String, Var>,
     names: Vec<String>,
+    /// The values of the row that a [`RowPattern`] is planned for.
+    pub(super) given: FxHashMap<Var, TermId>,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(terms: &'a mut Terms, replays: &'a Replays, base: Option<&'a Iri<String>>) -> Self {
-        Self { terms, replays, base, now: None, scope: FxHashMap::default(), names: Vec::new() }
+    pub fn new(environment: &'a Environment) -> Self {
+        Self {
+            environment,
+            terms: &environment.terms,
+            graph: None,
+            counted_graph: environment.default_graph.clone(),
+            scope: FxHashMap::default(),
+            names: Vec::new(),
+            given: FxHashMap::default(),
+        }
+    }
+
+    /// For a pattern in `graph`, with the ids of its inputs in one row.
+    pub fn for_row(
+        environment: &'a Environment,
+        pattern: &RowPattern,
+        graph: &Arc<GraphView>,
+        ids: &[TermId],
+    ) -> Flow<Self> {
+        let mut lowering =
+            Self { graph: pattern.graph.clone(), counted_graph: graph.clone(), ..Self::new(environment) };
+        let of_row = pattern.inputs.iter().zip(ids).map(|((variable, _), &id)| (variable, id));
+        let around = pattern.given.iter().map(|(variable, id)| (variable, *id));
+        for (variable, id) in of_row.chain(around).filter(|(_, id)| *id != UNBOUND) {
+            let var = lowering.variable(variable)?;
+            lowering.given.insert(var, id);
+        }
+        Ok(lowering)
     }
 
     pub fn into_names(self) -> Vec<String> {
         self.names
     }
 
-    pub(super) fn fresh(&mut self) -> Lowered<Var> {
-        self.names.push(format!("?_{}", self.names.len()));
-        Some(self.names.len() - 1).filter(|&var| var < MOST_VARIABLES).ok_or(Declined::NotCovered("so many variables"))
+    pub(super) fn fresh(&mut self) -> Flow<Var> {
+        let var = self.names.len();
+        self.names.push(format!("?_{var}"));
+        if var < MOST_VARIABLES { Ok(var) } else { Err(Halt::NotCovered("so many variables")) }
     }
 
-    fn named(&mut self, name: String) -> Lowered<Var> {
+    fn named(&mut self, name: String) -> Flow<Var> {
         if let Some(&var) = self.scope.get(&name) {
             return Ok(var);
         }
         let var = self.fresh()?;
-        // The parser's own variables have long random names.
-        if name.len() < 24 {
+        if !algebra::is_generated(&name[1..]) && !name.starts_with('_') {
             self.names[var].clone_from(&name);
         }
         self.scope.insert(name, var);
         Ok(var)
     }
 
-    pub fn variable(&mut self, variable: &Variable) -> Lowered<Var> {
+    pub fn variable(&mut self, variable: &Variable) -> Flow<Var> {
         self.named(variable.to_string())
     }
 
-    fn variables<'v, T: FromIterator<Var>>(&mut self, variables: impl IntoIterator<Item = &'v Variable>) -> Lowered<T> {
+    pub fn variables<'v, T: FromIterator<Var>>(
+        &mut self,
+        variables: impl IntoIterator<Item = &'v Variable>,
+    ) -> Flow<T> {
         variables.into_iter().map(|variable| self.variable(variable)).collect()
     }
 
-    pub fn place(&mut self, term: &TermPattern) -> Lowered<Place> {
+    pub fn place(&mut self, term: &TermPattern) -> Flow<Place> {
         Ok(match term {
             TermPattern::Variable(variable) => Place::Var(self.variable(variable)?),
             TermPattern::BlankNode(node) => Place::Var(self.named(node.to_string())?),
             TermPattern::NamedNode(iri) => Place::Term(self.terms.intern(iri.clone())),
             TermPattern::Literal(literal) => Place::Term(self.terms.intern(literal.clone())),
-            TermPattern::Triple(_) => return Err(Declined::NotCovered("triple terms in patterns")),
+            TermPattern::Triple(_) => return Err(Halt::NotCovered("triple terms in patterns")),
         })
     }
 
-    pub fn pattern(&mut self, pattern: &GraphPattern) -> Lowered {
+    pub fn pattern(&mut self, pattern: &GraphPattern) -> Flow<Node> {
         use GraphPattern as P;
         Ok(match pattern {
             P::Bgp { patterns } => {
-                let scans = patterns
-                    .iter()
-                    .map(|triple| self.leaf([&triple.subject, &triple.predicate.clone().into(), &triple.object], scan));
-                Node::join(scans.collect::<Lowered<_>>()?, Vec::new())
+                Node::join(patterns.iter().map(|triple| self.scan(triple)).collect::<Flow<_>>()?, Vec::new())
             }
-            P::Path { subject, path, object } => {
-                let route = self.route(path);
-                self.leaf([subject, object], |terms, [subject, object]| {
-                    let path = PathPattern { subject, route, object };
-                    (Profile::of_path(&terms.index, &path), NodeKind::Path(path))
-                })?
-            }
+            P::Path { subject, path, object } => self.path(subject, path, object)?,
             P::Values { variables, bindings } => {
                 self.values(variables, bindings.len(), |row, at| bindings[row][at].clone().map(Into::into))?
             }
-            P::Service { name: NamedNodePattern::NamedNode(name), .. } if let Some(rows) = self.replays.get(name) => {
+            P::Service { name: NamedNodePattern::NamedNode(name), .. }
+                if let Some(rows) = self.environment.replays.get(name) =>
+            {
                 self.values(&rows.variables, rows.rows.len(), |row, at| rows.rows[row][at].clone())?
             }
+            P::Service { .. } => return Err(Halt::NotCovered("SERVICE")),
             P::Join { left, right } => Node::join(vec![self.pattern(left)?, self.pattern(right)?], Vec::new()),
-            P::LeftJoin { left, right, expression } => {
-                let (left, right) = (self.pattern(left)?, self.pattern(right)?);
-                let right = self.correlated(left.possible, right, expression.iter().collect())?;
-                let (certain, possible, profile) =
-                    (left.certain, left.possible | right.node.possible, left.profile.left_join(&right.node.profile));
-                Node { kind: NodeKind::Optional(left.into(), right.into()), certain, possible, profile }
-            }
-            P::Minus { left, right } => {
-                let (left, right) = (self.pattern(left)?, self.pattern(right)?);
-                self.minus(left, right)?
-            }
+            P::LeftJoin { left, right, expression } => self.optional(left, right, expression.as_ref())?,
+            P::Minus { left, right } => self.minus(left, right)?,
             P::Union { left, right } => union(self.pattern(left)?, self.pattern(right)?),
-            P::Filter { expr, inner } => algebra::conjuncts(expr)
-                .into_iter()
-                .try_fold(self.pattern(inner)?, |node, condition| self.filter(node, condition))?,
+            P::Lateral { left, right } => self.lateral(left, right)?,
+            P::Graph { name, inner } => self.graph(name, inner)?,
+            P::Filter { expr, inner } => self.filter(inner, expr)?,
             P::Extend { inner, variable, expression } => {
                 let (inner, var) = (self.pattern(inner)?, self.variable(variable)?);
                 self.extend(inner, var, expression)?
             }
             P::Project { inner, variables } => self.project(inner, variables)?,
-            P::Distinct { inner } | P::Reduced { inner } => {
-                let (node, vars): (_, Vars) = (self.pattern(inner)?, self.variables(&algebra::in_scope(inner))?);
-                Node {
-                    certain: node.certain & vars,
-                    possible: node.possible & vars,
-                    profile: node.profile.grouped(vars),
-                    kind: NodeKind::Distinct(node.into(), vars),
-                }
-            }
+            P::Distinct { inner } | P::Reduced { inner } => self.distinct(inner)?,
             P::OrderBy { inner, expression } => self.order(inner, expression)?,
-            P::Slice { inner, start, length } => {
-                let node = self.pattern(inner)?;
-                let profile = node.profile.clone().at_most(length.map_or(f64::MAX, |length| length as f64));
-                Node {
-                    certain: node.certain,
-                    possible: node.possible,
-                    profile,
-                    kind: NodeKind::Slice(node.into(), *start, *length),
-                }
-            }
+            P::Slice { inner, start, length } => self.pattern(inner)?.sliced(*start, *length),
             P::Group { inner, variables, aggregates } => self.group(inner, variables, aggregates)?,
-            P::Graph { .. } => return Err(Declined::NotCovered("GRAPH")),
-            P::Lateral { .. } => return Err(Declined::NotCovered("LATERAL")),
-            P::Service { .. } => return Err(Declined::NotCovered("SERVICE")),
         })
     }
 
+    fn scan(&mut self, triple: &TriplePattern) -> Flow<Node> {
+        let (places, filters) = self.places([&triple.subject, &triple.predicate.clone().into(), &triple.object])?;
+        let scan = ScanPattern { places, graph: self.graph.clone() };
+        let profile = Profile::of_scan(&self.counted_graph, places);
+        Ok(self
+            .leaf(Node { certain: scan.vars(), possible: scan.vars(), profile, kind: NodeKind::Scan(scan) }, filters))
+    }
+
+    fn path(&mut self, subject: &TermPattern, path: &PropertyPathExpression, object: &TermPattern) -> Flow<Node> {
+        let ([subject, object], filters) = self.places([subject, object])?;
+        let path = PathPattern { subject, route: self.route(path), object, graph: self.graph.clone() };
+        let profile = Profile::of_path(&self.counted_graph, &path, self.terms.index.end());
+        Ok(self
+            .leaf(Node { certain: path.vars(), possible: path.vars(), profile, kind: NodeKind::Path(path) }, filters))
+    }
+
     /// A variable that stands twice gets a second name, and a filter that the two agree.
-    fn leaf<const N: usize>(
-        &mut self,
-        terms: [&TermPattern; N],
-        make: impl FnOnce(&Terms, [Place; N]) -> (Profile, NodeKind),
-    ) -> Lowered {
-        let (mut places, mut filters) = ([Place::Term(UNBOUND); N], Vec::new());
+    fn places<const N: usize>(&mut self, terms: [&TermPattern; N]) -> Flow<([Place; N], Vec<Formula>)> {
+        let mut places = [Place::Term(UNBOUND); N];
+        let mut filters = Vec::new();
         for (at, term) in terms.into_iter().enumerate() {
             places[at] = self.place(term)?;
             if let Some(var) = places[at].var().filter(|_| places[..at].contains(&places[at])) {
@@ -160,14 +169,20 @@ impl<'a> Lowering<'a> {
                 filters.push(Compiled::same_term(var, twin).into());
             }
         }
-        let (vars, (profile, kind)) =
-            (places.iter().filter_map(|place| place.var()).collect(), make(self.terms, places));
-        Ok(Node::join(vec![Node { kind, certain: vars, possible: vars, profile }], filters))
+        Ok((places, filters))
     }
 
-    fn route(&mut self, path: &PropertyPathExpression) -> Route {
+    /// The node, held to the given values of its variables.
+    fn leaf(&self, node: Node, filters: Vec<Formula>) -> Node {
+        let given = node.possible.iter().filter_map(|var| Some(one_of(var, vec![*self.given.get(&var)?])));
+        let mut operands: Vec<_> = given.collect();
+        operands.push(node);
+        Node::join(operands, filters)
+    }
+
+    fn route(&self, path: &PropertyPathExpression) -> Route {
         use PropertyPathExpression as P;
-        let mut repeat =
+        let repeat =
             |inner, may_stay, may_go_on| Route::Repeat { route: self.route(inner).into(), may_stay, may_go_on };
         match path {
             P::ZeroOrMore(inner) => repeat(inner, true, true),
@@ -183,151 +198,154 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn values(&mut self, variables: &[Variable], len: usize, cell: impl Fn(usize, usize) -> Option<Term>) -> Lowered {
+    fn values(
+        &mut self,
+        variables: &[Variable],
+        len: usize,
+        cell: impl Fn(usize, usize) -> Option<Term>,
+    ) -> Flow<Node> {
         let mut table = IdTable::with_len(len);
         for (at, variable) in variables.iter().enumerate() {
             let column = (0..len).map(|row| cell(row, at).map_or(UNBOUND, |term| self.terms.intern(term))).collect();
             table = table.with(self.variable(variable)?, column);
         }
-        Ok(constant(table))
+        Ok(self.leaf(Node::values(table), Vec::new()))
+    }
+
+    fn optional(&mut self, left: &GraphPattern, right: &GraphPattern, condition: Option<&Expression>) -> Flow<Node> {
+        let (left, right) = (self.pattern(left)?, self.pattern(right)?);
+        let right = self.correlated(left.possible, right, condition.into_iter().collect())?;
+        Ok(Node {
+            certain: left.certain,
+            possible: left.possible | right.node.possible,
+            profile: left.profile.left_join(&right.node.profile),
+            kind: NodeKind::Optional(left.into(), right.into()),
+        })
     }
 
     /// Where both sides always bind what they share, MINUS is NOT EXISTS.
-    fn minus(&mut self, left: Node, right: Node) -> Lowered {
+    fn minus(&mut self, left: &GraphPattern, right: &GraphPattern) -> Flow<Node> {
+        let (left, right) = (self.pattern(left)?, self.pattern(right)?);
         let shared = left.possible & right.possible;
-        Ok(if shared.is_empty() {
-            left
-        } else if shared.is_subset(left.certain & right.certain) {
-            let (mark, test) = (self.fresh()?, Correlated { node: right, conditions: Vec::new(), row: self.fresh()? });
-            // Variables of the right side alone are its own, even if a pattern beside this one has them too.
-            let vars = test.vars();
-            let filter = super::node::Formula { tests: vec![(mark, test)], expression: Compiled::negation(mark), vars };
-            Node::join(vec![left], vec![filter])
-        } else {
-            Node {
-                certain: left.certain,
-                possible: left.possible,
-                profile: left.profile.clone(),
-                kind: NodeKind::Minus(left.into(), right.into()),
+        if shared.is_empty() {
+            return Ok(left);
+        }
+        if !shared.is_subset(left.certain & right.certain) {
+            return Ok(left.wrapped(|left| NodeKind::Minus(left, right.into())));
+        }
+        let (mark, test) = (self.fresh()?, self.correlated(shared, right, Vec::new())?);
+        // Variables of the right side alone are its own, even if a pattern beside this one has them too.
+        let vars = Correlated::vars(&test);
+        Ok(Node::join(
+            vec![left],
+            vec![Formula { tests: vec![(mark, test)], expression: Compiled::negation(mark), vars }],
+        ))
+    }
+
+    fn lateral(&mut self, left: &GraphPattern, right: &GraphPattern) -> Flow<Node> {
+        let left = self.pattern(left)?;
+        let right = self.per_row(right.clone(), left.possible, algebra::in_scope(right))?;
+        Ok(Node {
+            certain: left.certain,
+            possible: left.possible | right.possible,
+            profile: left.profile.clone(),
+            kind: NodeKind::Lateral(left.into(), right.into()),
+        })
+    }
+
+    /// A pattern that reads the `visible` variables of a row, and adds `outputs` to it.
+    pub(super) fn per_row(&mut self, pattern: GraphPattern, visible: Vars, outputs: algebra::Variables) -> Flow<Node> {
+        // What is not covered has to be declined before any row is sent.
+        Self::new(self.environment).pattern(&pattern)?;
+        let mut per_row = RowPattern {
+            graph: self.graph.clone(),
+            inputs: Vec::new(),
+            given: Vec::new(),
+            outputs: Vec::new(),
+            pattern,
+        };
+        for variable in algebra::mentioned(&per_row.pattern) {
+            let var = self.variable(&variable)?;
+            if let Some(&id) = self.given.get(&var) {
+                per_row.given.push((variable.clone(), id));
+            } else if visible.contains(var) {
+                per_row.inputs.push((variable.clone(), var));
             }
-        })
+            if outputs.contains(&variable) {
+                per_row.outputs.push((variable, var));
+            }
+        }
+        let possible: Vars = per_row.inputs.iter().chain(&per_row.outputs).map(|(_, var)| *var).collect();
+        Ok(Node { certain: Vars::default(), possible, profile: Profile::unit(), kind: NodeKind::PerRow(per_row) })
     }
 
-    fn filter(&mut self, node: Node, condition: &Expression) -> Lowered {
-        let filter = self.formula(condition, node.possible)?;
-        // Asking that a variable be one of a few IRIs or strings is a join, which can start from them.
-        Ok(match filter.expression.as_membership().filter(|(var, _)| node.certain.contains(*var)) {
-            Some((var, ids)) => narrowed(node, var, ids),
-            None if filter.expression.is_true() => node,
-            None => node.filtered(filter),
-        })
+    fn graph(&mut self, name: &NamedNodePattern, inner: &GraphPattern) -> Flow<Node> {
+        match self.place(&name.clone().into())? {
+            Place::Term(name) => {
+                let view = self.environment.view(vec![name]);
+                let node = self.within(Some(view.clone()), view, inner)?;
+                Ok(if self.environment.has_graph(name) {
+                    node
+                } else {
+                    Node::join(vec![Node::values(IdTable::default()), node], Vec::new())
+                })
+            }
+            Place::Var(var) => {
+                let graphs = self.environment.named_graphs();
+                let mut node = self.within(None, self.environment.view(graphs.to_vec()), inner)?;
+                node = node.wrapped(|inner| NodeKind::Graph(inner, var));
+                node.certain = node.certain.with(var);
+                node.possible = node.possible.with(var);
+                node.profile = node.profile.with_values(var, graphs.len() as f64);
+                Ok(self.leaf(node, Vec::new()))
+            }
+        }
     }
 
-    fn extend(&mut self, inner: Node, var: Var, expression: &Expression) -> Lowered {
+    fn within(&mut self, graph: GraphChoice, counted_graph: Arc<GraphView>, inner: &GraphPattern) -> Flow<Node> {
+        let outer_graph = replace(&mut self.graph, graph);
+        let outer_counted_graph = replace(&mut self.counted_graph, counted_graph);
+        let node = self.pattern(inner);
+        self.graph = outer_graph;
+        self.counted_graph = outer_counted_graph;
+        node
+    }
+
+    pub(super) fn extend(&mut self, inner: Node, var: Var, expression: &Expression) -> Flow<Node> {
         if inner.possible.contains(var) {
-            return Err(Declined::NotCovered("BIND of a variable that is bound already"));
+            return Err(Halt::NotCovered("BIND of a variable that is bound already"));
         }
         let formula = self.formula(expression, inner.possible)?;
         let is_certain = formula.expression.as_variable().is_some_and(|source| inner.certain.contains(source));
-        let certain = if is_certain { inner.certain.with(var) } else { inner.certain };
-        Ok(Node {
-            certain,
+        let node = Node {
+            certain: if is_certain { inner.certain.with(var) } else { inner.certain },
             possible: inner.possible.with(var),
             profile: inner.profile.clone().extended(var),
             kind: NodeKind::Extend(inner.into(), var, formula.into()),
-        })
+        };
+        Ok(if self.given.contains_key(&var) { self.leaf(node, Vec::new()) } else { node })
     }
 
-    /// The variable that holds an expression's value, which `node` is extended with unless it is one already.
-    fn computed(&mut self, node: Node, expression: &Expression) -> Lowered<(Node, Var)> {
-        if let Expression::Variable(variable) = expression {
-            return Ok((node, self.variable(variable)?));
+    fn project(&mut self, inner: &GraphPattern, variables: &[Variable]) -> Flow<Node> {
+        let mut visible = FxHashMap::default();
+        for variable in variables {
+            visible.insert(variable.to_string(), self.variable(variable)?);
         }
-        let var = self.fresh()?;
-        Ok((self.extend(node, var, expression)?, var))
-    }
-
-    fn project(&mut self, inner: &GraphPattern, variables: &[Variable]) -> Lowered {
-        let visible = variables
-            .iter()
-            .map(|variable| Ok((variable.to_string(), self.variable(variable)?)))
-            .collect::<Lowered<_>>()?;
-        let outer = std::mem::replace(&mut self.scope, visible);
+        let outer = replace(&mut self.scope, visible);
         let node = self.pattern(inner);
         self.scope = outer;
         node
     }
-
-    fn order(&mut self, inner: &GraphPattern, expressions: &[OrderExpression]) -> Lowered {
-        let (mut node, mut keys) = (self.pattern(inner)?, Vec::new());
-        for key in expressions {
-            let (OrderExpression::Asc(expression) | OrderExpression::Desc(expression)) = key;
-            let var;
-            (node, var) = self.computed(node, expression)?;
-            keys.push(SortKey { var, descending: matches!(key, OrderExpression::Desc(_)) });
-        }
-        Ok(Node {
-            certain: node.certain,
-            possible: node.possible,
-            profile: node.profile.clone(),
-            kind: NodeKind::Order(node.into(), keys),
-        })
-    }
-
-    fn group(
-        &mut self,
-        inner: &GraphPattern,
-        variables: &[Variable],
-        expressions: &[(Variable, AggregateExpression)],
-    ) -> Lowered {
-        let (mut node, keys): (_, Vec<_>) = (self.pattern(inner)?, self.variables(variables)?);
-        let key_set: Vars = keys.iter().copied().collect();
-        let (mut certain, mut possible, mut profile) =
-            (node.certain & key_set, node.possible & key_set, node.profile.grouped(key_set));
-        let mut aggregates = Vec::new();
-        for (variable, expression) in expressions {
-            let (function, input, distinct) = match expression {
-                AggregateExpression::CountSolutions { distinct } => (
-                    AggregateFunction::Count,
-                    None,
-                    distinct.then(|| self.variables(&algebra::in_scope(inner))).transpose()?,
-                ),
-                AggregateExpression::FunctionCall { name: AggregateFunction::Custom(_), .. } => {
-                    return Err(Declined::NotCovered("custom aggregates"));
-                }
-                AggregateExpression::FunctionCall { name, expr, distinct } => {
-                    let input;
-                    (node, input) = self.computed(node, expr)?;
-                    // Counting what is always bound is counting rows, which needs no column.
-                    let counts_rows = *name == AggregateFunction::Count && node.certain.contains(input);
-                    (name.clone(), (!counts_rows).then_some(input), distinct.then(|| Vars::default().with(input)))
-                }
-            };
-            let var = self.variable(variable)?;
-            certain = if function == AggregateFunction::Count { certain.with(var) } else { certain };
-            (possible, profile) = (possible.with(var), profile.extended(var));
-            aggregates.push(Aggregate { var, function, input, distinct });
-        }
-        Ok(Node { kind: NodeKind::Group(node.into(), Grouping { keys, aggregates }), certain, possible, profile })
-    }
 }
 
-fn scan(terms: &Terms, places: [Place; 3]) -> (Profile, NodeKind) {
-    (Profile::of_scan(&terms.index, places), NodeKind::Scan(places))
-}
-
-fn constant(table: IdTable) -> Node {
-    let certain = table.columns().filter(|(_, column)| !column.contains(&UNBOUND)).map(|(var, _)| var).collect();
-    Node { certain, possible: table.vars(), profile: Profile::of_table(&table), kind: NodeKind::Values(table) }
-}
-
-fn narrowed(node: Node, var: Var, ids: &[TermId]) -> Node {
-    Node::join(vec![constant(IdTable::with_len(ids.len()).with(var, ids.to_vec())), node], Vec::new())
+pub(super) fn one_of(var: Var, ids: Vec<TermId>) -> Node {
+    Node::values(IdTable::with_len(ids.len()).with(var, ids))
 }
 
 fn union(left: Node, right: Node) -> Node {
-    let (certain, possible, profile) =
-        (left.certain & right.certain, left.possible | right.possible, left.profile.union(&right.profile));
+    let certain = left.certain & right.certain;
+    let possible = left.possible | right.possible;
+    let profile = left.profile.union(&right.profile);
     let mut branches = match left.kind {
         NodeKind::Union(branches) => branches,
         kind => vec![Node { kind, ..left }],

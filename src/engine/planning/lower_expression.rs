@@ -1,15 +1,16 @@
-//! From SPARQL's expressions to ours, with each EXISTS taken out as a pattern of its own.
+//! From SPARQL's conditions to ours, with each EXISTS taken out as a pattern of its own.
 
-use super::lower::{Lowered, Lowering};
-use super::node::{Correlated, Formula, Node};
-use crate::engine::Declined;
-use crate::engine::expression::{self, Expression as Compiled};
-use crate::engine::terms::Terms;
+use super::lower::{Lowering, one_of};
+use super::node::{Correlated, Formula, JoinKey, Node};
+use super::{equality, rewrite};
+use crate::engine::Flow;
+use crate::engine::environment::Environment;
+use crate::engine::expression::{self, Binding, Expression as Compiled};
 use crate::engine::variables::{Var, Vars};
 use crate::sparql::algebra::{self, Variables};
-use oxigraph::model::{Literal, Term, Variable};
-use oxiri::Iri;
+use oxigraph::model::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
+use std::borrow::Cow;
 
 impl From<Compiled> for Formula {
     fn from(expression: Compiled) -> Self {
@@ -24,41 +25,27 @@ struct ExpressionScope<'l, 'a> {
 }
 
 impl expression::Scope for ExpressionScope<'_, '_> {
-    fn terms(&mut self) -> &mut Terms {
-        self.lowering.terms
+    fn environment(&self) -> &Environment {
+        self.lowering.environment
     }
 
-    fn variable(&mut self, variable: &Variable) -> Lowered<Option<Var>> {
-        Ok(Some(self.lowering.variable(variable)?).filter(|&var| self.visible.contains(var)))
+    fn variable(&mut self, variable: &Variable) -> Flow<Binding> {
+        let var = self.lowering.variable(variable)?;
+        Ok(match self.lowering.given.get(&var) {
+            Some(&id) => Binding::Given(id),
+            None if self.visible.contains(var) => Binding::Column(var),
+            None => Binding::Unbound,
+        })
     }
 
-    fn exists(&mut self, mut pattern: &GraphPattern) -> Lowered<Var> {
-        let mut conditions = Vec::new();
-        while let GraphPattern::Filter { expr, inner } = pattern {
-            conditions.push(expr);
-            pattern = inner;
+    fn exists(&mut self, pattern: &GraphPattern) -> Flow<Vec<Var>> {
+        let mut marks = Vec::new();
+        for alternative in rewrite::alternatives(pattern) {
+            let mark = self.lowering.fresh()?;
+            self.tests.push((mark, self.lowering.test(&alternative, self.visible)?));
+            marks.push(mark);
         }
-        let mut outer = Variables::new();
-        for variable in algebra::mentioned(pattern) {
-            outer.extend(self.variable(&variable)?.map(|_| variable));
-        }
-        if !is_joinable(pattern, &outer) {
-            return Err(Declined::NotCovered(
-                "an EXISTS with an inner OPTIONAL, FILTER, MINUS or subquery that depends on the outer row",
-            ));
-        }
-        let node = self.lowering.pattern(pattern)?;
-        let test = (self.lowering.fresh()?, self.lowering.correlated(self.visible, node, conditions)?);
-        self.tests.push(test);
-        Ok(self.tests[self.tests.len() - 1].0)
-    }
-
-    fn now(&mut self) -> Term {
-        self.lowering.now.get_or_insert_with(|| Literal::from(oxsdatatypes::DateTime::now()).into()).clone()
-    }
-
-    fn base(&self) -> Option<&Iri<String>> {
-        self.lowering.base
+        Ok(marks)
     }
 }
 
@@ -67,12 +54,19 @@ fn is_joinable(pattern: &GraphPattern, outer: &Variables) -> bool {
     let children = algebra::children(pattern);
     let mut read: Variables = algebra::expressions(pattern).into_iter().flat_map(algebra::used_by).collect();
     match pattern {
-        GraphPattern::LeftJoin { right, .. } => read.extend(algebra::mentioned(right)),
-        GraphPattern::Minus { .. } => return false,
-        GraphPattern::Extend { variable, .. } if outer.contains(variable) => return false,
-        GraphPattern::Slice { .. } | GraphPattern::Group { .. } => {
-            return algebra::mentioned(pattern).is_disjoint(outer);
+        GraphPattern::LeftJoin { right, .. }
+        | GraphPattern::Minus { right, .. }
+        | GraphPattern::Lateral { right, .. } => {
+            read.extend(algebra::mentioned(right));
         }
+        GraphPattern::Extend { variable, .. } if outer.contains(variable) => return false,
+        GraphPattern::Group { variables: keys, .. } => {
+            read = &algebra::mentioned(pattern) & outer;
+            if !read.iter().all(|variable| keys.contains(variable)) {
+                return false;
+            }
+        }
+        GraphPattern::Slice { .. } => return algebra::mentioned(pattern).is_disjoint(outer),
         GraphPattern::Service { .. } => return true,
         _ => {}
     }
@@ -82,30 +76,107 @@ fn is_joinable(pattern: &GraphPattern, outer: &Variables) -> bool {
 
 impl Lowering<'_> {
     /// Any variable that is not `visible` is unbound to it.
-    pub(super) fn formula(&mut self, expression: &Expression, visible: Vars) -> Lowered<Formula> {
+    pub(super) fn formula(&mut self, expression: &Expression, visible: Vars) -> Flow<Formula> {
         let mut scope = ExpressionScope { lowering: self, visible, tests: Vec::new() };
         let expression = Compiled::compile(expression, &mut scope)?;
-        let marks: Vars = scope.tests.iter().map(|(mark, _)| *mark).collect();
-        // A test's own variables count too: a table that bound them would narrow it.
-        let vars = scope.tests.iter().fold(expression.vars() - marks, |vars, (_, test)| vars | test.vars());
+        let mut vars = expression.vars();
+        for (mark, test) in &scope.tests {
+            // A test's own variables count too: a table that bound them would narrow it.
+            vars = vars.without(*mark) | test.vars();
+        }
         Ok(Formula { tests: scope.tests, expression, vars })
     }
 
-    pub(super) fn correlated(
-        &mut self,
-        outer: Vars,
-        mut node: Node,
-        conditions: Vec<&Expression>,
-    ) -> Lowered<Correlated> {
-        let mut shared = Vec::new();
-        for condition in conditions.into_iter().flat_map(algebra::conjuncts) {
-            let formula = self.formula(condition, outer | node.possible)?;
-            if formula.vars.is_subset(node.certain) {
-                node = node.filtered(formula);
-            } else {
-                shared.push(formula);
+    pub(super) fn filter(&mut self, inner: &GraphPattern, condition: &Expression) -> Flow<Node> {
+        let mut inner = Cow::Borrowed(inner);
+        let mut staying = Vec::new();
+        for condition in algebra::conjuncts(condition) {
+            match rewrite::past_bind(&inner, condition) {
+                Some(rewritten) => inner = Cow::Owned(rewritten),
+                None => staying.push(condition),
             }
         }
-        Ok(Correlated { node, conditions: shared, row: self.fresh()? })
+        let mut node = self.pattern(&inner)?;
+        for condition in &staying {
+            let filter = self.formula(condition, node.possible)?;
+            match filter.expression.as_membership().filter(|(var, _)| node.certain.contains(*var)) {
+                // Asking that a variable be one of a few IRIs or strings is a join, which can start from them.
+                Some((var, ids)) => node = Node::join(vec![one_of(var, ids.to_vec()), node], Vec::new()),
+                None if filter.expression.is_true() => {}
+                None => node.filter(filter),
+            }
+        }
+        self.join_on_equalities(&mut node, &staying)?;
+        Ok(node)
+    }
+
+    fn join_on_equalities(&mut self, node: &mut Node, conditions: &[&Expression]) -> Flow {
+        for condition in conditions {
+            if let Some(keys) = self.keys_of(condition, node.possible)? {
+                equality::join_within(node, keys);
+            }
+        }
+        Ok(())
+    }
+
+    /// The two sides of an equality between different variables, as keys under one new variable.
+    fn keys_of(&mut self, condition: &Expression, visible: Vars) -> Flow<Option<[JoinKey; 2]>> {
+        let (Expression::Equal(a, b) | Expression::SameTerm(a, b)) = condition else { return Ok(None) };
+        if algebra::used_by(a).is_empty() || algebra::used_by(b).is_empty() {
+            return Ok(None);
+        }
+        let [a, b] = [self.formula(a, visible)?, self.formula(b, visible)?];
+        if a.vars.is_empty() || b.vars.is_empty() || a.vars.meets(b.vars) || !a.may_move() || !b.may_move() {
+            return Ok(None);
+        }
+        let var = self.fresh()?;
+        Ok(Some([a, b].map(|side| JoinKey { var, expression: side.expression })))
+    }
+
+    /// The pattern of an EXISTS.
+    fn test(&mut self, whole: &GraphPattern, visible: Vars) -> Flow<Correlated> {
+        let mut pattern = whole;
+        let mut conditions = Vec::new();
+        while let GraphPattern::Filter { expr, inner } = pattern {
+            conditions.push(expr);
+            pattern = inner;
+        }
+        let mut outer = Variables::new();
+        for variable in algebra::mentioned(pattern) {
+            if visible.contains(self.variable(&variable)?) {
+                outer.insert(variable);
+            }
+        }
+        if is_joinable(pattern, &outer) {
+            let node = self.pattern(pattern)?;
+            return self.correlated(visible, node, conditions);
+        }
+        let node = self.per_row(algebra::slice(whole.clone(), 0, 1), visible, Variables::new())?;
+        self.correlated(visible, node, Vec::new())
+    }
+
+    pub(super) fn correlated(&mut self, outer: Vars, mut node: Node, conditions: Vec<&Expression>) -> Flow<Correlated> {
+        let visible = outer | node.possible;
+        let mut own = Vec::new();
+        let mut shared = Vec::new();
+        let mut shared_sources = Vec::new();
+        for condition in conditions.into_iter().flat_map(algebra::conjuncts) {
+            let formula = self.formula(condition, visible)?;
+            if formula.vars.is_subset(node.certain) && !formula.expression.is_volatile() {
+                node.filter(formula);
+                own.push(condition);
+            } else {
+                shared.push(formula);
+                shared_sources.push(condition);
+            }
+        }
+        self.join_on_equalities(&mut node, &own)?;
+        let mut keys = Vec::new();
+        for condition in shared_sources {
+            if let Some(sides) = self.keys_of(condition, visible)? {
+                keys.extend(equality::join_with_outer(&mut node, outer, sides));
+            }
+        }
+        Ok(Correlated { keys, node, conditions: shared, row: self.fresh()? })
     }
 }

@@ -4,8 +4,10 @@ use super::estimate::Profile;
 use crate::engine::expression::Expression;
 use crate::engine::table::{IdTable, Repeats};
 use crate::engine::variables::{Var, Vars};
-use crate::index::{Direction, TermId};
-use spargebra::algebra::AggregateFunction;
+use crate::index::{Direction, GraphView, TermId};
+use oxigraph::model::Variable;
+use spargebra::algebra::{AggregateFunction, GraphPattern};
+use std::sync::Arc;
 
 pub struct Node {
     pub kind: NodeKind,
@@ -16,8 +18,7 @@ pub struct Node {
 }
 
 pub enum NodeKind {
-    /// No variable stands twice in it.
-    Scan([Place; 3]),
+    Scan(ScanPattern),
     Path(PathPattern),
     Values(IdTable),
     /// In any order.
@@ -25,11 +26,51 @@ pub enum NodeKind {
     Optional(Box<Node>, Box<Correlated>),
     Minus(Box<Node>, Box<Node>),
     Union(Vec<Node>),
+    /// `GRAPH ?g`. A graph with a name is only the [`GraphChoice`] of the patterns within.
+    Graph(Box<Node>, Var),
+    /// Reads the row that it is joined with. It stands only in an EXISTS, or on the right of a LATERAL.
+    PerRow(RowPattern),
+    Lateral(Box<Node>, Box<Node>),
     Extend(Box<Node>, Var, Box<Formula>),
+    /// One side of an equality, with a variable that it shares with the other side.
+    Keyed(Box<Node>, Vec<JoinKey>),
     Group(Box<Node>, Grouping),
     Distinct(Box<Node>, Vars),
     Order(Box<Node>, Vec<SortKey>),
     Slice(Box<Node>, usize, Option<usize>),
+    /// The triples about the values of some variables.
+    Describe(Box<Node>, Vars, [Var; 3]),
+}
+
+/// `None` for the graph that the execution is in: the default one, or that of a `GRAPH ?g`.
+pub type GraphChoice = Option<Arc<GraphView>>;
+
+pub struct ScanPattern {
+    /// No variable stands twice.
+    pub places: [Place; 3],
+    pub graph: GraphChoice,
+}
+
+impl ScanPattern {
+    pub fn vars(&self) -> Vars {
+        self.places.iter().filter_map(|place| place.var()).collect()
+    }
+}
+
+/// A pattern that is planned anew for each row, with that row's values put in.
+pub struct RowPattern {
+    pub pattern: GraphPattern,
+    pub graph: GraphChoice,
+    pub inputs: Vec<(Variable, Var)>,
+    /// From the row of a pattern of this kind around it.
+    pub given: Vec<(Variable, TermId)>,
+    pub outputs: Vec<(Variable, Var)>,
+}
+
+/// Values that `=` takes for equal get the same key.
+pub struct JoinKey {
+    pub var: Var,
+    pub expression: Expression,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +89,13 @@ pub struct PathPattern {
     pub subject: Place,
     pub route: Route,
     pub object: Place,
+    pub graph: GraphChoice,
+}
+
+impl PathPattern {
+    pub fn vars(&self) -> Vars {
+        [self.subject, self.object].iter().filter_map(|place| place.var()).collect()
+    }
 }
 
 /// A property path, with reversal pushed down to its predicates.
@@ -87,8 +135,21 @@ pub struct Formula {
     pub vars: Vars,
 }
 
+impl Formula {
+    /// Whether it may be applied earlier than it was written.
+    pub fn may_move(&self) -> bool {
+        self.tests.is_empty() && !self.expression.is_volatile()
+    }
+
+    fn is_fixed_by(&self, certain: Vars) -> bool {
+        self.vars.is_subset(certain) && !self.expression.is_volatile()
+    }
+}
+
 /// A pattern that is matched for each row of a table, under conditions that see both.
 pub struct Correlated {
+    /// Of the table's row, for the equalities among the conditions.
+    pub keys: Vec<JoinKey>,
     pub node: Node,
     pub conditions: Vec<Formula>,
     /// Numbers the table's rows on the way through.
@@ -107,20 +168,26 @@ pub struct Grouping {
 }
 
 impl Grouping {
+    /// The keys, and what the aggregates with DISTINCT tell apart.
+    pub fn telling(&self) -> Vars {
+        let distinct = self.aggregates.iter().flat_map(|aggregate| aggregate.distinct.unwrap_or_default().iter());
+        distinct.chain(self.keys.iter().copied()).collect()
+    }
+
     pub fn inputs(&self) -> Vars {
-        let read = |aggregate: &Aggregate| aggregate.distinct.unwrap_or_default().iter().chain(aggregate.input);
-        self.aggregates.iter().flat_map(read).chain(self.keys.iter().copied()).collect()
+        self.telling() | self.aggregates.iter().filter_map(|aggregate| aggregate.input).collect()
     }
 
     pub fn repeats(&self) -> Repeats {
-        use AggregateFunction::{GroupConcat, Max, Min, Sample};
-        let plain = self.aggregates.iter().filter(|aggregate| aggregate.distinct.is_none());
-        plain.fold(Repeats::Ignored, |repeats, aggregate| match aggregate.function {
-            Min | Max | Sample => repeats,
-            GroupConcat { .. } => Repeats::Listed,
-            _ if repeats == Repeats::Listed => repeats,
-            _ => Repeats::Counted,
-        })
+        let mut repeats = Repeats::Ignored;
+        for aggregate in self.aggregates.iter().filter(|aggregate| aggregate.distinct.is_none()) {
+            match aggregate.function {
+                AggregateFunction::Min | AggregateFunction::Max | AggregateFunction::Sample => {}
+                AggregateFunction::GroupConcat { .. } => return Repeats::Listed,
+                _ => repeats = Repeats::Counted,
+            }
+        }
+        repeats
     }
 }
 
@@ -140,13 +207,30 @@ pub struct SortKey {
 }
 
 impl Node {
+    /// One with the same variables and about the same rows, that does something to this one.
+    pub fn wrapped(self, kind: impl FnOnce(Box<Self>) -> NodeKind) -> Self {
+        Self { certain: self.certain, possible: self.possible, profile: self.profile.clone(), kind: kind(self.into()) }
+    }
+
+    pub fn values(table: IdTable) -> Self {
+        let (certain, possible) = (table.complete_vars(table.vars()), table.vars());
+        Self { certain, possible, profile: Profile::of_table(&table), kind: NodeKind::Values(table) }
+    }
+
+    pub fn sliced(self, start: usize, length: Option<usize>) -> Self {
+        let mut node = self.wrapped(|inner| NodeKind::Slice(inner, start, length));
+        node.profile = node.profile.at_most(length.map_or(f64::MAX, |length| length as f64));
+        node
+    }
+
     /// The join of the operands, filtered. Joins among them are dissolved where no filter would notice.
     pub fn join(operands: Vec<Self>, mut filters: Vec<Formula>) -> Self {
-        let (is_alone, mut flat) = (operands.len() == 1, Vec::new());
+        let is_alone = operands.len() == 1;
+        let mut flat = Vec::new();
         for operand in operands {
             match operand.kind {
                 NodeKind::Join(inner, own)
-                    if is_alone || own.iter().all(|filter| filter.vars.is_subset(operand.certain)) =>
+                    if is_alone || own.iter().all(|filter| filter.is_fixed_by(operand.certain)) =>
                 {
                     flat.extend(inner);
                     filters.extend(own);
@@ -157,48 +241,80 @@ impl Node {
         if flat.len() == 1 && filters.is_empty() {
             return flat.remove(0);
         }
-        let (certain, possible) =
-            flat.iter().fold((Vars::default(), Vars::default()), |(c, p), node| (c | node.certain, p | node.possible));
-        let profile = filters
-            .iter()
-            .fold(flat.iter().fold(Profile::unit(), |all, node| all.join(&node.profile)), |profile, _| {
-                profile.filtered()
-            });
+        let mut certain = Vars::default();
+        let mut possible = Vars::default();
+        let mut profile = Profile::unit();
+        for node in &flat {
+            certain |= node.certain;
+            possible |= node.possible;
+            profile = profile.join(&node.profile);
+        }
+        for _ in &filters {
+            profile = profile.filtered();
+        }
         Self { kind: NodeKind::Join(flat, filters), certain, possible, profile }
     }
 
-    /// The same solutions under a filter, which sinks below OPTIONAL, MINUS and BIND where it can.
-    pub fn filtered(self, filter: Formula) -> Self {
-        let sinks = |inner: &Self| filter.tests.is_empty() && filter.vars.is_subset(inner.certain);
-        let kind = match self.kind {
-            NodeKind::Optional(left, right) if sinks(&left) => NodeKind::Optional(left.filtered(filter).into(), right),
-            NodeKind::Minus(left, right) if sinks(&left) => NodeKind::Minus(left.filtered(filter).into(), right),
-            NodeKind::Extend(inner, var, formula) if sinks(&inner) => {
-                NodeKind::Extend(inner.filtered(filter).into(), var, formula)
+    /// The part of it that a condition on these variables could as well be applied to, if that is not the whole.
+    pub fn part_for(&mut self, read: Vars) -> Option<&mut Self> {
+        match &mut self.kind {
+            NodeKind::Optional(left, right) if (read & right.node.possible).is_subset(left.certain) => Some(left),
+            NodeKind::Minus(left, _) | NodeKind::Keyed(left, _) => Some(left),
+            NodeKind::Extend(inner, var, _) | NodeKind::Graph(inner, var) if !read.contains(*var) => Some(inner),
+            NodeKind::Join(operands, _) => {
+                let has_parts = |node: &Self| {
+                    use NodeKind::{Extend, Graph, Keyed, Minus, Optional};
+                    matches!(node.kind, Optional(..) | Minus(..) | Keyed(..) | Extend(..) | Graph(..))
+                };
+                operands.iter_mut().find(|operand| has_parts(operand) && read.is_subset(operand.certain))
             }
-            kind => return Self::join(vec![Self { kind, ..self }], vec![filter]),
-        };
-        Self { kind, profile: self.profile.filtered(), ..self }
+            _ => None,
+        }
+    }
+
+    /// Leaves one row that binds nothing in its place.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::join(Vec::new(), Vec::new()))
+    }
+
+    /// Puts it under a filter, which sinks below OPTIONAL, MINUS and BIND where it can.
+    pub fn filter(&mut self, filter: Formula) {
+        match self.part_for(filter.vars).filter(|_| filter.may_move()) {
+            Some(part) => {
+                part.filter(filter);
+                self.profile = self.profile.clone().filtered();
+            }
+            None => *self = Self::join(vec![self.take()], vec![filter]),
+        }
     }
 
     /// Whether running its steps on a table that may bind `given` is the same as joining the two.
     pub fn accepts(&self, given: Vars) -> bool {
         let is_fixed_by = |read: Vars, node: &Self| (read & given).is_subset(node.certain);
+        // A random value is drawn once for each of the node's own solutions.
+        let fits =
+            |formula: &Formula, node: &Self| is_fixed_by(formula.vars, node) && !formula.expression.is_volatile();
         match &self.kind {
-            NodeKind::Scan(_) | NodeKind::Path(_) | NodeKind::Values(_) | NodeKind::Union(_) => true,
-            NodeKind::Join(_, filters) => filters.iter().all(|filter| is_fixed_by(filter.vars, self)),
+            NodeKind::Scan(_) | NodeKind::Path(_) | NodeKind::Values(_) | NodeKind::PerRow(_) => true,
+            NodeKind::Union(_) | NodeKind::Graph(..) => true,
+            NodeKind::Join(_, filters) => filters.iter().all(|filter| fits(filter, self)),
             NodeKind::Optional(left, right) => is_fixed_by(right.vars(), left),
-            NodeKind::Minus(left, right) => is_fixed_by(right.possible, left),
-            NodeKind::Extend(inner, var, formula) => !given.contains(*var) && is_fixed_by(formula.vars, inner),
+            NodeKind::Minus(left, right) | NodeKind::Lateral(left, right) => is_fixed_by(right.possible, left),
+            NodeKind::Extend(inner, var, formula) => !given.contains(*var) && fits(formula, inner),
+            NodeKind::Keyed(inner, keys) => keys.iter().all(|key| is_fixed_by(key.expression.vars(), inner)),
             NodeKind::Group(..) | NodeKind::Distinct(..) | NodeKind::Order(..) | NodeKind::Slice(..) => false,
+            NodeKind::Describe(..) => false,
         }
     }
 
     /// The variables by which its input may be narrowed without changing any solution that remains.
     pub fn partitioned_by(&self) -> Vars {
         match &self.kind {
-            NodeKind::Group(..) | NodeKind::Distinct(..) => self.certain,
-            NodeKind::Extend(inner, var, _) => inner.partitioned_by() - Vars::default().with(*var),
+            NodeKind::Group(inner, _) => self.certain & inner.certain,
+            NodeKind::Distinct(..) => self.certain,
+            NodeKind::Extend(inner, var, formula) if !formula.expression.is_volatile() => {
+                inner.partitioned_by().without(*var)
+            }
             _ => Vars::default(),
         }
     }

@@ -1,64 +1,29 @@
-//! Choosing the order of joins, and which patterns are run on the rows found so far.
+//! From nodes to steps: which patterns are run on the rows found so far, and which are made apart and hashed.
 
-use super::estimate::Profile;
-use super::node::{Correlated, Formula, Node, NodeKind};
-use super::pipeline::{Branch, Operator, Step};
+use super::join_order::{PartialPlan, best_order, possible_in};
+use super::node::{Correlated, Formula, JoinKey, Node, NodeKind, Place};
+use super::pipeline::{Branch, Operator, Scan, Side, Step};
 use super::refine;
+use crate::engine::execution::BATCH_ROWS;
 use crate::engine::variables::Vars;
 
-/// With more operands than this, a join starts from its smallest instead of trying each.
-const MOST_STARTS: usize = 12;
+/// A scan with more rows than this is read again for each row of a product, instead of being held.
+const MOST_HELD_TRIPLES: f64 = 100_000.0;
 
 pub fn plan(node: &Node) -> Vec<Step<'_>> {
     Planner::from(PartialPlan::unit()).finish(node)
 }
 
-/// What is known about the table at some point of a pipeline.
-#[derive(Clone)]
-struct PartialPlan {
-    certain: Vars,
-    possible: Vars,
-    profile: Profile,
-    /// Whether it is still the one empty row.
-    is_unit: bool,
-}
-
-impl PartialPlan {
-    fn unit() -> Self {
-        Self { certain: Vars::default(), possible: Vars::default(), profile: Profile::unit(), is_unit: true }
-    }
-
-    fn joined(&self, node: &Node) -> Self {
-        Self {
-            certain: self.certain | node.certain,
-            possible: self.possible | node.possible,
-            profile: self.profile.join(&node.profile),
-            is_unit: false,
-        }
-    }
-
-    /// The rows that joining a node makes, its own work included.
-    fn cost(&self, node: &Node) -> f64 {
-        let rows = self.profile.rows_of_join(&node.profile);
-        let is_narrowed =
-            !self.is_unit && (node.accepts(self.possible) || !(node.partitioned_by() & self.certain).is_empty());
-        let share = if is_narrowed { (rows / node.profile.rows.max(1.0)).min(1.0) } else { 1.0 };
-        rows + (node.profile.work - node.profile.rows).max(0.0) * share
-    }
-
-    fn can_apply(&self, filter: &Formula) -> bool {
-        filter.tests.is_empty() && filter.vars.is_subset(self.certain)
-    }
-}
-
 struct Planner<'n> {
     steps: Vec<Step<'n>>,
     state: PartialPlan,
+    /// The state before the last step, while that is a scan.
+    before_scan: Option<PartialPlan>,
 }
 
 impl From<PartialPlan> for Planner<'_> {
     fn from(state: PartialPlan) -> Self {
-        Self { steps: Vec::new(), state }
+        Self { steps: Vec::new(), state, before_scan: None }
     }
 }
 
@@ -69,42 +34,65 @@ impl<'n> Planner<'n> {
     }
 
     fn push(&mut self, operator: Operator<'n>) {
+        self.state.is_unit = false;
+        self.before_scan = None;
         self.steps.push(Step::new(operator, self.state.profile.rows));
     }
 
-    /// Adds the steps that join the table with a node.
+    /// Adds the steps that join the rows with a node.
     fn add(&mut self, node: &'n Node) {
-        // What shares nothing with the table is better made once than once for each row.
-        let is_apart = (node.possible & self.state.possible).is_empty() && !matches!(node.kind, NodeKind::Values(_));
-        if self.state.is_unit || (node.accepts(self.state.possible) && !is_apart) {
+        // What shares nothing with the rows is better made once than once for each of them.
+        let is_apart = match node.kind {
+            NodeKind::Values(_) | NodeKind::PerRow(_) => false,
+            NodeKind::Scan(_) if node.profile.rows > MOST_HELD_TRIPLES => false,
+            _ => !node.possible.meets(self.state.possible),
+        };
+        if self.state.is_unit || (node.accepts(self.state.possible) && !is_apart && !self.state.prefers_hashing(node)) {
             return self.inline(node);
         }
-        let keys = node.partitioned_by() & self.state.certain;
-        let seeded =
-            PartialPlan { certain: keys, possible: keys, profile: self.state.profile.grouped(keys), is_unit: false };
-        let narrows = !keys.is_empty() && seeded.profile.rows * 2.0 < node.profile.grouped(keys).rows;
-        let mut inner = Planner::from(if narrows { seeded } else { PartialPlan::unit() });
+        let seeded = self.seeded(node);
+        let seed = seeded.as_ref().map(|seeded| seeded.certain).unwrap_or_default();
+        let mut inner = Planner::from(seeded.unwrap_or_else(PartialPlan::unit));
         inner.inline(node);
         let shared = self.state.possible & node.possible;
         self.state = self.state.joined(node);
-        self.push(Operator::Subquery {
-            shared,
-            seed: if narrows { keys } else { Vars::default() },
-            steps: inner.steps,
-        });
+        self.push(Operator::Join { side: Side::made_by(inner.steps), shared, seed });
     }
 
-    /// The same, where the node's own steps can run on the table.
+    /// The start of a subquery that makes only the groups that a batch can match, if those are few in all batches together.
+    fn seeded(&self, node: &Node) -> Option<PartialPlan> {
+        let keys = node.partitioned_by() & self.state.certain;
+        let profile = self.state.profile.grouped(keys);
+        let rows = self.state.profile.rows;
+        let seeds = (profile.rows * (rows / BATCH_ROWS as f64).max(1.0)).min(rows);
+        let narrows = !keys.is_empty() && seeds * 2.0 < node.profile.grouped(keys).rows;
+        narrows.then_some(PartialPlan { certain: keys, possible: keys, profile, is_unit: false })
+    }
+
+    /// The same, where the node's own steps can run on the rows.
     fn inline(&mut self, node: &'n Node) {
         let after = self.state.joined(node);
         let operator = match &node.kind {
-            NodeKind::Scan(pattern) => Operator::Scan { pattern: *pattern, bounds: None },
+            NodeKind::Scan(pattern) => {
+                let before = std::mem::replace(&mut self.state, after);
+                self.push(Operator::Scan(Scan::of(pattern)));
+                self.before_scan = Some(before);
+                return;
+            }
             NodeKind::Path(path) => Operator::Path(path),
-            NodeKind::Values(table) => Operator::Values(table),
+            NodeKind::PerRow(pattern) => Operator::PerRow(pattern),
+            NodeKind::Values(table) => Operator::Join {
+                side: Side::given(table),
+                shared: self.state.possible & node.possible,
+                seed: Vars::default(),
+            },
             NodeKind::Join(operands, filters) => return self.join(operands, filters),
-            NodeKind::Union(branches) => Operator::Union(
-                branches.iter().map(|branch| Planner::from(self.state.clone()).finish(branch)).collect(),
-            ),
+            NodeKind::Union(branches) => Operator::Union(branches.iter().map(|branch| self.aside(branch)).collect()),
+            NodeKind::Graph(inner, name) => Operator::Graph { name: *name, steps: self.aside(inner) },
+            NodeKind::Lateral(left, right) => {
+                self.add(left);
+                return self.add(right);
+            }
             NodeKind::Optional(left, right) => {
                 self.add(left);
                 let branch = self.branch(right);
@@ -113,7 +101,7 @@ impl<'n> Planner<'n> {
             }
             NodeKind::Minus(left, right) => {
                 self.add(left);
-                Operator::Minus { shared: left.possible & right.possible, steps: plan(right) }
+                Operator::Minus { shared: left.possible & right.possible, side: Side::made_by(plan(right)) }
             }
             NodeKind::Extend(inner, var, formula) => {
                 self.add(inner);
@@ -121,12 +109,20 @@ impl<'n> Planner<'n> {
                 self.state = PartialPlan { profile: self.state.profile.clone().extended(*var), ..after };
                 return self.push(Operator::Extend(*var, &formula.expression));
             }
+            NodeKind::Keyed(inner, keys) => {
+                self.add(inner);
+                self.state = after;
+                return self.keys(keys);
+            }
             NodeKind::Group(inner, grouping) => self.after(inner, Operator::Group(grouping)),
-            NodeKind::Distinct(inner, vars) => self.after(inner, Operator::Distinct(*vars)),
+            NodeKind::Distinct(inner, vars) => self.after(inner, Operator::Distinct { vars: *vars, limit: None }),
             NodeKind::Order(inner, keys) => self.after(inner, Operator::Order { keys, limit: None }),
+            NodeKind::Describe(inner, resources, triple) => {
+                self.after(inner, Operator::Describe { resources: *resources, triple: *triple })
+            }
             NodeKind::Slice(inner, start, length) => {
                 let mut steps = plan(inner);
-                length.iter().for_each(|length| refine::limit_order(&mut steps, start.saturating_add(*length)));
+                refine::limit(&mut steps, start.saturating_add(length.unwrap_or(usize::MAX)));
                 Operator::Slice { steps, start: *start, length: *length }
             }
         };
@@ -134,61 +130,51 @@ impl<'n> Planner<'n> {
         self.push(operator);
     }
 
+    /// The steps that would join the rows with a node.
+    fn aside(&self, node: &'n Node) -> Vec<Step<'n>> {
+        Planner::from(self.state.clone()).finish(node)
+    }
+
     fn after(&mut self, inner: &'n Node, operator: Operator<'n>) -> Operator<'n> {
         self.add(inner);
         operator
     }
 
-    fn join(&mut self, operands: &'n [Node], filters: &'n [Formula]) {
-        let mut waiting: Vec<_> = filters.iter().collect();
-        for at in self.order(operands, filters) {
-            self.add(&operands[at]);
-            let mut ready: Vec<_> = waiting.extract_if(.., |filter| self.state.can_apply(filter)).collect();
-            ready.sort_by_key(|filter| !filter.expression.is_cheap());
-            ready.into_iter().for_each(|filter| self.filter(filter));
+    fn keys(&mut self, keys: &'n [JoinKey]) {
+        for key in keys {
+            if !self.state.certain.contains(key.var) {
+                let values = self.state.profile.grouped(key.expression.vars()).rows;
+                self.state.profile = self.state.profile.clone().with_values(key.var, values);
+                self.state.certain = self.state.certain.with(key.var);
+                self.state.possible = self.state.possible.with(key.var);
+            }
+            self.push(Operator::Key(key.var, &key.expression));
         }
-        waiting.sort_by_key(|filter| filter.tests.len());
-        waiting.into_iter().for_each(|filter| self.filter(filter));
     }
 
-    /// The cheapest of the greedy orders from each start. It depends on counts, not on how the query was written.
-    fn order(&self, operands: &[Node], filters: &[Formula]) -> Vec<usize> {
-        let greedy = |mut start: Option<usize>| {
-            let (mut state, mut order, mut total) = (self.state.clone(), Vec::new(), 0.0);
-            let (mut left, mut waiting): (Vec<_>, Vec<_>) = ((0..operands.len()).collect(), filters.iter().collect());
-            while !left.is_empty() {
-                let promise = |at: usize| {
-                    let node = &operands[at];
-                    let applies = waiting
-                        .iter()
-                        .any(|filter| filter.vars.is_subset(state.certain | node.certain) && filter.tests.is_empty());
-                    state.cost(node) * if applies { 0.5 } else { 1.0 }
-                };
-                let best = || {
-                    (0..left.len())
-                        .map(|at| (promise(left[at]), at))
-                        .min_by(|a, b| a.0.total_cmp(&b.0))
-                        .map_or(0, |(_, at)| at)
-                };
-                let next = left.remove(start.take().unwrap_or_else(best));
-                total += state.cost(&operands[next]);
-                state = state.joined(&operands[next]);
-                for _ in waiting.extract_if(.., |filter| state.can_apply(filter)).collect::<Vec<_>>() {
-                    state.profile = state.profile.filtered();
-                }
-                order.push(next);
+    fn join(&mut self, operands: &'n [Node], filters: &'n [Formula]) {
+        let mut waiting: Vec<_> = filters.iter().collect();
+        let order = best_order(&self.state, operands, filters);
+        for (done, &at) in order.iter().enumerate() {
+            self.add(&operands[at]);
+            let still_to_join = possible_in(operands, &order[done + 1..]);
+            let mut ready: Vec<_> =
+                waiting.extract_if(.., |filter| self.state.can_apply(filter, still_to_join)).collect();
+            ready.sort_by_key(|filter| !filter.expression.is_cheap());
+            for filter in ready {
+                self.filter(filter);
             }
-            (total, order)
-        };
-        let starts = if (2..=MOST_STARTS).contains(&operands.len()) {
-            (0..operands.len()).map(Some).collect()
-        } else {
-            vec![None]
-        };
-        starts.into_iter().map(greedy).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
+        }
+        waiting.sort_by_key(|filter| filter.tests.len());
+        for filter in waiting {
+            self.filter(filter);
+        }
     }
 
     fn filter(&mut self, filter: &'n Formula) {
+        if self.leave_to_scan(filter) {
+            return;
+        }
         let operator = match (&filter.tests[..], filter.expression.as_test()) {
             ([(mark, test)], Some((var, negated))) if var == *mark => {
                 Operator::SemiJoin { branch: self.branch(test), negated }
@@ -198,21 +184,42 @@ impl<'n> Planner<'n> {
                 Operator::Filter(&filter.expression)
             }
         };
-        (self.state.profile, self.state.is_unit) = (self.state.profile.clone().filtered(), false);
+        self.state.profile = self.state.profile.clone().filtered();
         self.push(operator);
+    }
+
+    /// `?a != ?b`, right after a scan that finds the subjects `?b` of known objects, leaves out one match at most. The scan
+    /// can count the others without listing them. A subject is no literal, so it equals only itself.
+    fn leave_to_scan(&mut self, filter: &Formula) -> bool {
+        let Some((before, unequal)) = self.before_scan.as_ref().zip(filter.expression.as_inequality()) else {
+            return false;
+        };
+        let Some(Step { operator: Operator::Scan(scan), .. }) = self.steps.last_mut() else { return false };
+        let [Place::Var(subject), Place::Term(_), Place::Var(object)] = scan.pattern.places else { return false };
+        let Some(other) = unequal.without(subject).iter().next() else { return false };
+        let fits = unequal.contains(subject)
+            && !before.possible.contains(subject)
+            && Vars::of(object).with(other).is_subset(before.certain)
+            && scan.other_than.is_none();
+        if fits {
+            scan.other_than = Some(other);
+        }
+        fits
     }
 
     fn tests(&mut self, formula: &'n Formula) {
         for (mark, test) in &formula.tests {
             self.push(Operator::Exists(self.branch(test), *mark));
-            self.state.is_unit = false;
         }
     }
 
     fn branch(&self, correlated: &'n Correlated) -> Branch<'n> {
         let mut inner = Planner::from(PartialPlan { is_unit: false, ..self.state.clone() });
+        inner.keys(&correlated.keys);
         inner.add(&correlated.node);
-        correlated.conditions.iter().for_each(|condition| inner.filter(condition));
+        for condition in &correlated.conditions {
+            inner.filter(condition);
+        }
         Branch { steps: inner.steps, row: correlated.row, input: Vars::default(), output: correlated.node.possible }
     }
 }

@@ -1,10 +1,12 @@
 //! Solutions, as one column of term ids for each variable. A variable without a column is unbound.
 
+mod hashed;
 mod weights;
 
+pub use hashed::HashedTable;
 pub use weights::Repeats;
 
-use super::stretches::{for_each_row, joined};
+use super::stretches::{for_each_row, joined, positions};
 use super::variables::{Var, Vars};
 use crate::index::{TermId, UNBOUND};
 use std::borrow::Cow;
@@ -36,6 +38,27 @@ impl IdTable {
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Its ids, with one more for each row.
+    pub fn cells(&self) -> usize {
+        self.len.saturating_mul(self.columns.len() + 1)
+    }
+
+    /// Those of `among` that every row binds.
+    pub fn complete_vars(&self, among: Vars) -> Vars {
+        among.iter().filter(|&var| self.get(var).is_some_and(|column| !column.contains(&UNBOUND))).collect()
+    }
+
+    /// The columns that it has of these.
+    pub fn ids_of(&self, vars: Vars) -> Vec<&[TermId]> {
+        vars.iter().filter_map(|var| self.get(var)).collect()
+    }
+
+    /// With each row's position as the value of `var`.
+    pub fn numbered(self, var: Var) -> Self {
+        let positions = (0..self.len as u32).collect();
+        self.with(var, positions)
     }
 
     pub fn vars(&self) -> Vars {
@@ -84,10 +107,10 @@ impl IdTable {
         }
     }
 
-    pub fn slice(self, start: usize, length: usize) -> Self {
+    pub fn slice(&self, start: usize, length: usize) -> Self {
         let range = start.min(self.len)..start.saturating_add(length).min(self.len);
         if range.len() == self.len {
-            return self;
+            return self.clone();
         }
         Self {
             len: range.len(),
@@ -96,14 +119,34 @@ impl IdTable {
         }
     }
 
-    pub fn concat(tables: &[Self]) -> Self {
-        let len = tables.iter().map(Self::len).sum();
-        let vars = tables.iter().fold(Vars::default(), |vars, table| vars | table.vars());
-        let is_weighted = tables.iter().any(|table| table.weights.is_some());
-        let weights = is_weighted.then(|| joined(tables.iter().map(Self::weights_or_ones)).into());
-        vars.iter().fold(Self { weights, ..Self::with_len(len) }, |all, var| {
-            all.with(var, tables.iter().map(|table| table.column(var)).collect::<Vec<_>>().concat())
-        })
+    pub fn concat(mut tables: Vec<Self>) -> Self {
+        if tables.len() == 1 {
+            return tables.remove(0);
+        }
+        let mut all = Self::with_len(tables.iter().map(Self::len).sum());
+        if tables.iter().any(|table| table.weights.is_some()) {
+            all.weights = Some(joined(tables.iter().map(Self::weights_or_ones)).into());
+        }
+        for var in tables.iter().flat_map(|table| table.vars().iter()).collect::<Vars>().iter() {
+            let mut column = Vec::with_capacity(all.len);
+            // Each part is freed once it is copied, so the rows are never held twice.
+            for table in &mut tables {
+                column.extend_from_slice(&table.column(var));
+                table.columns.retain(|(known, _)| *known != var);
+            }
+            all = all.with(var, column);
+        }
+        all
+    }
+
+    /// Its rows, in tables that each bind any of these variables either in every row or, having no column for it, in none.
+    pub fn split_by_binding(&self, vars: Vars) -> Vec<Self> {
+        let is_partial = |&var: &Var| self.get(var).is_some_and(|column| column.contains(&UNBOUND));
+        let Some(var) = vars.iter().find(is_partial) else { return vec![self.clone()] };
+        let column = self.column(var);
+        let bound = self.gather(&positions(self.len, |row| column[row] != UNBOUND));
+        let unbound = self.only(self.vars().without(var)).gather(&positions(self.len, |row| column[row] == UNBOUND));
+        [bound, unbound].iter().filter(|part| part.len > 0).flat_map(|part| part.split_by_binding(vars)).collect()
     }
 }
 

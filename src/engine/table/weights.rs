@@ -1,7 +1,7 @@
 //! Rows that stand for several equal solutions. Counting then needs no row for each.
 
 use super::IdTable;
-use crate::engine::stretches::{PARALLEL_ROWS, for_each_row, in_stretches, joined};
+use crate::engine::stretches::for_each_row;
 use std::ops::Range;
 
 /// The weights of this many rows stay in the nearest cache.
@@ -36,7 +36,7 @@ impl IdTable {
 
     /// At most `u64::MAX`, like each weight.
     pub fn solutions(&self) -> u64 {
-        self.weights().map_or(self.len as u64, |weights| total(weights.iter().copied()))
+        self.weights().map_or(self.len as u64, total)
     }
 
     pub fn unweighted(self) -> Self {
@@ -50,43 +50,39 @@ impl IdTable {
     }
 
     /// Each row as many times as `copies` says, for a few rows at a time. Where repeats are listed, that is once at most.
-    pub fn repeated(&self, repeats: Repeats, copies: impl Fn(Range<usize>) -> Vec<u64> + Sync) -> Self {
-        let weighed = |stretch: Range<usize>| {
-            let (end, copies) = (stretch.end, &copies);
-            stretch.step_by(CACHED_ROWS).map(move |start| {
-                let mut weights = copies(start..end.min(start + CACHED_ROWS));
-                multiply(&mut weights, self.weights().map_or(&[], |own| &own[start..]));
-                (start, weights)
-            })
-        };
-        if self.columns.is_empty() {
-            let sum = |stretch| total(weighed(stretch).map(|(_, weights)| total(weights)));
-            return Self::of_count(total(in_stretches(self.len, PARALLEL_ROWS / 2, sum)), repeats);
-        }
-        let parts = in_stretches(self.len, PARALLEL_ROWS / 2, |stretch| {
-            let (mut rows, mut kept, mut count) = (vec![0; stretch.len()], Vec::new(), 0);
-            for (start, weights) in weighed(stretch) {
-                let before = count;
-                for (row, &weight) in (start as u32..).zip(&weights) {
-                    rows[count] = row;
-                    count += usize::from(weight > 0);
-                }
-                // Most joins match once, so weights are kept only from the first that is greater.
-                if repeats == Repeats::Counted && weights.iter().fold(0, |bits, weight| bits | weight) > 1 {
-                    kept.resize(before, 1);
-                    kept.extend(rows[before..count].iter().map(|&row| weights[row as usize - start]));
-                }
+    pub fn repeated(&self, repeats: Repeats, copies: impl Fn(Range<usize>) -> Vec<u64>) -> Self {
+        let has_columns = !self.columns.is_empty();
+        let mut solutions = 0_u64;
+        let mut rows = vec![0; if has_columns { self.len } else { 0 }];
+        let mut kept = 0;
+        // Most joins match once, so weights are listed only from the first that is greater.
+        let mut kept_weights = Vec::new();
+        for start in (0..self.len).step_by(CACHED_ROWS) {
+            let mut weights = copies(start..self.len.min(start + CACHED_ROWS));
+            multiply(&mut weights, self.weights().map_or(&[], |own| &own[start..]));
+            if !has_columns {
+                solutions = solutions.saturating_add(total(&weights));
+                continue;
             }
-            rows.truncate(count);
-            (rows, kept)
-        });
-        let is_weighted = parts.iter().any(|(_, weights)| !weights.is_empty());
-        let (rows, mut weights): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        let weights = is_weighted.then(|| {
-            weights.iter_mut().zip(&rows).for_each(|(weights, rows)| weights.resize(rows.len(), 1));
-            joined(weights).into()
-        });
-        Self { weights, ..self.clone().unweighted().gather(&joined(rows)) }
+            let kept_before = kept;
+            for (row, &weight) in (start as u32..).zip(&weights) {
+                rows[kept] = row;
+                kept += usize::from(weight > 0);
+            }
+            if repeats == Repeats::Counted && weights.iter().fold(0, |bits, weight| bits | weight) > 1 {
+                kept_weights.resize(kept_before, 1);
+                kept_weights.extend(rows[kept_before..kept].iter().map(|&row| weights[row as usize - start]));
+            }
+        }
+        if !has_columns {
+            return Self::of_count(solutions, repeats);
+        }
+        let table = self.clone().unweighted().gather(&rows[..kept]);
+        if kept_weights.is_empty() {
+            return table;
+        }
+        kept_weights.resize(kept, 1);
+        Self { weights: Some(kept_weights.into()), ..table }
     }
 
     pub(super) fn weights_or_ones(&self) -> Vec<u64> {
@@ -96,9 +92,14 @@ impl IdTable {
 }
 
 fn multiply(weights: &mut [u64], factors: &[u64]) {
-    weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight = weight.saturating_mul(*factor));
+    for (weight, factor) in weights.iter_mut().zip(factors) {
+        *weight = weight.saturating_mul(*factor);
+    }
 }
 
-fn total(weights: impl IntoIterator<Item = u64>) -> u64 {
-    weights.into_iter().fold(0, u64::saturating_add)
+fn total(weights: &[u64]) -> u64 {
+    // Halves cannot overflow, so the processor can add several at once.
+    let low: u64 = weights.iter().map(|weight| weight & u64::from(u32::MAX)).sum();
+    let high: u64 = weights.iter().map(|weight| weight >> 32).sum();
+    high.saturating_mul(1 << 32).saturating_add(low)
 }

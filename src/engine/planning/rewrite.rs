@@ -1,0 +1,102 @@
+//! Rewrites of the algebra that change no answer, and leave the planner more choice.
+
+use crate::sparql::algebra::{self, Variables};
+use oxigraph::model::Variable;
+use spargebra::algebra::{Expression, GraphPattern};
+use std::borrow::Cow;
+
+/// BINDs that each read the one before twice would otherwise double a condition's size again and again.
+const LARGEST_CONDITION: usize = 64;
+
+/// The pattern with the condition moved below a BIND that it reads, whose expression takes the variable's place. It can
+/// then be applied as soon as that expression's own variables are bound.
+pub fn past_bind(pattern: &GraphPattern, condition: &Expression) -> Option<GraphPattern> {
+    if !is_plain(condition) {
+        return None;
+    }
+    let read = algebra::used_by(condition);
+    let mut route = Vec::new();
+    let (variable, expression) = find_bind(pattern, &read, &mut route)?;
+    let condition = substituted(condition, variable, expression)?;
+
+    let mut rewritten = pattern.clone();
+    let mut below = &mut rewritten;
+    for child in route {
+        below = algebra::children_mut(below).swap_remove(child);
+    }
+    *below = GraphPattern::Filter { expr: condition, inner: std::mem::take(below).into() };
+    Some(rewritten)
+}
+
+/// A BIND of one of the variables that are `read`, down to which a filter on them could sink. `route` gets the positions
+/// of the children that lead to what is below it.
+fn find_bind<'p>(
+    pattern: &'p GraphPattern,
+    read: &Variables,
+    route: &mut Vec<usize>,
+) -> Option<(&'p Variable, &'p Expression)> {
+    let is_settled_by =
+        |own: &GraphPattern, other: &GraphPattern| (read & &algebra::in_scope(other)).is_subset(&algebra::certain(own));
+    let binds = |side: &GraphPattern| {
+        algebra::contains(side, |part| matches!(part, GraphPattern::Extend { variable, .. } if read.contains(variable)))
+    };
+    let (position, child) = match pattern {
+        GraphPattern::Extend { inner, variable, expression } if read.contains(variable) => {
+            route.push(0);
+            // With one triple, or after a grouping, there is no earlier place.
+            let is_worthwhile = algebra::triple_patterns(inner).len() > 1
+                && !algebra::contains(inner, |part| matches!(part, GraphPattern::Group { .. }));
+            return (is_worthwhile && is_plain(expression)).then_some((variable, expression));
+        }
+        GraphPattern::Extend { inner, .. }
+        | GraphPattern::Filter { inner, .. }
+        | GraphPattern::Minus { left: inner, .. } => (0, inner),
+        GraphPattern::Join { left, right } | GraphPattern::LeftJoin { left, right, .. }
+            if binds(left) && is_settled_by(left, right) =>
+        {
+            (0, left)
+        }
+        GraphPattern::Join { left, right } if binds(right) && is_settled_by(right, left) => (1, right),
+        _ => return None,
+    };
+    route.push(position);
+    find_bind(child, read, route)
+}
+
+/// Whether it has the same value wherever it stands and however often it is computed.
+fn is_plain(expression: &Expression) -> bool {
+    let mut has_exists = false;
+    algebra::visit_expression(expression, &mut |part| has_exists |= matches!(part, Expression::Exists(_)));
+    !has_exists && !algebra::is_volatile(expression)
+}
+
+/// An unbound variable and an expression that fails are alike to everything but BOUND.
+fn substituted(condition: &Expression, variable: &Variable, expression: &Expression) -> Option<Expression> {
+    let mut result = condition.clone();
+    let mut asks_if_bound = false;
+    algebra::rewrite_expression(&mut result, &mut |part| match part {
+        Expression::Variable(name) if name == variable => *part = expression.clone(),
+        Expression::Bound(name) => asks_if_bound |= name == variable,
+        _ => {}
+    });
+    let mut size = 0;
+    algebra::visit_expression(&result, &mut |_| size += 1);
+    (!asks_if_bound && size <= LARGEST_CONDITION).then_some(result)
+}
+
+/// Patterns of which one matches exactly if this one does. A UNION is split if a branch has a filter, which then stands
+/// at the top of its own pattern, where it can read the outer row.
+pub fn alternatives(pattern: &GraphPattern) -> Vec<Cow<'_, GraphPattern>> {
+    let has_filter = || algebra::contains(pattern, |part| matches!(part, GraphPattern::Filter { .. }));
+    match pattern {
+        GraphPattern::Union { left, right } if has_filter() => [alternatives(left), alternatives(right)].concat(),
+        GraphPattern::Filter { expr, inner } if let branches @ [_, _, ..] = &alternatives(inner)[..] => {
+            let filtered = |branch: &Cow<'_, GraphPattern>| GraphPattern::Filter {
+                expr: expr.clone(),
+                inner: Box::new(branch.clone().into_owned()),
+            };
+            branches.iter().map(filtered).map(Cow::Owned).collect()
+        }
+        _ => vec![Cow::Borrowed(pattern)],
+    }
+}

@@ -1,0 +1,139 @@
+//! The patterns that oxigraph matches otherwise than the standard says, in forms that it matches rightly.
+
+use crate::failure::Failure;
+use crate::sparql::algebra;
+use oxigraph::model::{NamedNode, NamedOrBlankNode, Variable};
+use oxigraph::store::Store;
+use spargebra::algebra::{GraphPattern, PropertyPathExpression, QueryDataset};
+use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
+use std::mem::take;
+
+pub fn mend(pattern: &mut GraphPattern, dataset: Option<&QueryDataset>, store: &Store) -> Result<(), Failure> {
+    let merges_graphs = dataset.is_some_and(|dataset| dataset.default.len() > 1);
+    if merges_graphs || algebra::contains(pattern, |node| matches!(node, GraphPattern::Path { .. })) {
+        algebra::rewrite(pattern, &mut name_blank_nodes);
+        algebra::rewrite(pattern, &mut mend_path);
+    }
+    if merges_graphs {
+        match_each_triple_once(pattern);
+    }
+    if algebra::contains(pattern, needs_loop) {
+        let graphs = match dataset.and_then(|dataset| dataset.named.clone()) {
+            Some(listed) => listed.into_iter().map(NamedOrBlankNode::from).collect(),
+            None => store.named_graphs().collect::<Result<Vec<_>, _>>()?,
+        };
+        algebra::rewrite(pattern, &mut |node| loop_over_graphs(node, &graphs));
+    }
+    Ok(())
+}
+
+/// A blank node cannot be projected out of the subqueries that are made here.
+fn name_blank_nodes(node: &mut GraphPattern) {
+    let name = |place: &mut TermPattern| {
+        if let TermPattern::BlankNode(label) = place {
+            *place = Variable::new_unchecked(format!("{label}")).into();
+        }
+    };
+    match node {
+        GraphPattern::Bgp { patterns } => {
+            for triple in patterns {
+                name(&mut triple.subject);
+                name(&mut triple.object);
+            }
+        }
+        GraphPattern::Path { subject, object, .. } => [subject, object].into_iter().for_each(name),
+        _ => {}
+    }
+}
+
+fn each_once(pattern: GraphPattern) -> GraphPattern {
+    let variables = algebra::in_scope(&pattern);
+    algebra::distinct(algebra::project(pattern, variables))
+}
+
+/// Oxigraph gives a negated set's pair once for each predicate, and no empty path from a term that the graph lacks.
+fn mend_path(node: &mut GraphPattern) {
+    let GraphPattern::Path { subject, path, object } = node else { return };
+    let constant = |place: &TermPattern| match place {
+        TermPattern::NamedNode(iri) => Some(GroundTerm::from(iri.clone())),
+        TermPattern::Literal(literal) => Some(literal.clone().into()),
+        _ => None,
+    };
+    let staying = match (&*subject, &*object) {
+        _ if matches!(path, PropertyPathExpression::NegatedPropertySet(_)) => None,
+        _ if !algebra::may_be_empty(path) => return,
+        (TermPattern::Variable(end), other) | (other, TermPattern::Variable(end)) => {
+            let Some(term) = constant(other) else { return };
+            Some(GraphPattern::Values { variables: vec![end.clone()], bindings: vec![vec![Some(term)]] })
+        }
+        _ if subject == object => Some(GraphPattern::Values { variables: Vec::new(), bindings: vec![Vec::new()] }),
+        _ => return,
+    };
+    *node = each_once(match staying {
+        Some(staying) => GraphPattern::Union { left: take(node).into(), right: staying.into() },
+        None => take(node),
+    });
+}
+
+/// The default graph is the merge of those that FROM names, and oxigraph has a triple once for each that holds it.
+fn match_each_triple_once(node: &mut GraphPattern) {
+    match node {
+        GraphPattern::Bgp { patterns } => {
+            let triples =
+                take(patterns).into_iter().map(|triple| each_once(GraphPattern::Bgp { patterns: vec![triple] }));
+            *node = triples.fold(GraphPattern::default(), algebra::join);
+        }
+        GraphPattern::Graph { .. } | GraphPattern::Service { .. } => {}
+        _ => {
+            algebra::children_mut(node).into_iter().for_each(match_each_triple_once);
+            algebra::expressions_mut(node).into_iter().flat_map(algebra::tested_mut).for_each(match_each_triple_once);
+        }
+    }
+}
+
+/// Oxigraph gives the graph's name to each triple pattern within. That is right only for plain joins of triples.
+fn needs_loop(node: &GraphPattern) -> bool {
+    let GraphPattern::Graph { name, inner } = node else { return false };
+    let is_plain = |part: &GraphPattern| match part {
+        GraphPattern::Bgp { patterns } => !patterns.is_empty(),
+        GraphPattern::Filter { expr, .. } => algebra::tested_mut(&mut expr.clone()).is_empty(),
+        other => matches!(other, GraphPattern::Join { .. } | GraphPattern::Union { .. }),
+    };
+    let reads_name = matches!(name, NamedNodePattern::Variable(name) if algebra::mentioned(inner).contains(name));
+    reads_name || algebra::contains(inner, |part| !is_plain(part))
+}
+
+fn loop_over_graphs(node: &mut GraphPattern, graphs: &[NamedOrBlankNode]) {
+    if !needs_loop(node) {
+        return;
+    }
+    let GraphPattern::Graph { name, inner } = node else { return };
+    let mut branches = Vec::new();
+    for graph in graphs {
+        let within = |iri: &NamedNode| GraphPattern::Graph { name: iri.clone().into(), inner: inner.clone() };
+        match (&*name, graph) {
+            (NamedNodePattern::NamedNode(wanted), _) => {
+                branches.extend((*graph == wanted.clone().into()).then(|| within(wanted)))
+            }
+            (NamedNodePattern::Variable(variable), NamedOrBlankNode::NamedNode(iri)) => {
+                let named = GraphPattern::Values {
+                    variables: vec![variable.clone()],
+                    bindings: vec![vec![Some(iri.clone().into())]],
+                };
+                branches.push(algebra::join(within(iri), named));
+            }
+            // No query can name such a graph.
+            (NamedNodePattern::Variable(_), NamedOrBlankNode::BlankNode(_)) => return,
+        }
+    }
+    *node = union_of(branches);
+}
+
+/// Balanced, since there may be thousands.
+fn union_of(mut branches: Vec<GraphPattern>) -> GraphPattern {
+    if branches.len() < 2 {
+        return branches.pop().unwrap_or(GraphPattern::Values { variables: Vec::new(), bindings: Vec::new() });
+    }
+    let later = branches.split_off(branches.len() / 2);
+    GraphPattern::Union { left: union_of(branches).into(), right: union_of(later).into() }
+}
