@@ -199,7 +199,7 @@ pub struct FetchArguments {
     /// Ask only these [default: Crossref and OpenAlex, and DataCite for the DOIs that Crossref does not know]
     #[arg(long, value_name = "SOURCE", value_delimiter = ',', ignore_case = true)]
     pub from: Vec<Registry>,
-    /// Of a person, institution, journal or funder, only the works of these years: 2024, 2020-2024, 2020- or -2024
+    /// Of a person, institution, journal or funder, only the works of these years: 2024, 2020-2024, 2020-, -2024 or all
     #[arg(long, value_name = "YEARS", allow_hyphen_values = true, requires = "targets")]
     pub years: Option<Years>,
     /// How many works missing-references fetches, the most cited first [default: 100]

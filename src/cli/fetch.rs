@@ -76,7 +76,7 @@ fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> O
     }
     let distinct: BTreeSet<_> = given.iter().map(|target| &target.id).collect();
     progress.tell(&format!("Fetching {}.", count_kinds(distinct.into_iter())));
-    let fetched = fetcher.fetch(given, sources, arguments.years.unwrap_or_default(), access, &*stop_at_ctrl_c()?)?;
+    let fetched = fetcher.fetch(given, sources, arguments.years, access, &*stop_at_ctrl_c()?)?;
     let rejects = progress.rejects();
     drop(progress);
     fetch_report::of_targets(&fetched, &access.credentials, sources, rejects, started)
@@ -158,7 +158,7 @@ fn read_target(target: &str, arguments: &FetchArguments, progress: &Progress) ->
     list.notes.iter().for_each(|note| progress.tell(&format!("note: {note}")));
     if list.ids.is_empty() {
         let place = if arguments.column.is_empty() { "" } else { " in a column that --column names" };
-        return Err(anyhow!("{name} has no DOI, ORCID, ROR id or ISSN{place}"));
+        return Err(usage(format!("{name} has no DOI, ORCID, ROR id or ISSN to fetch{place}")));
     }
     let by = giver_name(target);
     Ok(list.ids.into_iter().map(|id| Given { id, by: by.clone() }).collect())

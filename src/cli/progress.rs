@@ -89,9 +89,11 @@ impl Observer for Progress {
             (Phase::Reading, _) => "{spinner} {msg}: {human_pos} ({elapsed})",
             _ => "{spinner} {msg} ({elapsed})",
         };
+        self.bar.update(|state| {
+            state.set_pos(0);
+            state.set_len(total.unwrap_or_default());
+        });
         self.bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner()));
-        self.bar.set_length(total.unwrap_or_default());
-        self.bar.set_position(0);
         self.bar.set_message(message);
         if !self.bar.is_hidden() {
             self.bar.enable_steady_tick(Duration::from_millis(120));

@@ -1,12 +1,11 @@
 //! Generated queries on generated graphs give the same answers here as in oxigraph.
 
-use super::{Allowance, Declined, evaluate};
+use super::{Allowance, Environment, Halt, evaluate};
 use crate::ingest::{self, Editing, LoadOptions, Silent};
 use crate::query::{self, Data, Dataset, Evaluator, Options, collect, parse_query};
 use crate::sparql::replay::{Replays, Rows};
 use crate::store::{Folder, Generation, Reader};
 use fastrand::Rng;
-use oxigraph::sparql::SparqlEvaluator;
 use std::sync::Arc;
 
 const PREFIX: &str = "PREFIX : <urn:test:> ";
@@ -105,7 +104,10 @@ impl Generator {
             8 => format!("IF({a}, {b}, {})", self.constant()),
             9 => format!("({a} {}IN ({}, {}))", self.pick(&["", "NOT "]), self.constant(), self.constant()),
             10 => format!("(STR({a}) < STR({b}))"),
-            _ => format!("{}EXISTS {{ {} }}", self.pick(&["", "NOT "]), self.group(0)),
+            _ => {
+                let depth = u8::from(self.random.u8(..4) == 0);
+                format!("{}EXISTS {{ {} }}", self.pick(&["", "NOT "]), self.group(depth))
+            }
         }
     }
 
@@ -113,7 +115,12 @@ impl Generator {
     fn simple_condition(&mut self) -> String {
         let (var, other) = (self.pick(&VARIABLES), self.pick(&VARIABLES));
         let text = self.pick(&["_", "_", "STR(_)", "STR(_)", "LCASE(_)", "CONCAT('a', STR(_))"]).replace('_', &var);
-        let condition = match self.random.u8(..7) {
+        let condition = match self.random.u8(..10) {
+            7 | 8 => format!(
+                "({} {} {other})",
+                self.pick(&[&var, &text, &format!("({var} + 1)")]),
+                self.pick(&["=", "=", "!="])
+            ),
             0 => format!("{}({var})", self.pick(&["isBlank", "isIRI", "isLiteral"])),
             1 => format!("STRSTARTS({text}, '{}')", self.pick(&["", "a", "ab", "2", "urn:test:n1"])),
             2 => format!(
@@ -152,7 +159,11 @@ impl Generator {
                 3 | 4 => format!("OPTIONAL {{ {} }}", self.group(depth - 1)),
                 5 => format!("MINUS {{ {} }}", self.group(depth - 1)),
                 6 => format!("{{ {} }} UNION {{ {} }}", self.group(depth - 1), self.group(depth - 1)),
-                7 => format!("BIND({} AS {})", self.expression(2), self.fresh()),
+                7 => {
+                    let (expression, var) = (self.expression(2), self.fresh());
+                    let reader = format!("FILTER({var} {} {})", self.pick(&["=", "!=", "<"]), self.expression(0));
+                    format!("BIND({expression} AS {var}) {}", self.pick(&["", &reader]))
+                }
                 8 => format!(
                     "VALUES (?a ?c) {{ ({} UNDEF) ({} {}) }}",
                     self.pick(&NODES),
@@ -204,11 +215,28 @@ fn lines(rows: Rows, is_ordered: bool) -> Vec<String> {
     lines
 }
 
-fn ours(generation: &Generation, text: &str, most_cells: usize) -> Result<Rows, Declined> {
-    let query = parse_query(&format!("{PREFIX}{text}"), None).unwrap_or_else(|error| panic!("{error}: {text}"));
-    let (results, _) =
-        evaluate(generation.index().unwrap(), &query, &Replays::default(), Allowance { most_cells, explain: true })?;
-    Ok(collect(results).unwrap())
+/// With so little memory to spare, groups are merged and long answers are streamed even in a test.
+fn explained(generation: &Generation, text: &str) -> Result<(Rows, String), Halt> {
+    let mut query = parse_query(&format!("{PREFIX}{text}"), None).unwrap_or_else(|error| panic!("{error}: {text}"));
+    query::standardise(&mut query);
+    let allowance = Allowance { megabytes: Some(1), deadline: None, explain: true };
+    let evaluation =
+        evaluate(Environment::new(generation.index().unwrap(), &query, None, Replays::default(), allowance), &query);
+    Ok((collect(evaluation.results?).unwrap(), evaluation.plan))
+}
+
+fn ours(generation: &Generation, text: &str) -> Result<Rows, Halt> {
+    explained(generation, text).map(|(rows, _)| rows)
+}
+
+/// What `--explain` shows of a query on a graph.
+pub(super) fn plans_on(turtle: &str) -> impl Fn(&str) -> String + use<> {
+    let (scratch, folder) = store(turtle);
+    let generation = Reader::new(folder).snapshot().unwrap().generation;
+    move |text| {
+        let _kept_while_asked = &scratch;
+        explained(&generation, text).unwrap().1
+    }
 }
 
 /// The reference's answer, and the same without its optimiser, which has faults of its own.
@@ -217,7 +245,9 @@ fn references(generation: &Arc<Generation>, text: &str) -> (Rows, impl FnOnce() 
     let options = Options { reference_only: true, ..Options::default() };
     let optimised = Evaluator::new(Data::Generation(generation.clone()), options, None).rows(query.clone()).unwrap();
     (optimised, move || {
-        let evaluator: SparqlEvaluator = query::reference_evaluator(&mut query).without_optimizations();
+        query::standardise(&mut query);
+        let evaluator =
+            query::reference_evaluator(&mut query, generation.graph().unwrap()).unwrap().without_optimizations();
         collect(evaluator.for_query(query).on_store(generation.graph().unwrap()).execute().unwrap()).unwrap()
     })
 }
@@ -249,7 +279,7 @@ fn both_engines_agree_before_and_after_writes() {
             for _ in 0..200 {
                 let (text, is_ordered) = generator.select(2);
                 asked += 1;
-                let Ok(found) = ours(&generation, &text, 1 << 20).map(|rows| lines(rows, is_ordered)) else { continue };
+                let Ok(found) = ours(&generation, &text).map(|rows| lines(rows, is_ordered)) else { continue };
                 (answered, with_rows) = (answered + 1, with_rows + usize::from(!found.is_empty()));
                 let (optimised, plain) = references(&generation, &text);
                 let expected = lines(optimised, is_ordered);
@@ -296,19 +326,29 @@ fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
         "SELECT (COUNT(*) AS ?k) { { SELECT DISTINCT ?b ?n { ?a :p ?b . ?c :p ?b ; :q ?n } } }",
         "SELECT ?p (COUNT(?o) AS ?k) (MAX(?s) AS ?last) { ?s ?p ?o FILTER(STRSTARTS(STR(?o), 'urn:test:s1')) } GROUP BY ?p",
         "SELECT ?a ?k { ?a :q ?n OPTIONAL { SELECT ?a (COUNT(*) AS ?k) { ?b :p ?a } GROUP BY ?a } } ORDER BY DESC(?k) ?a LIMIT 30",
+        "SELECT ?b (MIN(?n) AS ?least) (AVG(?n) AS ?mean) (COUNT(?c) AS ?k) (COUNT(DISTINCT ?n) AS ?d) { ?a :p ?b ; :q ?n OPTIONAL { ?c :p ?a } } GROUP BY ?b",
+        "SELECT ?c (COUNT(*) AS ?k) { ?a :q 3 ; :p/^:p/:p/^:p/:q ?c } GROUP BY ?c",
+        "SELECT (COUNT(DISTINCT ?b) AS ?k) { ?a :p ?b }",
+        "SELECT (COUNT(*) AS ?k) (SUM(xsd:integer(STRSTARTS(STR(?o), 'urn:test:s2'))) AS ?sum) { ?s ?p ?o FILTER(isIRI(?o)) }",
+        "SELECT (COUNT(*) AS ?k) { ?s :q ?n FILTER(?n >= 17 || isBlank(?n)) }",
+        "SELECT (COUNT(*) AS ?k) { ?a :p ?b . ?c :p ?b FILTER(?a != ?c) }",
+        "SELECT ?n (COUNT(?b) AS ?k) (MAX(?b) AS ?last) { VALUES ?n { 1 2 3 4 5 6 7 8 9 60 1 2 3 4 5 6 7 8 9 1 2 3 4 5 6 7 8 9 } OPTIONAL { ?b :q ?m FILTER(?m < ?n) } } GROUP BY ?n",
+        "SELECT ?a { VALUES ?a { :s69999 :s69949 :s7 } ?a :q ?n FILTER NOT EXISTS { ?b :q ?n FILTER(STR(?b) > STR(?a) && STRLEN(STR(?b)) = 15) } }",
+        "SELECT ?a ?b (CONCAT(STR(?n), 'x') AS ?text) { ?a :p ?b ; :q ?n }",
     ] {
-        assert_eq!(
-            lines(ours(&generation, text, 1 << 24).unwrap(), false),
-            lines(references(&generation, text).0, false),
+        assert!(
+            lines(ours(&generation, text).unwrap(), false) == lines(references(&generation, text).0, false),
             "{text}"
         );
     }
     let text = "SELECT * { ?a :q ?n FILTER(?n < 1) { ?a :p ?b } UNION { ?b :p ?a } OPTIONAL { ?c :p ?b } }";
-    let whole = lines(ours(&generation, text, 1 << 24).unwrap(), true);
-    let page = |start| lines(ours(&generation, &format!("{text} OFFSET {start} LIMIT 70"), 1 << 24).unwrap(), true);
-    assert_eq!((0..whole.len()).step_by(70).flat_map(page).collect::<Vec<_>>(), whole);
+    let whole = lines(ours(&generation, text).unwrap(), false);
+    let page = |start| lines(ours(&generation, &format!("{text} OFFSET {start} LIMIT 70")).unwrap(), true);
+    let mut paged: Vec<_> = (0..whole.len()).step_by(70).flat_map(page).collect();
+    paged.sort();
+    assert!(paged == whole);
 
-    let product = "SELECT * { ?a :p ?b . ?c :p ?d }";
-    assert_eq!(ours(&generation, product, 1 << 20).err(), Some(Declined::TooLarge));
-    assert_eq!(ours(&generation, &format!("{product} LIMIT 5"), 1 << 20).unwrap().rows.len(), 5);
+    assert_eq!(ours(&generation, "SELECT * { ?a :p ?b . ?c :p ?d } LIMIT 5").unwrap().rows.len(), 5);
+    let beyond_counting = "SELECT (COUNT(*) AS ?k) { ?a :p ?b . ?c :p ?d . ?e :p ?f . ?g :p ?h . ?i :p ?j }";
+    assert_eq!(ours(&generation, beyond_counting).err(), Some(Halt::Uncountable));
 }

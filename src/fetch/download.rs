@@ -19,8 +19,8 @@ use std::time::{Duration, Instant};
 
 /// A registry's own limit may be lower.
 const TASKS_AT_ONCE: usize = 4;
-/// After so many in a row, the fault is not the requests'.
-const MOST_REFUSALS: u32 = 5;
+/// After so many identifiers in a row have been refused, the fault is not theirs.
+const MOST_REFUSALS: u32 = 20;
 /// A list of more works is announced.
 const MANY_WORKS: u64 = 100;
 const NOTABLE_WAIT: Duration = Duration::from_secs(10);
@@ -148,6 +148,7 @@ impl<'a, 'o> Download<'a, 'o> {
                 self.close(registry, cause);
                 return Ok(());
             }
+            Err(ApiError::Refused(_)) if matches!(task.question, Question::Batch { .. }) => {}
             Err(ApiError::Refused(cause)) => {
                 self.lanes[registry].refusals += 1;
                 if self.lanes[registry].refusals >= MOST_REFUSALS {
@@ -169,7 +170,10 @@ impl<'a, 'o> Download<'a, 'o> {
         // A wrong address has no work at all, which is no reason to drop one.
         deleted.retain(|_| lane.has_answered);
         if self.plan.closed[registry].is_none() {
-            lane.waiting.extend(sequels);
+            for sequel in sequels {
+                // The halves of a refused batch come first, so that a source that refuses everything is soon found out.
+                if outcome.is_err() { lane.waiting.push_front(sequel) } else { lane.waiting.push_back(sequel) }
+            }
         }
         let haul = outcome.unwrap_or_default();
         Ok(self.fetcher.journal.append(&mut self.fetcher.memory, &haul.packed, haul.sightings.len() as u64, deleted)?)

@@ -4,7 +4,7 @@
 //! field needs a default.
 
 use super::moment::Moment;
-use super::order::{Order, is_work};
+use super::order::{Order, Years, is_work};
 use super::registry::{PerRegistry, Registry};
 use crate::model::{Id, Scheme};
 use serde::{Deserialize, Serialize};
@@ -176,6 +176,21 @@ impl Memory {
             if tracked.targets(&id).next().is_none() {
                 self.tracked.remove(&id);
             }
+        }
+    }
+
+    /// A target whose years change starts anew, since its lists were those of other years.
+    pub fn set_years<'a>(&mut self, targets: impl Iterator<Item = &'a Id>, years: Years) {
+        let mut changed = BTreeMap::new();
+        for target in targets {
+            let order = self.get(target).and_then(|tracked| tracked.order.clone()).unwrap_or_default();
+            if order.years != years {
+                changed.insert(target.clone(), Order { years, ..*order });
+            }
+        }
+        self.forget(&changed.keys().cloned().collect());
+        for (target, order) in changed {
+            self.change(&target).order = Some(order.into());
         }
     }
 

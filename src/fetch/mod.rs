@@ -92,27 +92,24 @@ impl Fetcher<'_> {
         references::most_cited(generation, &self.memory, sources, limit)
     }
 
-    /// Remembers the targets, and asks for all of their records.
+    /// Remembers the targets, and asks for all of their records. Without `years`, a target keeps those it has.
     pub fn fetch(
         mut self,
         given: Vec<Given>,
         sources: Sources,
-        years: Years,
+        years: Option<Years>,
         access: &Access,
         stop: &AtomicBool,
     ) -> Result<Fetched, IngestError> {
         let mut plan = Plan::default();
+        if let Some(years) = years {
+            self.memory.set_years(given.iter().map(|target| &target.id).filter(|id| !is_work(id)), years);
+        }
         for Given { id, by } in given {
-            let tracked = self.memory.change(&id);
-            let order = tracked.order.get_or_insert_default();
+            let order = self.memory.change(&id).order.get_or_insert_default();
             order.sources.add(sources);
             if !order.given_by.contains(&by) {
                 order.given_by.push(by);
-            }
-            if !is_work(&id) && order.years != years {
-                order.years = years;
-                tracked.heard = PerRegistry::default();
-                tracked.passes = PerRegistry::default();
             }
             plan.targets.insert(id, sources);
         }

@@ -22,6 +22,9 @@ pub struct Order {
 pub struct Unfinished {
     /// Answers since then count.
     pub began: Moment,
+    /// When it was last taken up.
+    #[serde(default)]
+    pub resumed: Moment,
     /// Whether this registry's part came to its end, and only another's, or a failed request, is left.
     pub has_ended: bool,
 }
@@ -85,7 +88,10 @@ impl FromStr for Years {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected 2024, 2020-2024, 2020- or -2024";
+        const EXPECTED: &str = "expected 2024, 2020-2024, 2020-, -2024 or all";
+        if text.trim().eq_ignore_ascii_case("all") {
+            return Ok(Self::default());
+        }
         let year = |text: &str| match text.trim() {
             "" => Ok(None),
             text => text.parse().ok().filter(|year| (1000..=9999).contains(year)).map(Some).ok_or(EXPECTED),

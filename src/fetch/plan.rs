@@ -10,6 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// How long a registry's finished part of a run stands while another's is unfinished. A nightly run asks it again.
 const HOURS_FRESH: u64 = 20;
+/// How long the answers of a run stand while nobody goes on with it.
+const HOURS_RESUMABLE: u64 = 72;
 /// An index may show a change only after some hours, and under its time of deposit.
 const HOURS_OF_OVERLAP: u64 = 24;
 /// With more DOIs missed than this, most are DataCite's, and its batches spare Crossref a request for each.
@@ -38,11 +40,13 @@ impl Plan {
             let order = memory.change(target).order.get_or_insert_default();
             for registry in Registry::ALL.into_iter().filter(|&registry| sources.records[registry]) {
                 let stands = |run: &Unfinished| {
-                    run.began <= now && (!run.has_ended || run.began > now.hours_earlier(HOURS_FRESH))
+                    let is_fresh = !run.has_ended || run.began > now.hours_earlier(HOURS_FRESH);
+                    run.began <= now && is_fresh && run.resumed > now.hours_earlier(HOURS_RESUMABLE)
                 };
                 let earlier = order.unfinished[registry].filter(stands);
                 goes_on |= earlier.is_some();
-                order.unfinished[registry] = Some(earlier.unwrap_or(Unfinished { began: now, has_ended: false }));
+                let run = earlier.unwrap_or(Unfinished { began: now, resumed: now, has_ended: false });
+                order.unfinished[registry] = Some(Unfinished { resumed: now, ..run });
             }
         }
         goes_on
@@ -130,7 +134,8 @@ impl Plan {
         }
         let whole = tracked.heard[registry].filter(|heard| heard.said == Said::WholeList && registry.lists_changes());
         let changes = whole.map(|heard| heard.at.hours_earlier(HOURS_OF_OVERLAP));
-        if is_owed {
+        let lacked_key = matches!(tracked.said(registry), Some(Said::PartOfList { for_want_of_key: true, .. }));
+        if is_owed || (lacked_key && self.has_key) {
             return Some(Pass { began: now, since: changes.filter(|_| self.is_update), ..Pass::default() });
         }
         // Crossref's pass ends at the day on which it began, and lacks what was indexed again later.
@@ -166,6 +171,8 @@ impl Plan {
                 _ => anew.push(doi.clone()),
             }
         }
+        // If a budget ends before the list does, the next run starts with what this one left.
+        anew.sort_by_cached_key(|doi| memory.get(doi).and_then(|tracked| Some(tracked.heard[registry]?.at)));
         let mut tasks = Task::batches(registry, anew, None);
         tasks.extend(Task::batches(registry, changes, Some(oldest.hours_earlier(HOURS_OF_OVERLAP))));
         tasks
@@ -234,13 +241,29 @@ mod tests {
     }
 
     #[test]
-    fn a_killed_run_goes_on_however_late() {
+    fn a_killed_run_goes_on_unless_it_was_left_for_days() {
         let doi = Id::doi("10.5555/a").unwrap();
         let plan = planned(&doi, &[]);
         let mut memory = Memory::default();
         plan.begin(&mut memory, Moment(HOUR));
         memory.change(&doi).heard[Registry::Crossref] = Some(Heard { at: Moment(HOUR), said: Said::InBatch });
-        assert_eq!(asked(&plan, &mut memory, 500), [Registry::OpenAlex]);
+        for hour in [70, 140] {
+            assert_eq!(asked(&plan, &mut memory, hour), [Registry::OpenAlex]);
+        }
+        assert_eq!(asked(&plan, &mut memory, 500), [Registry::Crossref, Registry::OpenAlex]);
+    }
+
+    #[test]
+    fn a_list_that_was_cut_for_want_of_a_key_is_read_once_there_is_one() {
+        let orcid = Id::orcid("0000-0002-1825-0097").unwrap();
+        let mut plan = Plan { has_key: false, ..planned(&orcid, &[Registry::OpenAlex]) };
+        let mut memory = Memory::default();
+        plan.begin(&mut memory, Moment(HOUR));
+        let said = Said::PartOfList { received: 100, total: 300, for_want_of_key: true };
+        memory.change(&orcid).heard[Registry::OpenAlex] = Some(Heard { at: Moment(HOUR), said });
+        assert_eq!(asked(&plan, &mut memory, 2), []);
+        plan.has_key = true;
+        assert_eq!(asked(&plan, &mut memory, 3), [Registry::OpenAlex]);
     }
 
     #[test]

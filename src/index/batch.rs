@@ -32,3 +32,47 @@ impl Places {
         Self { starts: [0; BATCH], lens: [0; BATCH] }
     }
 }
+
+/// Keys with copies of their values, which makes a batch of those that a patch has changed.
+#[derive(Default)]
+pub(super) struct CopiedBatch {
+    keys: Vec<TermId>,
+    starts: Vec<u32>,
+    lens: Vec<u32>,
+    values: Vec<TermId>,
+}
+
+impl CopiedBatch {
+    /// More are not copied for a reader that may only count them.
+    const MOST_VALUES: usize = 64;
+
+    /// Returns whether it had room for them.
+    #[inline]
+    pub fn push(&mut self, key: TermId, values: Values<'_>) -> bool {
+        let fits = self.keys.len() < BATCH && values.len() <= Self::MOST_VALUES;
+        if fits {
+            self.keys.push(key);
+            self.starts.push(self.values.len() as u32);
+            self.lens.push(values.len() as u32);
+            values.append_to(&mut self.values);
+        }
+        fits
+    }
+
+    /// Visits its keys, if it has any, and forgets them.
+    pub fn flush<E>(&mut self, visit: impl FnOnce(Batch<'_>) -> Result<(), E>) -> Result<(), E> {
+        if !self.keys.is_empty() {
+            visit(Batch {
+                keys: &self.keys,
+                starts: &self.starts,
+                lens: &self.lens,
+                values: Values::Listed(&self.values),
+            })?;
+            self.keys.clear();
+            self.starts.clear();
+            self.lens.clear();
+            self.values.clear();
+        }
+        Ok(())
+    }
+}

@@ -127,7 +127,7 @@ impl Base {
     }
 
     pub fn touch_all(&self) {
-        let _ = (0..self.chunks.len()).all(|chunk| self.verify(chunk));
+        self.read(0..self.sections_end);
     }
 
     pub fn is_damaged(&self) -> bool {

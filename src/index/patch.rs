@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -88,29 +88,49 @@ pub struct Changes {
     /// A bit for each key's remainder, which spares most keys the hash table.
     filter: Box<[u64; FILTER_WORDS]>,
     keys: Vec<TermId>,
-    by_key: FxHashMap<TermId, PairChanges>,
+    by_key: FxHashMap<TermId, KeyChanges>,
+    /// The values that are added or removed, each key's side by side and sorted.
+    added: Vec<TermId>,
+    removed: Vec<TermId>,
+    /// For each key: its values now, once they have been merged with stored ones.
+    merged: Vec<OnceLock<Box<[TermId]>>>,
 }
 
 #[derive(Default)]
-struct PairChanges {
-    added: Vec<TermId>,
-    removed: Vec<TermId>,
-    values: OnceLock<Vec<TermId>>,
+struct KeyChanges {
+    /// Among the keys.
+    position: u32,
+    added: Range<u32>,
+    removed: Range<u32>,
+}
+
+/// The values of some pairs in the order of their keys. `note` is told where each key's are.
+fn values_by_key(pairs: &[Pair], direction: Direction, mut note: impl FnMut(TermId, Range<u32>)) -> Vec<TermId> {
+    let keyed =
+        |&(subject, object): &Pair| if direction == Direction::Forward { (subject, object) } else { (object, subject) };
+    let mut pairs: Vec<_> = pairs.iter().map(keyed).collect();
+    pairs.sort_unstable();
+    let mut start = 0;
+    for of_key in pairs.chunk_by(|a, b| a.0 == b.0) {
+        note(of_key[0].0, start..start + of_key.len() as u32);
+        start += of_key.len() as u32;
+    }
+    pairs.into_iter().map(|(_, value)| value).collect()
 }
 
 impl Changes {
     pub fn new((added, removed): &(Vec<Pair>, Vec<Pair>), direction: Direction) -> Self {
-        let keyed = |&(subject, object): &Pair| {
-            if direction == Direction::Forward { (subject, object) } else { (object, subject) }
-        };
-        let mut by_key = FxHashMap::<TermId, PairChanges>::default();
-        added.iter().map(keyed).for_each(|(key, value)| by_key.entry(key).or_default().added.push(value));
-        removed.iter().map(keyed).for_each(|(key, value)| by_key.entry(key).or_default().removed.push(value));
+        let mut by_key = FxHashMap::<TermId, KeyChanges>::default();
+        let added = values_by_key(added, direction, |key, span| by_key.entry(key).or_default().added = span);
+        let removed = values_by_key(removed, direction, |key, span| by_key.entry(key).or_default().removed = span);
         let mut keys: Vec<_> = by_key.keys().copied().collect();
         keys.sort_unstable();
         let mut filter = Box::new([0; FILTER_WORDS]);
-        keys.iter().for_each(|&key| filter[key as usize / 64 % FILTER_WORDS] |= 1 << (key % 64));
-        Self { filter, keys, by_key }
+        for (position, &key) in (0..).zip(&keys) {
+            filter[key as usize / 64 % FILTER_WORDS] |= 1 << (key % 64);
+            by_key.entry(key).or_default().position = position;
+        }
+        Self { filter, merged: vec![OnceLock::new(); keys.len()], keys, by_key, added, removed }
     }
 
     pub fn keys_within(&self, range: &RangeInclusive<TermId>) -> &[TermId] {
@@ -129,15 +149,19 @@ impl Changes {
         self.filter[key as usize / 64 % FILTER_WORDS] & (1 << (key % 64)) != 0
     }
 
-    #[cold]
+    #[inline(never)]
     fn merged(&self, key: TermId, stored: Values<'_>) -> Option<&[TermId]> {
         let change = self.by_key.get(&key)?;
-        Some(change.values.get_or_init(|| {
-            // The patch's pairs are sorted, and so are each key's values in either direction.
-            let kept = stored.iter().filter(|value| change.removed.binary_search(value).is_err());
-            let mut values: Vec<_> = kept.chain(change.added.iter().copied()).collect();
+        let added = &self.added[change.added.start as usize..change.added.end as usize];
+        if stored.is_empty() {
+            return Some(added);
+        }
+        Some(self.merged[change.position as usize].get_or_init(|| {
+            let removed = &self.removed[change.removed.start as usize..change.removed.end as usize];
+            let kept = stored.iter().filter(|value| removed.binary_search(value).is_err());
+            let mut values: Vec<_> = kept.chain(added.iter().copied()).collect();
             values.sort();
-            values
+            values.into()
         }))
     }
 }

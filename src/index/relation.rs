@@ -1,12 +1,15 @@
 //! One predicate's pairs as they are now: the base's, with the patch's changes.
 
 use super::adjacency::{Adjacency, PairCount};
-use super::batch::{BATCH, Batch, Places};
+use super::batch::{BATCH, Batch, CopiedBatch, Places};
 use super::packed::Packed;
 use super::patch::Changes;
 use super::{ALL_IDS, TermId};
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
+
+/// Fewer unchanged keys between changed ones are not worth a batch of their own.
+const SHORTEST_RUN: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -54,19 +57,25 @@ impl<'a> Relation<'a> {
         mut visit: impl FnMut(usize, Batch<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut places = Places::new();
+        let mut copied = CopiedBatch::default();
         let mut at = 0;
         while at < keys.len() {
             let next = &keys[at..keys.len().min(at + BATCH)];
             let changed = self.changes.and_then(|changes| next.iter().position(|&key| changes.may_have(key)));
             let unchanged = &next[..changed.unwrap_or(next.len())];
-            if unchanged.is_empty() {
-                self.alone(next[0], |batch| visit(at, batch))?;
-                at += 1;
-            } else {
+            if changed.is_none() || unchanged.len() >= SHORTEST_RUN {
                 self.base.locate(unchanged, &mut places);
                 visit(at, self.stored(unchanged, &places))?;
                 at += unchanged.len();
+                continue;
             }
+            let count =
+                next.iter().take(SHORTEST_RUN * 4).take_while(|&&key| copied.push(key, self.values(key))).count();
+            if count == 0 {
+                self.alone(next[0], |batch| visit(at, batch))?;
+            }
+            copied.flush(|batch| visit(at, batch))?;
+            at += count.max(1);
         }
         Ok(())
     }
@@ -79,6 +88,7 @@ impl<'a> Relation<'a> {
     ) -> Result<(), E> {
         let mut keys = [0; BATCH];
         let mut places = Places::new();
+        let mut copied = CopiedBatch::default();
         let mut from = Some(*range.start());
         // Between two changed keys, the base is as it was.
         for changed in self.changed_within(&range).iter().copied().map(Some).chain([None]) {
@@ -86,15 +96,19 @@ impl<'a> Relation<'a> {
             while let Some(least) = from.filter(|&least| least <= to)
                 && let count @ 1.. = self.base.list(least, to, &mut keys, &mut places)
             {
+                copied.flush(&mut visit)?;
                 visit(self.stored(&keys[..count], &places))?;
                 from = keys[count - 1].checked_add(1);
             }
             if let Some(key) = changed {
                 from = key.checked_add(1);
-                self.alone(key, &mut visit)?;
+                if !copied.push(key, self.values(key)) {
+                    copied.flush(&mut visit)?;
+                    self.alone(key, &mut visit)?;
+                }
             }
         }
-        Ok(())
+        copied.flush(visit)
     }
 
     fn changed_within(&self, range: &RangeInclusive<TermId>) -> &[TermId] {

@@ -13,6 +13,10 @@ fn pattern(source: &str) -> Regex {
 
 /// A separator, and the start of another DOI.
 static NEXT_DOI: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[,;|](?:10\.\d{4,9}/|https?://|doi:)"));
+/// What bioRxiv and Oxford add to a DOI in their addresses: a version, and an article's number.
+static PAGE_OF_DOI: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(rxiv\.org/content/10\.\d+/[\d.]+\d)(?:v\d|\.[a-z]).*$|(oup\.com/.*/10\.1093/[^/]+/[^/]+)/\d+(?:/.*)?$")
+});
 static ORCID_SHAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(?:\d{4}-){3}\d{3}[\dx]\b"));
 static ISSN_SHAPE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(?:[ep]?-?issn(?:-l)?:? ?)?(\d{4}[- –]?\d{3}[\dx])$"));
@@ -36,32 +40,46 @@ pub struct Named {
     pub sureness: Sureness,
     /// Whether the cell holds nothing else.
     pub is_bare: bool,
+    /// The words beside them that were meant for identifiers too.
+    pub mistyped: Vec<String>,
+}
+
+impl Named {
+    fn alone(id: Id, sureness: Sureness) -> Self {
+        Self { ids: vec![id], sureness, is_bare: true, mistyped: Vec::new() }
+    }
 }
 
 /// The one identifier that the text is, or that it links to.
 pub fn fetchable(text: &str) -> Option<Id> {
     let text = unwrapped(text);
-    whole(text).or_else(|| linked(text))
+    whole(text).or_else(|| linked_doi(text))
 }
 
 /// In a file, eight digits are more often a PubMed id than an ISSN, unless the column's name says so.
 pub fn named_in(cell: &str, is_issn_column: bool) -> Option<Named> {
-    let text = unwrapped(cell);
+    // Markdown's links and emphasis.
+    let cell = cell.replace("](", " ").replace("**", " ");
+    let text = unwrapped(&cell);
     let whole = |text: &str| whole(text).filter(|_| is_issn_column || !is_eight_digits(text));
     if let Some(id) = whole(text) {
-        return Some(Named { sureness: sureness(&id), ids: vec![id], is_bare: true });
+        return Some(Named::alone(id.clone(), sureness(&id)));
     }
-    if let Some(id) = linked(text) {
-        return Some(Named { sureness: Sureness::Link, ids: vec![id], is_bare: true });
+    if let Some(id) = linked_doi(text) {
+        return Some(Named::alone(id, Sureness::Link));
     }
     let mut ids = Vec::new();
+    let mut mistyped = Vec::new();
     let mut is_bare = true;
     for word in words(text) {
         let id = match whole(unwrapped(word)) {
             Some(id) if id.scheme() == Scheme::Doi => Id::doi_within(word),
             other => other.or_else(|| Id::doi_within(word)),
         };
-        is_bare &= id.is_some() || LABELS.contains(&word.trim_end_matches(':').to_ascii_lowercase().as_str());
+        let is_mistyped = id.is_none() && word.contains(|c: char| c.is_ascii_digit()) && fault(word).is_some();
+        mistyped.extend(is_mistyped.then(|| unwrapped(word).to_owned()));
+        is_bare &=
+            id.is_some() || is_mistyped || LABELS.contains(&word.trim_end_matches(':').to_ascii_lowercase().as_str());
         ids.extend(id);
     }
     if !is_bare {
@@ -69,8 +87,11 @@ pub fn named_in(cell: &str, is_issn_column: bool) -> Option<Named> {
         let has_doi = ids.iter().any(|id| id.scheme() == Scheme::Doi);
         ids.retain(|id| if has_doi { id.scheme() == Scheme::Doi } else { id.scheme() != Scheme::Issn });
     }
+    if !ids.iter().any(|id| id.scheme() == Scheme::Issn) {
+        mistyped.retain(|word| !ISSN_SHAPE.is_match(word));
+    }
     let sureness = ids.iter().map(sureness).min()?.max(Sureness::Citation);
-    Some(Named { ids, sureness, is_bare })
+    Some(Named { ids, sureness, is_bare, mistyped })
 }
 
 /// What is wrong with a text that was meant for an identifier. `None` if it looks like none.
@@ -125,16 +146,22 @@ fn whole(text: &str) -> Option<Id> {
         return is_one.then(|| funder.unwrap_or(doi));
     }
     let text = text.trim_end_matches('.').replace(['\u{2010}', '\u{2011}', '\u{2212}'], "-");
-    let issn =
-        || Id::issn(ISSN_SHAPE.captures(&text).and_then(|found| found.get(1)).map_or(&text, |digits| digits.as_str()));
+    let issn = || match ISSN_SHAPE.captures(&text) {
+        Some(found) => Id::issn(&found[1]),
+        // A date has eight digits too.
+        None => Id::issn(&text).filter(|_| text.contains(['/', ':'])),
+    };
     // A short one is more likely a room or a week.
     let work = || Id::openalex(Scheme::OpenAlexWork, &text).filter(|_| text.len() > 6);
     Id::orcid(&text).or_else(|| Id::ror(&text)).or_else(issn).or_else(work).filter(Id::is_sound)
 }
 
-fn linked(text: &str) -> Option<Id> {
+/// The DOI in a publisher's address.
+pub fn linked_doi(text: &str) -> Option<Id> {
     let is_address = text.starts_with("http") && !text.contains(char::is_whitespace) && !NEXT_DOI.is_match(text);
-    Id::doi_within(text.split('#').next().filter(|_| is_address)?)
+    let address = text.split(['#', '?']).next().filter(|path| path.contains("/10.")).unwrap_or(text);
+    let address = address.split('#').next().filter(|_| is_address)?;
+    Id::doi_within(&PAGE_OF_DOI.replace(address, "$1$2"))
 }
 
 /// A DOI keeps its own commas and semicolons.
@@ -180,6 +207,14 @@ mod tests {
             ("ror.org/02Y72WH86, ISSN 0003-987x", "ror/02y72wh86 issn/0003-987X"),
             ("eISSN: 1932-6203", "issn/1932-6203"),
             ("https://openalex.org/W12", "openalex/W12"),
+            ("**10.5555/a**", "doi/10.5555/a"),
+            ("- [A title](https://doi.org/10.5555/a)", "doi/10.5555/a"),
+            ("https://www.biorxiv.org/content/10.1101/2020.01.02.123456v2.full", "doi/10.1101/2020.01.02.123456"),
+            (
+                "https://academic.oup.com/nar/advance-article/doi/10.1093/nar/gkab1/6412345?login=true",
+                "doi/10.1093/nar/gkab1",
+            ),
+            ("1932-62-03", ""),
             ("19326203", ""),
             ("pages 1932-6203", ""),
             ("W12", ""),

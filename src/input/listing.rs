@@ -3,7 +3,7 @@
 use super::identifier::fetchable;
 use super::sheet_of_ids::{IdSheet, IdentifierList};
 use super::{FileSink, Item, sniff, text, workbook};
-use crate::model::Scheme;
+use crate::model::{Scheme, Thing};
 use crate::source;
 use encoding_rs::Encoding;
 use std::io::{self, Cursor, Read};
@@ -28,12 +28,18 @@ pub fn read_identifiers(
         read_workbook(name, &bytes, columns, &mut list)?;
         return Ok(list);
     }
+    if bytes.starts_with(b"\x1F\x8B") || bytes.starts_with(b"\x28\xB5\x2F\xFD") {
+        return Err(io::Error::other("it is compressed; unpack it, or pipe it to `offprint fetch -`"));
+    }
     let mut decoded = Vec::new();
     text::decode(&bytes[..], encoding).read_to_end(&mut decoded)?;
     // Identifiers are ASCII, whatever the titles beside them are in.
     let text = String::from_utf8_lossy(&decoded).replace("\r\n", "\n").replace('\r', "\n");
     match sniff::content(&decoded[..decoded.len().min(1 << 16)], "") {
         sniff::Content::Unknown(cause) if text.contains('\0') => return Err(io::Error::other(cause)),
+        sniff::Content::Json if let Some(dois) = dois_of_objects(&text) => {
+            read_lines(name, &dois.join("\n"), &[], &mut list)
+        }
         sniff::Content::Json | sniff::Content::Xml(_) | sniff::Content::Bibtex | sniff::Content::Tagged(_) => {
             read_library(name, text.as_bytes(), &mut list)
         }
@@ -52,20 +58,57 @@ pub fn is_list(head: &str) -> bool {
 
 fn read_workbook(name: &str, bytes: &[u8], columns: &[String], list: &mut IdentifierList) -> io::Result<()> {
     let mut book = workbook::Workbook::open(Cursor::new(bytes))?;
+    let mut sheets = Vec::new();
     for title in book.sheets() {
         let mut sheet = IdSheet::new(format!("{name}!{title}"));
         book.for_each_row(&title, |line, cells| {
             sheet.push(line, cells);
             io::Result::Ok(ControlFlow::Continue(()))
         })?;
-        sheet.choose(columns, list);
+        let mut own = IdentifierList::default();
+        sheet.choose(columns, &mut own);
+        sheets.push((title, own));
+    }
+    let has_any =
+        |sheet: &IdentifierList, things: &[Thing]| sheet.ids.iter().any(|id| things.contains(&id.scheme().thing()));
+    let lists_works = columns.is_empty() && sheets.iter().any(|(_, sheet)| has_any(sheet, &[Thing::Work]));
+    for (title, sheet) in sheets {
+        // A table of journals beside the works is there to be looked up in.
+        if lists_works && !sheet.ids.is_empty() && !has_any(&sheet, &[Thing::Work, Thing::Person]) {
+            list.notes
+                .push(format!("{name}!{title} is passed over, since it lists no works; --column NAME reads a column"));
+            continue;
+        }
+        list.ids.extend(sheet.ids);
+        list.rejects.extend(sheet.rejects);
+        list.notes.extend(sheet.notes);
     }
     Ok(())
 }
 
+/// Of a list like `[{"doi": "…"}]`, which is no known kind of record.
+fn dois_of_objects(text: &str) -> Option<Vec<String>> {
+    #[derive(serde::Deserialize)]
+    struct WithDoi {
+        doi: String,
+    }
+    Some(serde_json::from_str::<Vec<WithDoi>>(text).ok()?.into_iter().map(|object| object.doi).collect())
+}
+
+/// A `#` within a DOI or an address has no space before it.
+fn without_comment(line: &str) -> &str {
+    let is_start = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+    let comment = line.match_indices('#').map(|(at, _)| at).find(is_start);
+    // A citation may have "#3" before its DOI.
+    comment
+        .map(|at| &line[..at])
+        .filter(|before| before.trim().is_empty() || fetchable(before).is_some())
+        .unwrap_or(line)
+}
+
 fn read_lines(name: &str, text: &str, columns: &[String], list: &mut IdentifierList) {
     let mut sheet = IdSheet::new(name.to_owned());
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with('#')) {
+    for (number, line) in (1..).zip(text.lines().map(without_comment)) {
         sheet.push(number, [(0, line.trim_matches([',', ';', '\t', '"', ' ', '[', '\u{FEFF}']).to_owned())]);
     }
     sheet.choose(columns, list);
@@ -122,6 +165,14 @@ fn read_table(name: &str, text: &str, delimiter: u8, columns: &[String], list: &
     let mut record = csv::StringRecord::new();
     let mut sheet = IdSheet::new(name.to_owned());
     while reader.read_record(&mut record)? {
+        // A column of row numbers has "#" and "#1".
+        if record
+            .get(0)
+            .and_then(|first| first.strip_prefix('#'))
+            .is_some_and(|rest| rest.starts_with(' ') || fetchable(rest).is_some())
+        {
+            continue;
+        }
         // Counted back from its end, since the reader takes blank lines for a record's start.
         let has_line_end = text.as_bytes()[..reader.position().byte() as usize].ends_with(b"\n");
         let line = reader.position().line() - u64::from(has_line_end) - text::line_ends(record.as_slice().as_bytes());
@@ -185,7 +236,15 @@ mod tests {
             ("DOI\tReferences\n10.5555/a\t10.5555/x; 10.5555/y\n10.5555/b\tTest, doi:10.5555/z\n", "a b"),
             ("doi,url\n10.5555/a,https://example.org/10.5555/x\n,https://example.org/10.5555/b\n", "a b"),
             ("Name,ORCID,ROR\nA,0000-0002-1825-0097,https://ror.org/02y72wh86\n", "0000-0002-1825-0097"),
-            ("paper,journal\n10.5555/a,\n,0003-987X\n", "a 0003-987X"),
+            ("paper,journal\n10.5555/a,\n,0003-987X\n", "a"),
+            ("Title,DOI,ISSN\nA,,0003-987X\n", ""),
+            (
+                "Name,ORCID,Notes\nA,0000-0002-1825-0097,see 10.5555/a\nB,0000-0001-5109-3700,\nC,0000-0002-1694-233X,\n",
+                "0000-0002-1825-0097 0000-0001-5109-3700 0000-0002-1694-233X",
+            ),
+            ("10.5555/a  # not 10.5555/c\n10.5555/b#1\n", "a b#1"),
+            ("Title,DOI\nA,10.5555/a\n# C,10.5555/c\n#2,10.5555/b\n", "a b"),
+            ("[{\"doi\": \"10.5555/a\"}, {\"doi\": \"10.5555/b\", \"note\": 1}]", "a b"),
             ("Journal,ISSN\nA,19326203\n", "1932-6203"),
             ("Title,DOI\n\"Unclosed,10.5555/a\nB,10.5555/b\n", "a b"),
             ("@article{a, doi = {10.5555/a}, note = {see 10.5555/x}}\n@book{b, title = {B}}", "a"),
@@ -193,6 +252,13 @@ mod tests {
             let list = read(text, &[]);
             assert_eq!((values(&list).as_str(), list.rejects.len()), (expected, 0), "{text}");
         }
+    }
+
+    #[test]
+    fn nothing_that_may_be_an_identifier_is_dropped_in_silence() {
+        assert_eq!(read("PMC1234567\nPMC7654321\n10.5555/a\n", &[]).notes, ["list: no identifier in line 1, 2"]);
+        let list = read("0000-0002-1825-0097 0000-0002-1825-0098\n", &[]);
+        assert_eq!((list.ids.len(), list.rejects.len()), (1, 1));
     }
 
     #[test]

@@ -18,7 +18,7 @@ mod workbook;
 mod xml;
 
 pub use container::{files, lasting_path};
-pub use identifier::{fault as identifier_fault, fetchable};
+pub use identifier::{fault as identifier_fault, fetchable, linked_doi};
 pub use listing::read_identifiers;
 pub use rdf::parse as parse_rdf;
 pub use table::{Row, read_table};

@@ -1,12 +1,12 @@
 //! Which of a sheet's identifiers are asked for.
 //!
 //! An ISSN beside a DOI describes that paper, and is no wish for its whole journal. So a column is passed over if it
-//! shares a row with one whose identifiers are surer.
+//! shares a row with one whose identifiers are surer, and journals and institutions are wherever works are listed.
 
 use super::Position;
 use super::identifier::{Named, Sureness, fault, named_in};
 use super::table::{MOST_LINES_ABOVE, column_name};
-use crate::model::Id;
+use crate::model::{Id, Scheme, Thing};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -41,6 +41,10 @@ struct IdCell {
     /// Its start.
     text: String,
     named: Option<Named>,
+}
+
+fn says_doi(name: &str) -> bool {
+    name.split(|c: char| !c.is_alphanumeric()).any(|word| ["doi", "dois"].contains(&word))
 }
 
 impl IdRow {
@@ -81,7 +85,7 @@ impl IdSheet {
         }
         let sureness = self.sureness_of_columns();
         if wanted.is_empty() {
-            let describing = self.describing_columns(&sureness);
+            let describing = self.describing_columns(&sureness, &names);
             let chosen = sureness.keys().copied().filter(|column| !describing.contains(column)).collect();
             let (links, others) = describing.iter().partition(|column| sureness[column] == Sureness::Link);
             self.gather(&chosen, &links, &names, list);
@@ -131,6 +135,13 @@ impl IdSheet {
                 }
             }
         }
+        // Without a header that says so, they may be identifiers of a kind that is not read.
+        let has_digit = |row: &&IdRow| {
+            row.cells.iter().any(|cell| fault(&cell.text).is_none() && cell.text.contains(char::is_numeric))
+        };
+        if widest.is_none() && first_identified < above.len() + self.rows.len() {
+            self.note_blank_lines(above.iter().filter(has_digit).map(|row| row.line).collect(), list);
+        }
         above.pop()
     }
 
@@ -146,15 +157,39 @@ impl IdSheet {
         counts.into_iter().filter_map(|(column, counts)| Some((column, commonest(counts)?))).collect()
     }
 
-    fn describing_columns(&self, sureness: &BTreeMap<usize, Sureness>) -> BTreeSet<usize> {
+    /// The columns of works that are only remarks in a sheet of people: few of its rows have one, and no header says DOI.
+    fn remarks(&self, sureness: &BTreeMap<usize, Sureness>, names: &BTreeMap<usize, String>) -> BTreeSet<usize> {
+        let count = |column: usize| {
+            self.rows
+                .iter()
+                .flat_map(|row| &row.cells)
+                .filter(|cell| cell.column == column && cell.named.is_some())
+                .count()
+        };
+        let of_people = sureness.iter().filter(|(_, sureness)| **sureness == Sureness::Person);
+        let people = of_people.map(|(column, _)| count(*column)).max().unwrap_or_default();
+        let is_remark = |column: &usize| {
+            sureness[column] < Sureness::Person
+                && count(*column) * 2 < people
+                && !names.get(column).is_some_and(|name| says_doi(name))
+        };
+        sureness.keys().copied().filter(is_remark).collect()
+    }
+
+    fn describing_columns(
+        &self,
+        sureness: &BTreeMap<usize, Sureness>,
+        names: &BTreeMap<usize, String>,
+    ) -> BTreeSet<usize> {
+        let remarks = self.remarks(sureness, names);
         let surest = sureness.values().min();
-        let mut describing = BTreeSet::new();
+        let mut describing = remarks.clone();
         // For each column, its cells with an identifier less those without.
         let mut balance = BTreeMap::<usize, i64>::new();
         for row in &self.rows {
             let identified = || row.cells.iter().filter(|cell| cell.named.is_some()).map(|cell| cell.column);
-            let best = identified().map(|column| sureness[&column]).min();
-            describing.extend(identified().filter(|column| Some(sureness[column]) > best));
+            let best = identified().filter(|column| !remarks.contains(column)).map(|column| sureness[&column]).min();
+            describing.extend(identified().filter(|column| best.is_some_and(|best| sureness[column] > best)));
             for cell in &row.cells {
                 *balance.entry(cell.column).or_default() += if cell.named.is_some() { 1 } else { -1 };
             }
@@ -163,6 +198,12 @@ impl IdSheet {
         let is_chance = |column: &usize| sureness[column] == Sureness::Body && balance[column] < 0;
         let has_others = surest < Some(&Sureness::Body) || sureness.keys().any(|column| !is_chance(column));
         describing.extend(sureness.keys().copied().filter(|column| has_others && is_chance(column)));
+        if surest < Some(&Sureness::Person) || names.values().any(|name| says_doi(name)) {
+            let is_own = |column: &usize| names.get(column).is_some_and(|name| says_doi(name));
+            describing.extend(
+                sureness.keys().copied().filter(|column| sureness[column] == Sureness::Body && !is_own(column)),
+            );
+        }
         describing
     }
 
@@ -189,6 +230,13 @@ impl IdSheet {
             if ids.is_empty() {
                 ids = ids_of(within(spare));
             }
+            // In a citation that its commas have split, a range of pages may pass for an ISSN.
+            if row.cells.len() > 1 && ids.iter().any(|id| id.scheme().thing() == Thing::Work) {
+                ids.retain(|id| id.scheme() != Scheme::Issn);
+            }
+            for word in within(chosen).into_iter().flat_map(|cell| &cell.named).flat_map(|named| &named.mistyped) {
+                list.rejects.push((self.at(row), format!("{word:?} {}", fault(word).unwrap_or_default())));
+            }
             let is_mistaken = |cell: &&IdCell| {
                 let name = column_name(&cell.text);
                 let is_label = PLACEHOLDERS.contains(&name.as_str()) || HEADER_WORDS.contains(&name.as_str());
@@ -200,16 +248,23 @@ impl IdSheet {
                     let fault = fault(&cell.text).unwrap_or("is no DOI, ORCID, ROR id or ISSN");
                     list.rejects.push((self.at(row), format!("{:?} {fault}", cell.text)));
                 }
-                None if ids.is_empty() => blank_lines.push(row.line.to_string()),
+                None if ids.is_empty() => blank_lines.push(row.line),
                 None => {}
             }
             list.ids.extend(ids);
         }
-        if !blank_lines.is_empty() {
-            let more = blank_lines.len().saturating_sub(LINES_NAMED);
-            blank_lines.truncate(LINES_NAMED);
-            let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
-            list.notes.push(format!("{}: no identifier in line {}{rest}", self.name, blank_lines.join(", ")));
+        self.note_blank_lines(blank_lines, list);
+    }
+
+    fn note_blank_lines(&self, lines: Vec<u64>, list: &mut IdentifierList) {
+        if !lines.is_empty() {
+            let named: Vec<_> = lines.iter().take(LINES_NAMED).map(u64::to_string).collect();
+            let rest = if lines.len() > LINES_NAMED {
+                format!(" and {} more", lines.len() - LINES_NAMED)
+            } else {
+                String::new()
+            };
+            list.notes.push(format!("{}: no identifier in line {}{rest}", self.name, named.join(", ")));
         }
     }
 

@@ -2,54 +2,96 @@
 
 use super::Evaluator;
 use crate::failure::suggestion;
-use crate::index::{Cursor, GraphView};
+use crate::index::{Cursor, Direction, GraphView, TermId};
 use crate::sparql::algebra;
 use crate::term;
-use crate::vocab::{abbreviate, dblp, dcterms, xsd};
+use crate::vocab::{abbreviate, dblp, dcterms, rdf, xsd};
+use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Variable};
 use spargebra::Query;
-use spargebra::algebra::{Expression, GraphPattern};
-use spargebra::term::{NamedNodePattern, TriplePattern};
+use spargebra::algebra::{Expression, Function, GraphPattern};
+use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::fmt::Display;
+
+const MOST_HINTS: usize = 5;
+const YEARS: [NamedNodeRef<'static>; 3] = [dblp::YEAR_OF_PUBLICATION, dblp::YEAR_OF_EVENT, dcterms::ISSUED];
 
 pub fn hints(evaluator: &Evaluator, query: &Query) -> Vec<String> {
     let pattern = algebra::root(query);
     let looks_elsewhere =
         algebra::contains(pattern, |part| matches!(part, GraphPattern::Service { .. } | GraphPattern::Graph { .. }));
-    let mut hints = year_comparisons(pattern);
+    let mut hints = year_slips(pattern);
     if !looks_elsewhere && query.dataset().is_none() {
-        hints.extend(absent_predicates(evaluator, pattern));
+        hints.extend(absent_terms(evaluator, pattern));
     }
-    hints.into_iter().take(5).collect()
+    hints.into_iter().take(MOST_HINTS).collect()
 }
 
-fn year_comparisons(pattern: &GraphPattern) -> BTreeSet<String> {
-    let is_year = |variable| {
-        algebra::triple_patterns(pattern).into_iter().any(|triple| {
-            let predicates = [dblp::YEAR_OF_PUBLICATION, dblp::YEAR_OF_EVENT, dcterms::ISSUED];
-            algebra::is_variable(&triple.object, variable)
-                && predicates.iter().any(|year| triple.predicate == year.into_owned().into())
-        })
-    };
+/// A year of dblp's is an xsd:gYear, which neither equals a number nor casts to one.
+fn year_slips(pattern: &GraphPattern) -> BTreeSet<String> {
     let mut hints = BTreeSet::new();
-    let mut inspect = |expression| {
-        use Expression::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Literal, Variable};
-        let (Equal(a, b) | Greater(a, b) | GreaterOrEqual(a, b) | Less(a, b) | LessOrEqual(a, b)) =
-            expression as &Expression
-        else {
-            return;
-        };
-        if let (Variable(year), Literal(value)) | (Literal(value), Variable(year)) = (&**a, &**b)
-            && value.datatype() != xsd::G_YEAR
-            && is_year(year)
-        {
-            let text = value.value();
-            hints.insert(format!("{year} is an xsd:gYear, which no number or string compares with; write \"{text}\"^^xsd:gYear, or use op:year, an integer"));
+    let mut years = Vec::new();
+    for triple in algebra::triple_patterns(pattern) {
+        let NamedNodePattern::NamedNode(predicate) = &triple.predicate else { continue };
+        match &triple.object {
+            _ if !YEARS.contains(&predicate.as_ref()) => {}
+            TermPattern::Variable(year) => years.push(year),
+            TermPattern::Literal(value) => hints.extend(mismatch(&spell(predicate.as_str()), [value])),
+            _ => {}
         }
-    };
+    }
     algebra::visit(pattern, &mut |node| {
-        algebra::expressions(node).into_iter().for_each(|found| algebra::visit_expression(found, &mut inspect))
+        if let GraphPattern::Values { variables, bindings } = node {
+            for (at, year) in variables.iter().enumerate().filter(|(_, variable)| years.contains(variable)) {
+                let values = bindings
+                    .iter()
+                    .filter_map(|row| if let Some(GroundTerm::Literal(value)) = &row[at] { Some(value) } else { None });
+                hints.extend(mismatch(year, values));
+            }
+        }
+        for expression in algebra::expressions(node) {
+            algebra::visit_expression(expression, &mut |part| hints.extend(slip_in(part, &years)));
+        }
     });
     hints
+}
+
+fn slip_in(expression: &Expression, years: &[&Variable]) -> Option<String> {
+    use Expression::{Equal, FunctionCall, Greater, GreaterOrEqual, In, Less, LessOrEqual};
+    let operands = algebra::operands(expression);
+    let year = operands.iter().find_map(|operand| match operand {
+        Expression::Variable(name) if years.contains(&name) => Some(name),
+        _ => None,
+    })?;
+    match expression {
+        Equal(..) | Greater(..) | GreaterOrEqual(..) | Less(..) | LessOrEqual(..) | In(..) => mismatch(
+            year,
+            operands
+                .iter()
+                .filter_map(|operand| if let Expression::Literal(value) = operand { Some(value) } else { None }),
+        ),
+        FunctionCall(Function::Custom(cast), _)
+            if [xsd::INTEGER, xsd::INT, xsd::DECIMAL, xsd::DOUBLE].contains(&cast.as_ref()) =>
+        {
+            Some(format!(
+                "{year} is an xsd:gYear, which cannot be cast to a number; write YEAR({year}), or use op:year, an integer"
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn mismatch<'v>(year: &impl Display, values: impl IntoIterator<Item = &'v Literal>) -> Option<String> {
+    let is_date = |value: &Literal| [xsd::G_YEAR, xsd::G_YEAR_MONTH, xsd::DATE].contains(&value.datatype());
+    let text = values.into_iter().find(|value| !is_date(value))?.value();
+    Some(format!(
+        "{year} is an xsd:gYear, which no number or string compares with; write {text:?}^^xsd:gYear, or use op:year, an integer"
+    ))
+}
+
+fn spell(iri: &str) -> String {
+    abbreviate(iri).unwrap_or_else(|| format!("<{iri}>"))
 }
 
 /// The triple patterns without which there is no solution.
@@ -62,25 +104,36 @@ fn required(pattern: &GraphPattern) -> Vec<&TriplePattern> {
     }
 }
 
-fn absent_predicates(evaluator: &Evaluator, pattern: &GraphPattern) -> Vec<String> {
+/// The predicates and classes that the pattern needs, and that the store does not use.
+fn absent_terms(evaluator: &Evaluator, pattern: &GraphPattern) -> Vec<String> {
     let Some(index) = evaluator.index() else { return Vec::new() };
     let graph = GraphView::default_graph(index.clone());
-    let spell = |iri: &str| abbreviate(iri).unwrap_or_else(|| format!("<{iri}>"));
-    let used = required(pattern).into_iter().filter_map(|triple| match &triple.predicate {
-        NamedNodePattern::NamedNode(predicate) => Some(predicate),
-        NamedNodePattern::Variable(_) => None,
+    let mut predicates = graph.predicates();
+    predicates.retain(|&id| graph.size(id) > 0);
+    let classes = LazyCell::new(|| {
+        let mut classes = Vec::new();
+        if let Some(is_a) = index.id(rdf::TYPE.into()) {
+            graph.relation(is_a, Direction::Backward).for_each(|class, _| classes.push(class));
+        }
+        classes
     });
-    let is_held = |id| graph.size(id) > 0;
-    let hint = |absent: &oxigraph::model::NamedNode| {
-        let held = graph
-            .predicates()
-            .into_iter()
-            .filter(|&id| is_held(id))
-            .filter_map(|id| index.term(id, &mut Cursor::default()));
-        let held: Vec<_> = held.map(|predicate| spell(&term::text(&predicate))).collect();
-        let name = spell(absent.as_str());
+    let lack = |what: &str, iri: &NamedNode, held: &[TermId]| {
+        if index.id(iri.as_ref().into()).is_some_and(|id| held.contains(&id)) {
+            return None;
+        }
+        let name = spell(iri.as_str());
+        let mut cursor = Cursor::default();
+        let held: Vec<_> =
+            held.iter().filter_map(|&id| Some(spell(&term::text(&index.term(id, &mut cursor)?)))).collect();
         let alike = held.iter().map(String::as_str).filter(|other| strsim::levenshtein(&name, other) <= 3);
-        format!("the store has no triple with the predicate {name}{}", suggestion(&name, alike))
+        Some(format!("the store has {what} {name}{}", suggestion(&name, alike)))
     };
-    used.filter(|predicate| !index.id(predicate.as_ref().into()).is_some_and(is_held)).take(5).map(hint).collect()
+    let hint = |triple: &TriplePattern| match (&triple.predicate, &triple.object) {
+        (NamedNodePattern::NamedNode(is_a), TermPattern::NamedNode(class)) if *is_a == rdf::TYPE => {
+            lack("nothing of the class", class, &classes)
+        }
+        (NamedNodePattern::NamedNode(predicate), _) => lack("no triple with the predicate", predicate, &predicates),
+        (NamedNodePattern::Variable(_), _) => None,
+    };
+    required(pattern).into_iter().filter_map(hint).take(MOST_HINTS).collect()
 }

@@ -2,45 +2,88 @@
 
 use super::{Evaluator, collect};
 use crate::failure::Failure;
+use crate::input;
 use crate::model::{Id, Scheme};
 use crate::vocab;
 use oxigraph::model::{NamedNode, NamedNodeRef, Term};
 use spareval::QueryResults;
 
+/// RDF that the user loaded may describe a dblp key's IRI, or link to a work's; the records' word comes first.
+const MERGED_INTO: &str = "SELECT ?chosen { ?chosen owl:sameAs ?iri FILTER EXISTS { ?chosen op:nameKey|prov:wasDerivedFrom ?any } } ORDER BY ?chosen LIMIT 1";
+const IS_DESCRIBED: &str = "ASK { ?iri ?p ?o }";
+const IS_MENTIONED: &str = "ASK { { ?iri ?p ?o } UNION { ?s ?p ?iri } UNION { ?s ?iri ?o } }";
+
 /// Where the graph knows none of its readings, the likeliest. `None` if it is no identifier or IRI.
 pub fn resolve(evaluator: &Evaluator, text: &str, base: &str) -> Result<Option<NamedNode>, Failure> {
-    let text = text.trim();
-    let as_typed = vocab::expand(text)
-        .unwrap_or_else(|| text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(text).to_owned());
-    let as_typed = NamedNode::new(as_typed).ok();
-    let canonical: Vec<_> =
-        Id::candidates(text, base).iter().filter_map(|id| NamedNode::new(id.iri(base)).ok()).collect();
-    let mut readings: Vec<_> = canonical.iter().chain(&as_typed).collect();
-    readings.dedup();
-    let holds = |query, iri: &NamedNode| {
-        Ok::<_, Failure>(matches!(
-            evaluator.run(query, &[("iri", &[iri.clone().into()])])?,
-            QueryResults::Boolean(true)
-        ))
-    };
-    // RDF that the user loaded may describe a dblp key's IRI, or link to a work's; the records' word comes first.
-    let merged = "SELECT ?chosen { ?chosen owl:sameAs ?iri FILTER EXISTS { ?chosen op:nameKey|prov:wasDerivedFrom ?any } } ORDER BY ?chosen LIMIT 1";
-    for &iri in &readings {
-        if let Some(Some(Term::NamedNode(chosen))) =
-            collect(evaluator.run(merged, &[("iri", &[iri.clone().into()])])?)?.rows.concat().pop()
-        {
+    let readings = readings(text.trim(), base);
+    for iri in &readings {
+        if let Some(Some(Term::NamedNode(chosen))) = collect(about(evaluator, MERGED_INTO, iri)?)?.rows.concat().pop() {
             return Ok(Some(chosen));
         }
-        if holds("ASK { ?iri ?p ?o }", iri)? {
+        if matches!(about(evaluator, IS_DESCRIBED, iri)?, QueryResults::Boolean(true)) {
             return Ok(Some(iri.clone()));
         }
     }
-    for &iri in readings.iter().filter(|_| readings.len() > 1) {
-        if holds("ASK { ?s ?p ?iri }", iri)? {
+    for iri in readings.iter().filter(|_| readings.len() > 1) {
+        if is_mentioned(evaluator, iri)? {
             return Ok(Some(iri.clone()));
         }
     }
-    Ok(readings.first().map(|&iri| iri.clone()))
+    Ok(readings.into_iter().next())
+}
+
+/// Whether any triple of the default graph has it.
+pub fn is_mentioned(evaluator: &Evaluator, iri: &NamedNode) -> Result<bool, Failure> {
+    Ok(matches!(about(evaluator, IS_MENTIONED, iri)?, QueryResults::Boolean(true)))
+}
+
+fn about(evaluator: &Evaluator, query: &str, iri: &NamedNode) -> Result<QueryResults<'static>, Failure> {
+    evaluator.run(query, &[("iri", &[iri.clone().into()])])
+}
+
+/// The IRIs that a text may mean, the likeliest first.
+fn readings(text: &str, base: &str) -> Vec<NamedNode> {
+    let unbracketed = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(text);
+    let mut iris = Vec::new();
+    for spelling in [Some(text.to_owned()), subject_of_page(unbracketed, base)].into_iter().flatten() {
+        iris.extend(Id::candidates(&spelling, base).iter().map(|id| id.iri(base)));
+        iris.push(if spelling == text {
+            vocab::expand(text).unwrap_or_else(|| unbracketed.to_owned())
+        } else {
+            spelling
+        });
+    }
+    // The site prints an IRI without its base, or without its scheme.
+    iris.extend(Id::from_path(text).map(|id| id.iri(base)));
+    if text
+        .split_once('/')
+        .is_some_and(|(host, _)| host.contains('.') && host.starts_with(char::is_alphabetic) && !host.contains(':'))
+    {
+        iris.push(format!("https://{text}"));
+    }
+    // As part of an address, a DOI ends before a query, a fragment or a sentence's full stop.
+    let address = Id::doi(text).map_or_else(|| unbracketed.to_owned(), |doi| format!("https://doi.org/{doi}"));
+    iris.extend(input::linked_doi(&address).map(|doi| doi.iri(base)));
+
+    let mut readings = Vec::new();
+    for iri in iris.into_iter().filter_map(|iri| NamedNode::new(iri).ok()) {
+        if !readings.contains(&iri) {
+            readings.push(iri);
+        }
+    }
+    readings
+}
+
+/// What a page of our site is about, on whichever host it is served.
+fn subject_of_page(address: &str, base: &str) -> Option<String> {
+    let (_, path) = address.split_once("://")?;
+    if let Some((_, query)) = path.split_once("/resource?") {
+        return form_urlencoded::parse(query.as_bytes())
+            .find(|(name, _)| name == "iri")
+            .map(|(_, iri)| iri.into_owned());
+    }
+    let (_, minted) = path.split(['?', '#']).next()?.split_once("/id/")?;
+    Some(Id::from_path(minted)?.iri(base))
 }
 
 /// What an IRI that we made from a name stood for. It may have been published before its bearers got identifiers.

@@ -6,10 +6,12 @@ mod federation;
 mod graph_store;
 mod hints;
 mod identifiers;
+mod misuse;
 mod parse;
 mod reference;
 pub mod saved;
 mod standard;
+mod tokens;
 mod update;
 
 pub use dblp::ask_dblp;

@@ -1,11 +1,12 @@
 //! From text to algebra, with errors that a person can act on.
 
+use super::misuse::{Misuse, misuse};
 use super::standard::show_aliases_to_having;
+use super::tokens::tokens;
 use crate::failure::{Cause, Failure, suggestion};
 use crate::sparql::algebra;
 use crate::vocab::PREFIXES;
 use oxigraph::model::NamedNode;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use spargebra::algebra::QueryDataset;
 use spargebra::{GraphUpdateOperation, Query, SparqlParser, SparqlSyntaxError, Update};
@@ -15,13 +16,6 @@ static PARSER: LazyLock<SparqlParser> = LazyLock::new(|| {
     PREFIXES.into_iter().fold(SparqlParser::new(), |parser, (prefix, iri)| {
         parser.with_prefix(prefix, iri).expect("our namespaces are IRIs")
     })
-});
-
-/// Comments, strings, IRIs and variables, which are passed over; and prefixed names, with any `PREFIX` before them.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let passed = r#"#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|<[^<>\s]*>|[?$@]\w+|_:[\w.-]*"#;
-    Regex::new(&format!(r"{passed}|(?<declares>(?i:prefix)\s*)?(?<prefix>(?:\p{{L}}[\w.-]*)?):[\w:%-]*"))
-        .expect("a valid pattern")
 });
 
 /// The graphs that the protocol's parameters name.
@@ -34,13 +28,14 @@ pub struct Dataset {
 impl Dataset {
     /// `None` when no graph is named.
     pub fn to_algebra(&self) -> Result<Option<QueryDataset>, Failure> {
-        // rdflib's name for the default graph, which its Dataset sends with every query.
-        if self.named.is_empty() && self.default == ["urn:x-rdflib:default"] {
-            return Ok(None);
-        }
-        let iris = |iris: &[String]| iris.iter().map(|iri| named_node(iri)).collect::<Result<Vec<_>, _>>();
-        let dataset = QueryDataset { default: iris(&self.default)?, named: Some(iris(&self.named)?) };
-        Ok((self.default.len() + self.named.len() > 0).then_some(dataset))
+        // Virtuoso's links have the parameter, and leave it empty.
+        let iris = |iris: &[String]| {
+            iris.iter().filter(|iri| !iri.trim().is_empty()).map(|iri| named_node(iri)).collect::<Result<Vec<_>, _>>()
+        };
+        let (default, named) = (iris(&self.default)?, iris(&self.named)?);
+        // That is rdflib's name for the default graph, which its Dataset sends with every query.
+        let names_none = named.is_empty() && default.iter().all(|graph| graph.as_str() == "urn:x-rdflib:default");
+        Ok((!names_none).then_some(QueryDataset { default, named: Some(named) }))
     }
 }
 
@@ -58,7 +53,7 @@ pub fn parse_query(text: &str, base: Option<&str>) -> Result<Query, Failure> {
         Ok(update) if !update.operations.is_empty() => {
             Cause::Invalid.because("this is an update, not a query; send it as `update`")
         }
-        _ => explain(&parser(base).parse_query(&padded(text)).err().unwrap_or(error), text),
+        _ => explain(error, text, |text| parser(base).parse_query(text).err()),
     })?;
     show_aliases_to_having(algebra::root_mut(&mut query));
     Ok(query)
@@ -68,7 +63,7 @@ pub fn parse_update(text: &str, base: Option<&str>) -> Result<Update, Failure> {
     let text = text.trim_start_matches('\u{FEFF}');
     let mut update = parser(base).parse_update(text).map_err(|error| match parser(base).parse_query(text) {
         Ok(_) => Cause::Invalid.because("this is a query, not an update; send it as `query`"),
-        Err(_) => explain(&parser(base).parse_update(&padded(text)).err().unwrap_or(error), text),
+        Err(_) => explain(error, text, |text| parser(base).parse_update(text).err()),
     })?;
     for operation in &mut update.operations {
         if let GraphUpdateOperation::DeleteInsert { pattern, .. } = operation {
@@ -84,7 +79,7 @@ fn padded(text: &str) -> String {
 }
 
 /// The parser's own message lists every character that could have come next.
-fn explain(error: &SparqlSyntaxError, text: &str) -> Failure {
+fn explain(error: SparqlSyntaxError, text: &str, error_in: impl Fn(&str) -> Option<SparqlSyntaxError>) -> Failure {
     let (end, text) = (text.len(), &padded(text));
     let at = |offset: usize, cause: String| {
         let before = &text[..offset.min(end)];
@@ -98,7 +93,10 @@ fn explain(error: &SparqlSyntaxError, text: &str) -> Failure {
             format!("the prefix {prefix}: is not declared{}", suggestion(prefix, PREFIXES.map(|(known, _)| known))),
         );
     }
-    let message = error.to_string();
+    if let Some(Misuse { offset, cause }) = misuse(text, |text| error_in(text).is_none()) {
+        return at(offset, cause);
+    }
+    let message = error_in(text).unwrap_or(error).to_string();
     let located = || {
         let (place, expected) = message.strip_prefix("error at ")?.split_once(": expected ")?;
         let (line, column) = place.split_once(':')?;
@@ -137,9 +135,15 @@ fn explain(error: &SparqlSyntaxError, text: &str) -> Failure {
 
 fn undeclared_prefix(text: &str) -> Option<(usize, &str)> {
     let mut declared: Vec<_> = PREFIXES.iter().map(|(prefix, _)| *prefix).collect();
-    TOKEN.captures_iter(text).find_map(|token| {
-        let prefix = token.name("prefix")?;
-        declared.extend(token.name("declares").map(|_| prefix.as_str()));
-        (!declared.contains(&prefix.as_str())).then(|| (prefix.start(), prefix.as_str()))
-    })
+    let mut is_declaration = false;
+    for token in tokens(text) {
+        let is_name = token.text.starts_with(|first: char| first.is_alphabetic() || first == ':');
+        match token.text.split_once(':').filter(|_| is_name) {
+            Some((prefix, _)) if is_declaration => declared.push(prefix),
+            Some((prefix, _)) if !declared.contains(&prefix) => return Some((token.start, prefix)),
+            _ => {}
+        }
+        is_declaration = token.is("PREFIX");
+    }
+    None
 }

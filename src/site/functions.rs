@@ -130,6 +130,7 @@ impl Visit {
                 Cause::NotAllowed.because("this query calls another endpoint, so it runs only when its form is sent")
             );
         }
+        let earlier_warnings = self.evaluator.notes().warnings.len();
         let query = saved.bound(&self.evaluator, self.base(), arguments)?;
         let (results, page) =
             saved.answer(&self.evaluator, query, arguments, size.map_or(Paging::AsSaved, Paging::Rows))?;
@@ -144,7 +145,10 @@ impl Visit {
         let columns: Vec<_> = table.variables.iter().map(Variable::as_str).collect();
         let (number, has_next) =
             page.filter(|_| saved.form != Form::Boolean).map_or((1, false), |page| (page.number, page.has_next));
-        Ok(json!({ "columns": columns, "rows": rows(&table), "page": number, "has_next": has_next }))
+        let warnings = self.evaluator.notes().warnings[earlier_warnings..].to_vec();
+        Ok(
+            json!({ "columns": columns, "rows": rows(&table), "page": number, "has_next": has_next, "warnings": warnings }),
+        )
     }
 }
 

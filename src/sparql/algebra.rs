@@ -7,6 +7,7 @@ use spargebra::algebra::{
 };
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
 use std::collections::BTreeSet;
+use xxhash_rust::xxh3::xxh3_128;
 
 pub type Variables = BTreeSet<Variable>;
 
@@ -221,6 +222,25 @@ pub fn fresh_variable() -> Variable {
 /// Whether it is the name of a variable that the parser or a rewrite made, which is a long random number.
 pub fn is_generated(name: &str) -> bool {
     name.len() > 20 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Makes variables of a pattern's blank nodes, which could not be projected out of a subquery around it.
+pub fn name_blank_nodes(node: &mut GraphPattern) {
+    let name = |place: &mut TermPattern| {
+        if let TermPattern::BlankNode(label) = place {
+            *place = Variable::new_unchecked(format!("{:032x}", xxh3_128(label.as_str().as_bytes()))).into();
+        }
+    };
+    match node {
+        GraphPattern::Bgp { patterns } => {
+            for triple in patterns {
+                name(&mut triple.subject);
+                name(&mut triple.object);
+            }
+        }
+        GraphPattern::Path { subject, object, .. } => [subject, object].into_iter().for_each(name),
+        _ => {}
+    }
 }
 
 pub fn is_variable(term: &TermPattern, variable: &Variable) -> bool {

@@ -68,6 +68,15 @@ enum Tree {
 }
 
 impl Tree {
+    fn equates_inputs(&self) -> bool {
+        let operands = match self {
+            Self::SameTerm(operands) => &operands[..],
+            Self::Apply { native: Native::Equal, operands, .. } => operands,
+            _ => return false,
+        };
+        matches!(operands, [Self::Input(a), Self::Input(b)] if a != b)
+    }
+
     /// The input, if this is that function of just it.
     fn argument_of(&self, function: &Function) -> Option<usize> {
         let Self::Apply { native: Native::Function(own), operands, .. } = self else { return None };
@@ -126,15 +135,14 @@ impl Expression {
         if let Tree::Among(at, ids) = &self.root { Some((self.inputs[*at], ids)) } else { None }
     }
 
+    /// The two variables, if it says that they are equal.
+    pub fn as_equality(&self) -> Option<Vars> {
+        self.root.equates_inputs().then(|| self.vars())
+    }
+
     /// The two variables, if it says that they differ.
     pub fn as_inequality(&self) -> Option<Vars> {
-        let Tree::Not(inner) = &self.root else { return None };
-        let operands = match &**inner {
-            Tree::SameTerm(operands) => &operands[..],
-            Tree::Apply { native: Native::Equal, operands, .. } => operands,
-            _ => return None,
-        };
-        matches!(operands, [Tree::Input(a), Tree::Input(b)] if a != b).then(|| self.vars())
+        matches!(&self.root, Tree::Not(inner) if inner.equates_inputs()).then(|| self.vars())
     }
 
     pub fn only_var(&self) -> Option<Var> {

@@ -69,7 +69,8 @@ fn around(whole: Ids, part: Ids, is_part_uniform: bool) -> Vec<Ids> {
 /// `None` unless it reads no more of the input than its kind, its language, a prefix, or its order beside an integer.
 fn ranges_of_test(native: &Native, operands: &[Tree], index: &Index) -> Option<Vec<Ids>> {
     let kind = |kind: u8| {
-        index.kind_start(kind)..=if kind == TRIPLE { index.sorted_end() } else { index.kind_start(kind + 1) } - 1
+        let end = if kind == TRIPLE { index.sorted_end() } else { index.kind_start(kind + 1) };
+        index.kind_start(kind)..=end - 1
     };
     let kinds = |listed: &[u8]| listed.iter().map(|&one| kind(one)).collect::<Vec<_>>();
     let by_prefix = |of: u8, text: &str, is_uniform| {

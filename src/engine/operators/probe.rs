@@ -144,6 +144,22 @@ impl<'a> Probe<'a> {
         shares
     }
 
+    /// For one row that knows no variable: the triples whose ends are the same. The end with fewer terms is tried.
+    pub fn run_loops(&self, matches: &mut Matches<'_>) -> Flow {
+        for &ProbedPairs { predicate, .. } in &self.sources {
+            let counts = self.graph.statistics(predicate);
+            let direction = if counts.subjects < counts.objects { Direction::Forward } else { Direction::Backward };
+            let mut loops = Vec::new();
+            self.graph
+                .relation(predicate, direction)
+                .for_each(|key, values| loops.extend(values.contains(key).then_some(key)));
+            for key in loops {
+                matches.add(MatchStart { row: 0, key, predicate }, Values::Listed(&[key]))?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn run_pieces(&self, pieces: &[Piece], matches: &mut Matches<'_>) -> Flow {
         pieces.iter().try_for_each(|piece| add_range(0, &self.sources[piece.source], &piece.keys, matches))
     }

@@ -44,7 +44,7 @@ pub fn shares(
     least: usize,
 ) -> Option<Vec<Vec<Piece>>> {
     let [Place::Var(_), _, Place::Var(_)] = scan.pattern.places else { return None };
-    if table.len() != 1 || scan.pattern.vars().meets(table.vars()) {
+    if table.len() != 1 || scan.only_loops || scan.pattern.vars().meets(table.vars()) {
         return None;
     }
     let opened = OpenScan::new(execution, table, scan, wanted);
@@ -70,6 +70,7 @@ struct OpenScan<'a> {
     /// As much of the rows as is wanted.
     carried: IdTable,
     repeats: Repeats,
+    only_loops: bool,
     /// The variables that it binds, if they are wanted.
     new_key: Option<Var>,
     new_predicate: Option<Var>,
@@ -99,6 +100,7 @@ impl<'a> OpenScan<'a> {
             ),
             carried: table.only(wanted.columns),
             repeats: wanted.repeats,
+            only_loops: scan.only_loops && table.len() == 1 && !scan.pattern.vars().meets(table.vars()),
             new_key: new(key),
             new_predicate: new(predicate),
             new_value: new(value),
@@ -118,6 +120,7 @@ impl<'a> OpenScan<'a> {
         let mut matches = Matches::new(self.execution, columns, self.repeats, &mut emit);
         match pieces {
             Some(pieces) => self.probe.run_pieces(pieces, &mut matches)?,
+            None if self.only_loops => self.probe.run_loops(&mut matches)?,
             None => self.probe.run(self.carried.len(), &mut matches)?,
         }
         matches.flush()

@@ -342,7 +342,7 @@ pub(super) fn one_of(var: Var, ids: Vec<TermId>) -> Node {
     Node::values(IdTable::with_len(ids.len()).with(var, ids))
 }
 
-fn union(left: Node, right: Node) -> Node {
+pub(super) fn union(left: Node, right: Node) -> Node {
     let certain = left.certain & right.certain;
     let possible = left.possible | right.possible;
     let profile = left.profile.union(&right.profile);

@@ -1,6 +1,6 @@
 //! From SPARQL's conditions to ours, with each EXISTS taken out as a pattern of its own.
 
-use super::lower::{Lowering, one_of};
+use super::lower::{Lowering, one_of, union};
 use super::node::{Correlated, Formula, JoinKey, Node};
 use super::{equality, rewrite};
 use crate::engine::Flow;
@@ -88,6 +88,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn filter(&mut self, inner: &GraphPattern, condition: &Expression) -> Flow<Node> {
+        if let Some([first, others @ ..]) = rewrite::branches_for(inner, condition).as_deref() {
+            let mut all = self.filter(first, condition)?;
+            for branch in others {
+                all = union(all, self.filter(branch, condition)?);
+            }
+            return Ok(all);
+        }
         let mut inner = Cow::Borrowed(inner);
         let mut staying = Vec::new();
         for condition in algebra::conjuncts(condition) {

@@ -89,6 +89,8 @@ pub struct Scan<'n> {
     pub pattern: &'n ScanPattern,
     /// What the steps just after it need of one of its ends.
     pub narrowed: Option<(Var, Vec<KeyRange>)>,
+    /// Whether a filter just after it keeps only the triples whose subject is their object.
+    pub only_loops: bool,
     /// A variable whose value the subject must not have.
     pub other_than: Option<Var>,
 }
@@ -182,7 +184,7 @@ impl<'n> Operator<'n> {
 
 impl<'n> Scan<'n> {
     pub fn of(pattern: &'n ScanPattern) -> Self {
-        Self { pattern, narrowed: None, other_than: None }
+        Self { pattern, narrowed: None, only_loops: false, other_than: None }
     }
 }
 

@@ -120,6 +120,10 @@ fn narrow_scans(steps: &mut [Step<'_>]) {
                 Operator::Extend(_, expression) if distance == 0 => (expression, false),
                 _ => break,
             };
+            if is_filter && expression.as_equality() == Some(subject.var().into_iter().chain(object.var()).collect()) {
+                scan.only_loops = true;
+                break;
+            }
             let Some(var) = expression.only_var().filter(|&var| [subject, object].contains(&Place::Var(var))) else {
                 continue;
             };

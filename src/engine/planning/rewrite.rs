@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 /// BINDs that each read the one before twice would otherwise double a condition's size again and again.
 const LARGEST_CONDITION: usize = 64;
+/// Each branch compiles the condition anew.
+const MOST_BRANCHES: usize = 8;
 
 /// The pattern with the condition moved below a BIND that it reads, whose expression takes the variable's place. It can
 /// then be applied as soon as that expression's own variables are bound.
@@ -61,6 +63,19 @@ fn find_bind<'p>(
     };
     route.push(position);
     find_bind(child, read, route)
+}
+
+/// The branches of a small UNION, if the condition may be applied to each instead. It may then narrow their scans.
+pub fn branches_for<'p>(pattern: &'p GraphPattern, condition: &Expression) -> Option<Vec<&'p GraphPattern>> {
+    let mut branches = Vec::new();
+    let mut rest = pattern;
+    while let GraphPattern::Union { left, right } = rest {
+        branches.push(&**right);
+        rest = left;
+    }
+    branches.push(rest);
+    branches.reverse();
+    ((2..=MOST_BRANCHES).contains(&branches.len()) && is_plain(condition)).then_some(branches)
 }
 
 /// Whether it has the same value wherever it stands and however often it is computed.

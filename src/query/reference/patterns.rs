@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use crate::sparql::algebra;
-use oxigraph::model::{NamedNode, NamedOrBlankNode, Variable};
+use oxigraph::model::{NamedNode, NamedOrBlankNode};
 use oxigraph::store::Store;
 use spargebra::algebra::{GraphPattern, PropertyPathExpression, QueryDataset};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
@@ -11,7 +11,7 @@ use std::mem::take;
 pub fn mend(pattern: &mut GraphPattern, dataset: Option<&QueryDataset>, store: &Store) -> Result<(), Failure> {
     let merges_graphs = dataset.is_some_and(|dataset| dataset.default.len() > 1);
     if merges_graphs || algebra::contains(pattern, |node| matches!(node, GraphPattern::Path { .. })) {
-        algebra::rewrite(pattern, &mut name_blank_nodes);
+        algebra::rewrite(pattern, &mut algebra::name_blank_nodes);
         algebra::rewrite(pattern, &mut mend_path);
     }
     if merges_graphs {
@@ -25,25 +25,6 @@ pub fn mend(pattern: &mut GraphPattern, dataset: Option<&QueryDataset>, store: &
         algebra::rewrite(pattern, &mut |node| loop_over_graphs(node, &graphs));
     }
     Ok(())
-}
-
-/// A blank node cannot be projected out of the subqueries that are made here.
-fn name_blank_nodes(node: &mut GraphPattern) {
-    let name = |place: &mut TermPattern| {
-        if let TermPattern::BlankNode(label) = place {
-            *place = Variable::new_unchecked(format!("{label}")).into();
-        }
-    };
-    match node {
-        GraphPattern::Bgp { patterns } => {
-            for triple in patterns {
-                name(&mut triple.subject);
-                name(&mut triple.object);
-            }
-        }
-        GraphPattern::Path { subject, object, .. } => [subject, object].into_iter().for_each(name),
-        _ => {}
-    }
 }
 
 fn each_once(pattern: GraphPattern) -> GraphPattern {

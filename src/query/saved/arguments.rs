@@ -2,6 +2,7 @@
 
 use super::{Form, Parameter, SavedQuery, ValueKind, bind};
 use crate::failure::{Cause, Failure, suggestion};
+use crate::query::identifiers::is_mentioned;
 use crate::query::{Evaluator, resolve};
 use crate::sparql::algebra;
 use crate::term;
@@ -44,6 +45,12 @@ fn wrong(message: String) -> Failure {
     Cause::Usage.because(message)
 }
 
+impl Parameter {
+    fn refusal(&self, expected: &str, value: &str) -> Failure {
+        wrong(format!("the parameter {} has to be {expected}, not {value:?}", self.name))
+    }
+}
+
 impl SavedQuery {
     /// The query with its parameters bound. `base` is the store's base IRI.
     pub fn bound(&self, evaluator: &Evaluator, base: &str, arguments: &Arguments) -> Result<Query, Failure> {
@@ -64,18 +71,21 @@ impl SavedQuery {
         let mut query = self.query.clone();
         for parameter in &self.parameters {
             let values = self.values(evaluator, parameter, arguments)?;
-            for (variable, kind) in parameter.variables.iter().filter(|_| !values.is_empty()) {
+            for (variable, kind) in &parameter.variables {
                 let mut terms: Vec<Term> = Vec::new();
                 for value in &values {
                     let names_thing = *kind == ValueKind::Iri && !self.is_matched_as_written(variable);
                     let term =
                         if names_thing { resolve(evaluator, value, base)?.map(Into::into) } else { kind.term(value) };
-                    let term = term.ok_or_else(|| {
-                        wrong(format!("the parameter {} has to be {}, not {value:?}", parameter.name, kind.expected()))
-                    })?;
+                    let term = term.ok_or_else(|| parameter.refusal(&kind.expected(), value))?;
+                    self.warn_if_unknown(evaluator, parameter, value, &term)?;
                     terms.extend((!terms.contains(&term)).then_some(term));
                 }
-                bind(&mut query, variable, &terms);
+                let filled = self.placeholders.fill(algebra::root_mut(&mut query), variable, &terms);
+                filled.map_err(|expected| parameter.refusal(expected, &values.join(", ")))?;
+                if !terms.is_empty() {
+                    bind(&mut query, variable, &terms);
+                }
             }
         }
         if let Some(endpoint) = &self.endpoint {
@@ -87,6 +97,26 @@ impl SavedQuery {
             );
         }
         Ok(query)
+    }
+
+    /// No rows, or zeros, for a mistyped identifier would read as an answer.
+    fn warn_if_unknown(
+        &self,
+        evaluator: &Evaluator,
+        parameter: &Parameter,
+        value: &str,
+        term: &Term,
+    ) -> Result<(), Failure> {
+        let Term::NamedNode(iri) = term else { return Ok(()) };
+        let looks_elsewhere = self.is_federated
+            || self.query.dataset().is_some()
+            || algebra::contains(algebra::root(&self.query), |part| matches!(part, GraphPattern::Graph { .. }));
+        if !looks_elsewhere && !is_mentioned(evaluator, iri)? {
+            let warning = format!("the parameter {} is {value:?}, which the store knows nothing about", parameter.name);
+            let warnings = &mut evaluator.notes().warnings;
+            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+        }
+        Ok(())
     }
 
     fn values(

@@ -3,16 +3,25 @@
 use crate::sparql::algebra;
 use oxigraph::model::{Literal, Term, Variable};
 use spargebra::Query;
-use spargebra::algebra::{Expression, GraphPattern};
+use spargebra::algebra::{Expression, GraphPattern, OrderExpression};
 use spargebra::term::{NamedNodePattern, TermPattern};
 use std::mem::take;
 
-/// One term takes the variable's place. With several, the query matches any of them.
+/// One term takes the variable's place. With several, the query matches any of them, and gives each row once.
 pub fn bind(query: &mut Query, variable: &Variable, terms: &[Term]) {
     let bindings = terms.iter().map(|term| vec![algebra::ground(term.clone())]).collect();
-    let binder =
-        Binder { variable, terms, values: GraphPattern::Values { variables: vec![variable.clone()], bindings } };
+    let values = GraphPattern::Values { variables: vec![variable.clone()], bindings };
+    let is_local = terms.len() > 1 && places_of(query, variable) == 1;
+    let binder = Binder { variable, terms, values, is_local };
+    if is_local {
+        algebra::rewrite(algebra::root_mut(query), &mut algebra::name_blank_nodes);
+    }
     algebra::rewrite(algebra::root_mut(query), &mut |node| binder.node(node));
+    if let Query::Select { pattern, .. } = query
+        && terms.len() > 1
+    {
+        binder.drop_repeats(pattern);
+    }
     if let Query::Construct { template, pattern, .. } = query
         && algebra::in_scope(&GraphPattern::Bgp { patterns: template.clone() }).contains(variable)
     {
@@ -20,10 +29,41 @@ pub fn bind(query: &mut Query, variable: &Variable, terms: &[Term]) {
     }
 }
 
+/// How many patterns, expressions and lists of a query have the variable.
+fn places_of(query: &Query, variable: &Variable) -> usize {
+    let mut places = 0;
+    if let Query::Construct { template, .. } = query {
+        places += usize::from(algebra::in_scope(&GraphPattern::Bgp { patterns: template.clone() }).contains(variable));
+    }
+    algebra::visit(algebra::root(query), &mut |node| {
+        let has_it = match node {
+            GraphPattern::Project { variables, .. } | GraphPattern::Group { variables, .. } => {
+                variables.contains(variable)
+            }
+            GraphPattern::Graph { name, .. } | GraphPattern::Service { name, .. } => *name == variable.clone().into(),
+            leaf => algebra::children(leaf).is_empty() && algebra::in_scope(leaf).contains(variable),
+        };
+        places += usize::from(has_it)
+            + algebra::expressions(node).into_iter().filter(|expression| reads(expression, variable)).count();
+    });
+    places
+}
+
+/// Not within an EXISTS.
+fn reads(expression: &Expression, variable: &Variable) -> bool {
+    let mut found = false;
+    algebra::visit_expression(expression, &mut |part| {
+        found |= matches!(part, Expression::Variable(name) | Expression::Bound(name) if name == variable)
+    });
+    found
+}
+
 struct Binder<'a> {
     variable: &'a Variable,
     terms: &'a [Term],
     values: GraphPattern,
+    /// Whether there are several terms, and nothing else needs to know which of them a pattern matched.
+    is_local: bool,
 }
 
 impl Binder<'_> {
@@ -42,12 +82,42 @@ impl Binder<'_> {
         if let [term] = self.terms {
             self.substitute(node, term);
         }
-        let is_used = algebra::expressions(node).into_iter().any(|expression| self.is_in(expression));
+        let is_read = |node: &GraphPattern| {
+            algebra::expressions(node).into_iter().any(|expression| reads(expression, self.variable))
+        };
+        if is_read(node)
+            && !algebra::children(node).into_iter().any(|child| algebra::certain(child).contains(self.variable))
+        {
+            for expression in algebra::expressions_mut(node) {
+                self.list_terms(expression);
+            }
+        }
+        let is_used = is_read(node);
         match node {
             GraphPattern::Bgp { .. } | GraphPattern::Path { .. } | GraphPattern::Values { .. }
                 if algebra::in_scope(node).contains(self.variable) =>
             {
+                let mut others = algebra::in_scope(node);
+                others.remove(self.variable);
                 *node = algebra::join(self.values.clone(), take(node));
+                if self.is_local && !others.is_empty() {
+                    *node = algebra::distinct(algebra::project(take(node), others));
+                }
+            }
+            GraphPattern::OrderBy { inner, expression: keys }
+                if is_used && !algebra::certain(inner).contains(self.variable) =>
+            {
+                for key in take(keys) {
+                    match key {
+                        OrderExpression::Asc(key) if reads(&key, self.variable) => {
+                            keys.extend(self.each_in(&key).map(OrderExpression::Asc))
+                        }
+                        OrderExpression::Desc(key) if reads(&key, self.variable) => {
+                            keys.extend(self.each_in(&key).map(OrderExpression::Desc))
+                        }
+                        other => keys.push(other),
+                    }
+                }
             }
             GraphPattern::Graph { name, .. } | GraphPattern::Service { name, .. }
                 if *name == self.variable.clone().into() =>
@@ -60,12 +130,8 @@ impl Binder<'_> {
                 if !is_used || algebra::certain(inner).contains(self.variable) {
                     return;
                 }
-                let each = self.terms.iter().map(|term| {
-                    let mut condition = condition.clone();
-                    self.substitute_in(&mut condition, term);
-                    condition
-                });
-                *condition = each
+                *condition = self
+                    .each_in(condition)
                     .reduce(|a, b| Expression::Or(a.into(), b.into()))
                     .unwrap_or_else(|| Literal::from(false).into());
             }
@@ -79,12 +145,41 @@ impl Binder<'_> {
         }
     }
 
-    fn is_in(&self, expression: &Expression) -> bool {
-        let mut found = false;
-        algebra::visit_expression(expression, &mut |part| {
-            found |= matches!(part, Expression::Variable(name) | Expression::Bound(name) if name == self.variable)
+    /// Two values may lead to the same row.
+    fn drop_repeats(&self, pattern: &mut GraphPattern) {
+        match pattern {
+            GraphPattern::Slice { inner, .. } => self.drop_repeats(inner),
+            GraphPattern::Project { inner, .. } if algebra::in_scope(inner).contains(self.variable) => {
+                *pattern = algebra::distinct(take(pattern));
+            }
+            _ => {}
+        }
+    }
+
+    fn each_in(&self, expression: &Expression) -> impl Iterator<Item = Expression> {
+        self.terms.iter().map(move |term| {
+            let mut expression = expression.clone();
+            self.substitute_in(&mut expression, term);
+            expression
+        })
+    }
+
+    /// `IN` lists all the terms, so that `NOT IN` excludes them all. So does `!=`.
+    fn list_terms(&self, expression: &mut Expression) {
+        let own = Expression::from(self.variable.clone());
+        algebra::rewrite_expression(expression, &mut |part| match part {
+            Expression::In(_, list) if list.contains(&own) => {
+                list.retain(|item| *item != own);
+                list.extend(self.each_in(&own));
+            }
+            Expression::Not(inner)
+                if let Expression::Equal(a, b) = &**inner
+                    && (**a == own) != (**b == own) =>
+            {
+                **inner = Expression::In(if **a == own { b.clone() } else { a.clone() }, self.each_in(&own).collect());
+            }
+            _ => {}
         });
-        found
     }
 
     fn substitute(&self, node: &mut GraphPattern, term: &Term) {

@@ -1,6 +1,7 @@
 //! One query file: its decorators, its parameters and its algebra.
 
 use super::parameter::{Parameter, read_variable};
+use super::placeholders::Placeholders;
 use crate::query::parse_query;
 use crate::sparql::{algebra, replay};
 use crate::vocab;
@@ -52,12 +53,15 @@ pub struct SavedQuery {
     pub(super) endpoint: Option<NamedNode>,
     #[serde(skip)]
     pub(super) query: Query,
+    #[serde(skip)]
+    pub(super) placeholders: Placeholders,
 }
 
 impl SavedQuery {
     pub fn parse(name: &str, text: &str) -> Result<Self, String> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let query = parse_query(&text, None).map_err(|failure| failure.message)?;
+        let (placeholders, sparql) = Placeholders::of(&text);
+        let query = parse_query(&sparql, None).map_err(|failure| failure.message)?;
         // Other lines stay as empty ones, so that an error has the file's line number.
         let yaml: Vec<_> = text.lines().map(|line| line.trim_start().strip_prefix("#+").unwrap_or("")).collect();
         let decorators: Value =
@@ -76,7 +80,7 @@ impl SavedQuery {
             summary: get("summary").unwrap_or_default(),
             description: get("description"),
             tags: scalars(&decorators["tags"]),
-            parameters: parameters(&query, &text, &decorators)?,
+            parameters: parameters(&query, &placeholders, &text, &decorators)?,
             pagination: pagination.filter(|&rows| rows > 0),
             method: if get("method").is_some_and(|verb| verb.eq_ignore_ascii_case("post")) { "post" } else { "get" },
             form,
@@ -86,6 +90,7 @@ impl SavedQuery {
             text,
             endpoint,
             query,
+            placeholders,
         })
     }
 }
@@ -111,7 +116,12 @@ fn by_name(value: &Value) -> BTreeMap<String, Vec<String>> {
     }
 }
 
-fn parameters(query: &Query, text: &str, decorators: &Value) -> Result<Vec<Parameter>, String> {
+fn parameters(
+    query: &Query,
+    placeholders: &Placeholders,
+    text: &str,
+    decorators: &Value,
+) -> Result<Vec<Parameter>, String> {
     let namespace = |prefix: &str| {
         let declaration = Regex::new(&format!(r"(?i:prefix)\s+{}:\s*<([^>]*)>", regex::escape(prefix))).ok()?;
         let predeclared =
@@ -119,6 +129,7 @@ fn parameters(query: &Query, text: &str, decorators: &Value) -> Result<Vec<Param
         declaration.captures(text).map(|found| found[1].to_owned()).or_else(predeclared)
     };
     let mut variables = algebra::mentioned(algebra::root(query));
+    variables.extend(placeholders.variables.iter().cloned());
     if let Query::Construct { template, .. } = query {
         variables.extend(algebra::in_scope(&spargebra::algebra::GraphPattern::Bgp { patterns: template.clone() }));
     }

@@ -5,6 +5,7 @@ mod bind;
 mod catalogue;
 mod file;
 mod parameter;
+mod placeholders;
 
 pub use arguments::{Arguments, Page, Paging};
 pub use bind::bind;
