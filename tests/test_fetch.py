@@ -114,8 +114,11 @@ def test_a_list_brings_its_works_with_the_record_of_every_source(fetching, regis
     assert fetching.titles() == ["Data 3", "Work 1", "Work 2", "Work 4"]
     assert "Found 4 works of" in done.stderr and "7 new records" in done.stderr
     assert set(paths(registries.crossref)) == {"/works"}
-    fetching.fetch(target)
+    assert " in 2019-2021." in fetching.fetch(target).stderr
+    assert fetching.dois() == dois(1, 2, 3)
+    fetching.fetch(target, "--years", "all")
     assert fetching.dois() == dois(1, 2, 3, 7, 8)
+    assert "Found 1 work of" in fetching.fetch(target, "--years", "2022").stderr
 
 
 def test_what_an_institution_only_funded_is_not_its_work(fetching, registries):

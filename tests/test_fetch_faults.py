@@ -2,6 +2,7 @@
 
 import fcntl
 import itertools
+import re
 import signal
 import threading
 
@@ -104,8 +105,17 @@ def test_a_lasting_fault_is_named_and_is_no_unknown_doi(fetching, stocked, name,
 def test_a_service_that_refuses_everything_is_soon_left_alone(fetching, stocked):
     stocked.crossref.fault = lambda _: Reply(400)
     fetching.fetch(*MANY, status=1)
-    assert len(stocked.crossref.log) < 10
+    assert len(stocked.crossref.log) < 100
     assert len(fetching.dois()) == 500
+
+
+def test_dois_that_are_always_refused_cost_no_others(fetching, stocked):
+    refused = [doi(number) for number in (17, 18, 19)]
+    stocked.crossref.fault = lambda request: Reply(400) if re.search(r"w1[789]\b", request.target) else None
+    for targets in (MANY[:60], []):
+        failed = fetching.fetch(*targets, "--from", "crossref", status=1)
+        assert sorted(re.findall(r"error: asked about (\S+),", failed.stderr)) == refused
+    assert len(fetching.dois()) == 57
 
 
 def test_one_doi_that_is_refused_costs_no_other(fetching, stocked):

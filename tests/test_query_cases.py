@@ -738,7 +738,7 @@ def test_an_identifier_that_the_store_lacks_is_warned_of(library, site, engine, 
     assert parameter not in stderr and not header
     stderr, header, page = warnings(lacked)
     assert parameter in stderr and parameter in header
-    assert page.count(parameter) > quiet_page.count(parameter)
+    assert f"parameter {parameter} is" in page and f"parameter {parameter} is" not in quiet_page
 
 
 @pytest.mark.parametrize(

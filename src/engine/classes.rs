@@ -5,8 +5,9 @@ use crate::index::{TermId, UNBOUND, is_inline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const NONE: u32 = u32::MAX;
-/// Many keys are hashed in this many parts, each on one core and small enough for its cache.
-const PARTS: usize = 128;
+/// Many keys are hashed in parts of about this size, each on one core and small enough for its cache.
+const PART_ROWS: usize = 1 << 14;
+const MOST_PARTS: usize = 512;
 
 #[derive(Default)]
 pub struct Classes {
@@ -89,6 +90,10 @@ impl Classes {
     }
 
     fn of_runs(column: &[TermId]) -> Self {
+        if column.is_sorted_by(|a, b| a < b) {
+            let rows: Vec<_> = (0..column.len() as u32).collect();
+            return Self { of_row: rows.clone(), firsts: rows };
+        }
         let firsts = positions(column.len(), |row| row == 0 || column[row] != column[row - 1]);
         let mut class = 0;
         let class_of = |row: usize| {
@@ -129,7 +134,7 @@ impl Classes {
             return;
         }
         let usual: Vec<_> = self.firsts.iter().map(|&row| column[row as usize]).collect();
-        let parts = if len <= PARALLEL_ROWS { 1 } else { PARTS };
+        let parts = if len <= PARALLEL_ROWS { 1 } else { (len / PART_ROWS).next_power_of_two().min(MOST_PARTS) };
         let dealt = in_stretches(len, PARALLEL_ROWS, |rows| {
             let mut dealt = vec![Vec::new(); parts];
             for row in rows {
@@ -153,7 +158,7 @@ impl Classes {
 
     fn of_deviants<'d>(deviants: impl Iterator<Item = &'d Deviant> + Clone) -> Self {
         let count = deviants.clone().count();
-        let mut known = FxHashMap::with_capacity_and_hasher(count.min(PARALLEL_ROWS), Default::default());
+        let mut known = FxHashMap::with_capacity_and_hasher(count.min(PART_ROWS * 4), Default::default());
         let mut classes = Self { of_row: Vec::with_capacity(count), firsts: Vec::new() };
         for deviant in deviants {
             let class = known.entry(u64::from(deviant.class) << 32 | u64::from(deviant.id)).or_insert_with(|| {

@@ -1,9 +1,9 @@
 //! The pairs of one predicate in one direction: sorted keys, each with its sorted values.
 
-use super::TermId;
 use super::batch::{BATCH, Places};
 use super::file::{Base, IndexFileWriter, Span};
 use super::packed::{Packed, PackedEntry, word_at};
+use super::{TermId, UNBOUND};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::ops::RangeInclusive;
@@ -174,9 +174,17 @@ impl Adjacency<'_> {
                 *count = bits >> 31;
                 *rank = ((word >> 32) as u32 + bits.count_ones() - *count) * *count;
             }),
-            Keys::List(list, len) => found.for_each(|((&key, rank), count)| {
-                (*rank, *count) = list.find(key, 0, len).map_or((0, 0), |rank| (rank as u32, 1));
-            }),
+            Keys::List(list, len) => {
+                // Few keys are asked for again and again, as classes are.
+                let mut recent = [(UNBOUND, None); 32];
+                for ((&key, rank), count) in found {
+                    let (known, place) = &mut recent[key as usize % 32];
+                    if *known != key {
+                        (*known, *place) = (key, list.find(key, 0, len).map(|rank| rank as u32));
+                    }
+                    (*rank, *count) = (place.unwrap_or(0), place.is_some().into());
+                }
+            }
         }
         let Some(starts) = self.starts else { return };
         for (place, count) in places.starts.iter_mut().zip(&mut places.lens).take(keys.len()) {

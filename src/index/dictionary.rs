@@ -55,11 +55,27 @@ impl DictionaryWriter {
     }
 }
 
-/// The length shared with the term before, the rest of the term, and the rest of the block.
-#[inline]
-fn entry(block: &[u8]) -> Option<(usize, &[u8], &[u8])> {
-    let ((shared, rest), after) = postcard::take_from_bytes(block).ok()?;
-    Some((shared, rest, after))
+#[derive(Clone, Copy, Default)]
+struct Entry<'a> {
+    /// How many bytes the term starts with that the one before does too.
+    shared: usize,
+    rest: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    #[inline(always)]
+    fn take_from(unread: &mut &'a [u8]) -> Option<Self> {
+        let ((shared, rest), after) = match **unread {
+            // A length below 128 is its own byte.
+            [shared @ ..128, len @ ..128, ref bytes @ ..] => {
+                let (rest, after) = bytes.split_at_checked(len.into())?;
+                ((shared.into(), rest), after)
+            }
+            _ => postcard::take_from_bytes(unread).ok()?,
+        };
+        *unread = after;
+        Some(Self { shared, rest })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +86,7 @@ impl<'a> Dictionary<'a> {
         Self(base)
     }
 
-    #[inline]
+    #[inline(always)]
     fn block(self, number: usize) -> &'a [u8] {
         let at = self.0.directory.block_starts.start + number * 8;
         let bounds = self.0.read(at..at + 16).map(|starts| word_at(starts, 0) as usize..word_at(starts, 8) as usize);
@@ -92,14 +108,25 @@ impl<'a> Dictionary<'a> {
             (cursor.id, cursor.next) = (before_block, 0);
         }
         let block = self.block_of(id);
-        while cursor.id < id {
-            let Some((shared, rest, after)) = block.get(cursor.next..).and_then(entry) else {
+        let mut passed = [Entry::default(); BLOCK];
+        let passed = &mut passed[..(id - cursor.id) as usize];
+        let mut unread = block.get(cursor.next..).unwrap_or_default();
+        for entry in passed.iter_mut() {
+            let Some(read) = Entry::take_from(&mut unread) else {
                 cursor.id = 0;
                 return &[];
             };
-            cursor.bytes.truncate(shared);
-            cursor.bytes.extend_from_slice(rest);
-            (cursor.id, cursor.next) = (cursor.id + 1, block.len() - after.len());
+            *entry = read;
+        }
+        (cursor.id, cursor.next) = (id, block.len() - unread.len());
+        // From the term itself backwards, so that only the bytes that it shares with those before are copied.
+        let mut missing = passed.last().map_or(0, |term| term.shared + term.rest.len());
+        cursor.bytes.resize(missing, 0);
+        for entry in passed.iter().rev() {
+            if entry.shared < missing {
+                cursor.bytes[entry.shared..missing].copy_from_slice(&entry.rest[..missing - entry.shared]);
+                missing = entry.shared;
+            }
         }
         &cursor.bytes
     }
@@ -109,8 +136,8 @@ impl<'a> Dictionary<'a> {
         let (mut low, mut high) = (0, terms.div_ceil(BLOCK));
         while high - low > 1 {
             let middle = low.midpoint(high);
-            let first = entry(self.block(middle)).map_or(&[][..], |(_, whole, _)| whole);
-            *(if first <= term { &mut low } else { &mut high }) = middle;
+            let first = Entry::take_from(&mut self.block(middle)).unwrap_or_default().rest;
+            if first <= term { low = middle } else { high = middle }
         }
         let end = terms.min((low + 1) * BLOCK) as TermId + 1;
         let mut cursor = Cursor::default();

@@ -112,8 +112,11 @@ impl Base {
     }
 
     /// `None`, and damaged from then on, if a checksum fails.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, span: Span) -> Option<&[u8]> {
+        if span.start / CHUNK == span.end / CHUNK && self.chunks[span.start / CHUNK].1.load(Relaxed) {
+            return Some(&self.map[span]);
+        }
         let is_sound = |chunk: usize| self.chunks[chunk].1.load(Relaxed) || self.verify(chunk);
         (span.start / CHUNK..span.end.div_ceil(CHUNK)).all(is_sound).then(|| &self.map[span])
     }

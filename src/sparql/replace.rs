@@ -1,10 +1,11 @@
 //! REGEX's flags and REPLACE, as XPath defines them. Oxigraph reads a replacement by the rules of Rust's `regex` crate.
 
-use regex::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Captures, NoExpand, Regex, RegexBuilder};
 
 /// Oxigraph's, so that both engines refuse the same patterns.
 const SIZE_LIMIT: usize = 1_000_000;
 
+/// It searches bytes, so that stored text need not be checked for UTF-8 first.
 pub fn regex(pattern: &str, flags: &str) -> Option<Regex> {
     let mut builder = RegexBuilder::new(&if flags.contains('q') { regex::escape(pattern) } else { pattern.to_owned() });
     builder
@@ -29,7 +30,7 @@ enum ReplacementPart {
 impl Replacer {
     /// `None` for what XPath calls an error: a pattern that matches nothing at all, or a stray `$` or `\`.
     pub fn new(pattern: &str, replacement: &str, flags: &str) -> Option<Self> {
-        let pattern = regex(pattern, flags).filter(|pattern| !pattern.is_match(""))?;
+        let pattern = regex(pattern, flags).filter(|pattern| !pattern.is_match(b""))?;
         if flags.contains('q') {
             return Some(Self { pattern, parts: vec![ReplacementPart::Text(replacement.into())] });
         }
@@ -58,20 +59,21 @@ impl Replacer {
     }
 
     pub fn apply(&self, subject: &str) -> String {
-        if let [ReplacementPart::Text(text)] = &self.parts[..] {
-            return self.pattern.replace_all(subject, regex::NoExpand(text)).into_owned();
-        }
         let expanded = |groups: &Captures<'_>| {
-            let mut expanded = String::new();
+            let mut expanded = Vec::new();
             for part in &self.parts {
-                expanded += match part {
-                    ReplacementPart::Text(text) => text,
-                    ReplacementPart::Group(number) => groups.get(*number).map_or("", |group| group.as_str()),
-                };
+                expanded.extend_from_slice(match part {
+                    ReplacementPart::Text(text) => text.as_bytes(),
+                    ReplacementPart::Group(number) => groups.get(*number).map_or(&[], |group| group.as_bytes()),
+                });
             }
             expanded
         };
-        self.pattern.replace_all(subject, expanded).into_owned()
+        let replaced = match &self.parts[..] {
+            [ReplacementPart::Text(text)] => self.pattern.replace_all(subject.as_bytes(), NoExpand(text.as_bytes())),
+            _ => self.pattern.replace_all(subject.as_bytes(), expanded),
+        };
+        String::from_utf8_lossy(&replaced).into_owned()
     }
 }
 

@@ -23,6 +23,9 @@ pub struct Reply {
 impl Reply {
     pub fn on_standard_streams() -> io::Result<Self> {
         let (input, output) = (io::stdin().as_fd().try_clone_to_owned()?, io::stdout().as_fd().try_clone_to_owned()?);
+        // With room for one chunk only, a long answer is made and sent in turns. The system may refuse more.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&output, CHUNK * 8);
         Ok(Self { input: BufReader::new(input.into()), output: output.into(), head: None, body: Vec::new() })
     }
 

@@ -1,7 +1,7 @@
 //! From SPARQL's expression to our tree.
 
 use super::uniform::uniform_ranges;
-use super::{Context, Expression, IdTest, Native, Tree, Uniform, Value};
+use super::{Context, Expression, IdTest, Memo, Native, Tree, Uniform, Value};
 use crate::engine::environment::Environment;
 use crate::engine::variables::Var;
 use crate::engine::{Flow, Halt};
@@ -75,7 +75,15 @@ impl Expression {
                 uniform.push(Uniform { ids, holds });
             }
         }
-        Ok(Self { id_test: IdTest::of(&root, &terms.index), root, inputs, is_cheap, is_volatile, uniform })
+        Ok(Self {
+            id_test: IdTest::of(&root, &terms.index),
+            root,
+            inputs,
+            is_cheap,
+            is_volatile,
+            uniform,
+            memo: Memo::default(),
+        })
     }
 }
 

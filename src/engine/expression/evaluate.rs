@@ -5,7 +5,7 @@ use super::text::{RowText, Searcher};
 use super::{Native, Tree, Value};
 use crate::engine::terms::Terms;
 use crate::index::{Cursor, TermId, UNBOUND, integer_of};
-use crate::sparql::number::Number;
+use crate::sparql::number::{Arithmetic, Number};
 use crate::term;
 use oxigraph::model::Variable;
 use oxsdatatypes::Boolean;
@@ -79,13 +79,43 @@ impl<'a> Context<'a> {
             }),
             Tree::Among(at, ids) => Value::Boolean(self.among(self.id(&Tree::Input(*at))?, ids)?),
             Tree::Apply { native, operands, reference } => {
-                match self.searcher.verdict(self.inputs(), native, operands).or_else(|| self.by_ids(native, operands)) {
-                    Some(verdict) => Value::Boolean(verdict),
-                    None if self.has_no_language(tree) => Value::Text("".into()),
-                    None => self.apply(native, operands, reference)?,
+                if let Some(verdict) =
+                    self.searcher.verdict(self.inputs(), native, operands).or_else(|| self.by_ids(native, operands))
+                {
+                    Value::Boolean(verdict)
+                } else if let Some(integer) = self.integer(tree) {
+                    Value::Number(Number::Integer(integer))
+                } else if let Some(verdict) = self.by_integers(native, operands) {
+                    Value::Boolean(verdict)
+                } else if self.has_no_language(tree) {
+                    Value::Text("".into())
+                } else {
+                    self.apply(native, operands, reference)?
                 }
             }
         })
+    }
+
+    /// `None` unless it is made of integers and lengths alone, which need no values on the way.
+    #[inline]
+    fn integer(&mut self, tree: &Tree) -> Option<i64> {
+        let Tree::Apply { native, operands, .. } = tree else { return integer_of(self.id(tree)?) };
+        match (native, &operands[..]) {
+            (Native::Arithmetic(Arithmetic::Add), [a, b]) => self.integer(a)?.checked_add(self.integer(b)?),
+            (Native::Arithmetic(Arithmetic::Subtract), [a, b]) => self.integer(a)?.checked_sub(self.integer(b)?),
+            (Native::Arithmetic(Arithmetic::Multiply), [a, b]) => self.integer(a)?.checked_mul(self.integer(b)?),
+            (Native::Function(Function::Abs), [a]) => self.integer(a)?.checked_abs(),
+            (Native::Function(Function::StrLen), [subject]) => self.searcher.length(self.inputs(), subject),
+            _ => None,
+        }
+    }
+
+    fn by_integers(&mut self, native: &Native, operands: &[Tree]) -> Option<bool> {
+        match (native, operands) {
+            (Native::Equal, [a, b]) => Some(self.integer(a)? == self.integer(b)?),
+            (Native::Compare(holds), [a, b]) => Some(holds(self.integer(a)?.cmp(&self.integer(b)?))),
+            _ => None,
+        }
     }
 
     pub(super) fn test(&mut self, tree: &Tree) -> Option<bool> {
@@ -211,6 +241,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline]
     pub fn intern(&self, value: Value<'_>) -> TermId {
         match value {
             Value::Id(id) => id,

@@ -4,6 +4,7 @@
 mod compile;
 mod evaluate;
 mod id_test;
+mod memo;
 mod native;
 mod text;
 mod uniform;
@@ -20,6 +21,7 @@ use super::variables::{Var, Vars};
 use crate::index::{ALL_IDS, TermId, UNBOUND, is_inline};
 use evaluate::Context;
 use id_test::IdTest;
+use memo::Memo;
 use native::Native;
 use spargebra::algebra::Function;
 use value::Value;
@@ -35,6 +37,8 @@ pub struct Expression {
     /// Sorted. Only an expression of one variable has any.
     uniform: Vec<Uniform>,
     id_test: Option<IdTest>,
+    /// It is read either as a condition or as a value, never as both.
+    memo: Memo,
 }
 
 /// Ids of its variable for which an expression has one value, and whether that is true.
@@ -86,7 +90,15 @@ impl Tree {
 
 impl Expression {
     fn plain(root: Tree, inputs: Vec<Var>) -> Self {
-        Self { root, inputs, is_cheap: true, is_volatile: false, uniform: Vec::new(), id_test: None }
+        Self {
+            root,
+            inputs,
+            is_cheap: true,
+            is_volatile: false,
+            uniform: Vec::new(),
+            id_test: None,
+            memo: Memo::default(),
+        }
     }
 
     pub fn same_term(a: Var, b: Var) -> Self {
@@ -177,31 +189,50 @@ impl Expression {
 
     /// Its effective boolean value in each row, which is false for an error.
     pub fn truths(&self, terms: &Terms, table: &IdTable) -> Vec<bool> {
-        self.evaluate(terms, table, |value, context| value.and_then(|value| context.truth(value)) == Some(true))
+        let truth = |value: Option<Value<'_>>, context: &mut Context<'_>| {
+            u32::from(value.and_then(|value| context.truth(value)) == Some(true))
+        };
+        self.evaluate(terms, table, &truth).into_iter().map(|holds| holds == 1).collect()
     }
 
     /// Its value in each row, which is unbound for an error.
     pub fn ids(&self, terms: &Terms, table: &IdTable) -> Column {
-        self.evaluate(terms, table, |value, context| value.map_or(UNBOUND, |value| context.intern(value)))
+        self.evaluate(terms, table, &|value, context| value.map_or(UNBOUND, |value| context.intern(value)))
     }
 
     /// What `finish` makes of its value in each row.
-    fn evaluate<T: Copy + Send + Sync>(
+    fn evaluate(
         &self,
         terms: &Terms,
         table: &IdTable,
-        finish: impl Fn(Option<Value<'_>>, &mut Context<'_>) -> T + Sync,
-    ) -> Vec<T> {
+        finish: &(impl Fn(Option<Value<'_>>, &mut Context<'_>) -> u32 + Sync),
+    ) -> Vec<u32> {
         let mut columns: Vec<_> = self.inputs.iter().map(|&var| table.column(var)).collect();
         if !self.uniform.is_empty() {
             columns[0] = columns[0].iter().map(|&id| self.stand_in_for(id)).collect();
         }
         let columns: Vec<&[TermId]> = columns.iter().map(AsRef::as_ref).collect();
-        let classes = self.classes_of(terms, &columns, table.len());
+        match columns[..] {
+            // Sorted ids come from a scan, which gives each only once.
+            [ids] if !self.is_cheap && !self.is_volatile && !ids.is_sorted() => {
+                self.memo.results(ids, |unknown| self.evaluate_columns(terms, &[unknown], unknown.len(), finish))
+            }
+            _ => self.evaluate_columns(terms, &columns, table.len(), finish),
+        }
+    }
+
+    fn evaluate_columns(
+        &self,
+        terms: &Terms,
+        columns: &[&[TermId]],
+        len: usize,
+        finish: &(impl Fn(Option<Value<'_>>, &mut Context<'_>) -> u32 + Sync),
+    ) -> Vec<u32> {
+        let classes = self.classes_of(terms, columns, len);
         let rows = classes.as_ref().map(|classes| &classes.firsts[..]);
         let least = if self.is_cheap { PARALLEL_ROWS / 4 } else { 1024 };
-        let values = joined(in_stretches(rows.map_or(table.len(), <[u32]>::len), least, |stretch| {
-            let mut context = Context::new(terms, &columns);
+        let values = joined(in_stretches(rows.map_or(len, <[u32]>::len), least, |stretch| {
+            let mut context = Context::new(terms, columns);
             let value = |at: usize| {
                 context.row = rows.map_or(at, |rows| rows[at] as usize);
                 finish(context.evaluate(&self.root), &mut context)

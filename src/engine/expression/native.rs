@@ -8,7 +8,7 @@ use crate::sparql::replace::Replacer;
 use memchr::memmem::Finder;
 use oxigraph::model::{NamedNode, Term};
 use oxiri::Iri;
-use regex::Regex;
+use regex::bytes::Regex;
 use spargebra::algebra::Function;
 use std::cmp::Ordering;
 
@@ -64,7 +64,7 @@ impl Native {
             (Self::Integer, [Boolean(value)]) => Value::Number(Number::Integer((*value).into())),
             (Self::Integer, [Value::Number(integer @ Number::Integer(_))]) => Value::Number(*integer),
             (Self::Contains(part), [Text(subject), _]) => Boolean(part.find(subject.as_bytes()).is_some()),
-            (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject)),
+            (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject.as_bytes())),
             (Self::Replace(replacer), [Text(subject), ..]) => text(replacer.apply(subject)),
             (Self::Replace(_), _) => return Some(own(functions::replace)),
             (Self::Function(function), _) => function_of(function, operands)?,
@@ -103,6 +103,14 @@ fn function_of(function: &Function, operands: &[Value<'_>]) -> Option<Value<'sta
         (Function::StrEnds, [Text(a), Text(b)]) => Boolean(a.ends_with(&**b)),
         (Function::StrBefore, [Text(a), Text(b)]) => text(a.split_once(&**b).map_or("", |(before, _)| before)),
         (Function::StrAfter, [Text(a), Text(b)]) => text(a.split_once(&**b).map_or("", |(_, after)| after)),
+        (Function::SubStr, [Text(a), Value::Number(Number::Integer(start @ 1..)), rest @ ..]) => {
+            let length = match rest {
+                [] => usize::MAX,
+                [Value::Number(Number::Integer(length @ 0..))] => *length as usize,
+                _ => return None,
+            };
+            text(a.chars().skip(*start as usize - 1).take(length).collect::<String>())
+        }
         (Function::Concat, parts) => text(
             parts
                 .iter()

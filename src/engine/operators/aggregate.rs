@@ -59,6 +59,7 @@ impl<'t> Partition<'t> {
     pub fn sizes(self, weights: Option<&[u64]>) -> Vec<u64> {
         match weights {
             Some(weights) => self.fold(0_u64, |size, row| *size = size.saturating_add(weights[row])),
+            None if self.of_row.is_some() && self.groups == self.rows => vec![1; self.groups],
             None => self.fold(0, |size, _| *size += 1),
         }
     }

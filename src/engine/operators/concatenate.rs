@@ -8,6 +8,10 @@ use crate::index::{Cursor, TermId, UNBOUND, integer_of};
 use crate::term;
 
 pub fn concatenations(terms: &Terms, Members { partition, values, .. }: Members<'_>, separator: &str) -> Column {
+    let strings = terms.index.kind_start(term::STRING)..terms.index.kind_start(term::TAGGED);
+    if partition.groups == partition.rows && values.iter().all(|id| strings.contains(id)) {
+        return partition.fold(UNBOUND, |only, row| *only = values[row]);
+    }
     let starts = starts_of_groups(&partition.sizes(None));
     let mut next_free = starts.clone();
     let mut by_group = vec![UNBOUND; values.len()];

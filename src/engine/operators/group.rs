@@ -12,6 +12,7 @@ use crate::engine::classes::{Classes, first_rows};
 use crate::engine::execution::Source;
 use crate::engine::holder::{Holder, Pile};
 use crate::engine::planning::{Aggregate, Grouping, Operator, Place};
+use crate::engine::stretches::positions;
 use crate::engine::table::{Column, IdTable, Repeats, gather};
 use crate::engine::terms::Terms;
 use crate::engine::variables::Vars;
@@ -75,14 +76,15 @@ struct Groups<'s, 'n> {
     grouping: &'s Grouping,
     solutions: Pile,
     partial: Pile,
-    /// The size at which the partial groups are next merged.
+    /// The sizes at which the solutions are next summed up, and the partial groups merged.
+    sum_at: usize,
     merge_at: usize,
 }
 
 impl<'s, 'n> Groups<'s, 'n> {
     fn new(source: Source<'s, 'n>, grouping: &'s Grouping) -> Self {
         let merge_at = source.execution.environment.spare_cells();
-        Self { source, grouping, solutions: Pile::default(), partial: Pile::default(), merge_at }
+        Self { source, grouping, solutions: Pile::default(), partial: Pile::default(), sum_at: merge_at, merge_at }
     }
 
     fn is_repetitive(&self, table: &IdTable) -> bool {
@@ -90,17 +92,24 @@ impl<'s, 'n> Groups<'s, 'n> {
         sample.len() == SAMPLE_ROWS && first_rows(&sample.ids_of(sample.vars()), SAMPLE_ROWS).len() < SAMPLE_ROWS / 4
     }
 
-    fn sum_up_solutions(&mut self) -> Flow {
-        if self.solutions.rows > 0 {
-            let terms = self.source.execution.terms;
-            self.partial.push(summed_up(terms, self.grouping, &self.solutions.take(), Stage::Solutions)?);
-        }
-        Ok(())
+    /// Whether most rows are groups of their own. A share of the groups is counted, each with all of its rows.
+    fn hardly_repeats(&self, table: &IdTable) -> bool {
+        let telling = table.only(self.grouping.telling()).unweighted();
+        let columns = telling.ids_of(telling.vars());
+        let mixed = |row: usize| columns.iter().fold(0_u32, |mixed, ids| (mixed ^ ids[row]).wrapping_mul(0x9E37_79B9));
+        let sample = telling.gather(&positions(table.len(), |row| mixed(row) >> 26 == 1));
+        first_rows(&sample.ids_of(sample.vars()), sample.len()).len() * 3 > sample.len() * 2
     }
 
     fn keep_small(&mut self) -> Flow {
-        if self.solutions.cells > self.source.execution.environment.spare_cells() {
-            self.sum_up_solutions()?;
+        if self.solutions.cells > self.sum_at {
+            let solutions = self.solutions.take();
+            if self.hardly_repeats(&solutions) {
+                self.sum_at = solutions.cells() * 2;
+                self.solutions.push(solutions);
+            } else {
+                self.partial.push(summed_up(self.source.execution.terms, self.grouping, &solutions, Stage::Solutions)?);
+            }
         }
         if self.partial.cells > self.merge_at {
             let merged = summed_up(self.source.execution.terms, self.grouping, &self.partial.take(), Stage::Partial)?;
@@ -115,7 +124,9 @@ impl<'s, 'n> Groups<'s, 'n> {
         if self.partial.rows == 0 {
             return finished(terms, self.grouping, &self.solutions.take(), Stage::Solutions);
         }
-        self.sum_up_solutions()?;
+        if self.solutions.rows > 0 {
+            self.partial.push(summed_up(terms, self.grouping, &self.solutions.take(), Stage::Solutions)?);
+        }
         finished(terms, self.grouping, &self.partial.take(), Stage::Partial)
     }
 }

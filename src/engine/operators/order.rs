@@ -1,6 +1,6 @@
 //! ORDER BY. Rows that tie keep their order.
 //!
-//! Holds all rows and costs a sort of them; or, for the first few, holds a few batches and costs a constant for each row.
+//! Holds all rows and costs a sort of them; or, for the first few, holds a few batches and costs little for each row.
 
 use super::ranks::ranks;
 use crate::engine::Flow;
@@ -11,6 +11,7 @@ use crate::engine::stretches::{PARALLEL_ROWS, may_share, positions};
 use crate::engine::table::{IdTable, gather};
 use crate::engine::terms::Terms;
 use rayon::slice::ParallelSliceMut;
+use std::collections::BinaryHeap;
 
 pub fn order(source: Source<'_, '_>, keys: &[SortKey], limit: Option<usize>) -> Flow<IdTable> {
     let limit = limit.unwrap_or(usize::MAX);
@@ -19,6 +20,20 @@ pub fn order(source: Source<'_, '_>, keys: &[SortKey], limit: Option<usize>) -> 
     let mut rows = Condenser::new(limit.saturating_mul(4).max(BATCH_ROWS), &sort);
     source.fill(&mut rows)?;
     Ok(rows.finish())
+}
+
+/// The rank and the row of the last among the first `count` in order.
+fn last_of_first(ranks: &[u64], count: usize) -> (u64, usize) {
+    let mut first: BinaryHeap<_> = ranks.iter().copied().zip(0..count).collect();
+    let mut last = first.peek().copied().unwrap_or_default();
+    for (row, &rank) in ranks.iter().enumerate().skip(count) {
+        if rank < last.0 {
+            first.pop();
+            first.push((rank, row));
+            last = first.peek().copied().unwrap_or_default();
+        }
+    }
+    last
 }
 
 fn first_in_order(terms: &Terms, table: &IdTable, keys: &[SortKey], limit: usize) -> Vec<u32> {
@@ -35,9 +50,12 @@ fn first_in_order(terms: &Terms, table: &IdTable, keys: &[SortKey], limit: usize
         }
         // The first key alone rules out most rows, whose other keys are then never looked at.
         if columns.is_empty() && limit < rows.len() / 2 {
-            let last = *ranks.clone().select_nth_unstable(limit).1;
-            rows = positions(ranks.len(), |row| ranks[row] <= last);
-            ranks.retain(|&rank| rank <= last);
+            let (last_rank, last_row) = last_of_first(&ranks, limit);
+            let ties_count = keys.len() > 1;
+            rows = positions(ranks.len(), |row| {
+                ranks[row] < last_rank || (ranks[row] == last_rank && (ties_count || row <= last_row))
+            });
+            ranks = gather(&ranks, &rows);
         }
         columns.push(ranks);
     }

@@ -12,6 +12,9 @@ const OTHER_LITERALS: u64 = 1 << 63;
 /// Equal values get equal ranks.
 pub fn ranks(terms: &Terms, column: &[TermId]) -> Vec<u64> {
     let text_end = terms.index.kind_start(term::TAGGED);
+    if column.iter().fold(true, |in_order, &id| in_order & ((id < text_end) | is_inline(id))) {
+        return column.iter().map(|&id| id.into()).collect();
+    }
     let mut special = FxHashMap::default();
     for &id in column {
         if id >= text_end && !is_inline(id) {
