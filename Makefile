@@ -57,7 +57,7 @@ lint: python
 	"$(PYTHON)/ruff" format --check .
 	"$(PYTHON)/mypy" benches scripts/dist.py spark/convert.py
 
-# Beside stock oxigraph and Virtuoso. The corpus needs OFFPRINT_TEST_DATA.
+# Beside stock oxigraph, Virtuoso, Fluree and maplib. The corpus needs OFFPRINT_TEST_DATA.
 bench: build python
 	@scripts/need virtuoso-t wrk
 	"$(PYTHON)/python" benches/queries.py --offprint "$(OFFPRINT_BIN)" --work "$(OFFPRINT_CACHE)/bench" $(ARGS)
