@@ -60,7 +60,8 @@ impl From<oxigraph::store::StorageError> for Failure {
 
 impl From<QueryEvaluationError> for Failure {
     fn from(error: QueryEvaluationError) -> Self {
-        match error {
+        match &error {
+            QueryEvaluationError::Dataset(own) if let Some(failure) = own.downcast_ref::<Self>() => failure.cause,
             QueryEvaluationError::UnsupportedCustomFunction(_)
             | QueryEvaluationError::UnsupportedCustomFunctionArity { .. } => Cause::Invalid,
             _ => Cause::Internal,

@@ -202,8 +202,12 @@ def crowd(new_offprint):
         (f"SELECT (COUNT(*) AS ?n) {{ {PAIRS} FILTER(?x < ?y) }}", [MEMBERS * (MEMBERS - 1) // 2]),
         (f"SELECT ?x ?y {{ {PAIRS} }} ORDER BY DESC(?x) ?y LIMIT 2", [f"{MEMBERS - 1},0", f"{MEMBERS - 1},1"]),
         (f"SELECT ?x ?y {{ {PAIRS} }} ORDER BY (?x - ?y) ?x LIMIT 2", [f"0,{MEMBERS - 1}", f"0,{MEMBERS - 2}"]),
+        (
+            f"SELECT (COUNT(DISTINCT ?x) AS ?n) (COUNT(DISTINCT ?b) AS ?m) {{ {PAIRS} FILTER(?x < ?y) }}",
+            [f"{MEMBERS - 1},{MEMBERS - 1}"],
+        ),
     ],
-    ids=["unequal", "less", "first by two keys", "first by a difference"],
+    ids=["unequal", "less", "first by two keys", "first by a difference", "two kinds of value"],
 )
 def test_a_large_join_that_is_counted_or_cut_needs_little_memory(crowd, query, expected):
     assert own_answer(crowd, query, "--max-memory", 128) == list(map(str, expected))

@@ -782,3 +782,25 @@ def test_the_command_understands_them_too(library, engine):
 
 def test_a_final_full_stop_stays_in_a_doi_that_is_held_with_it(site):
     assert [row["title"] for row in saved(site, "work", work="10.5555/stop.")] == ["A DOI that ends in a full stop"]
+
+
+def test_an_exists_within_a_group_does_not_see_the_patterns_beside_it(server):
+    assert bag(server, "?w ?p", "?w :q ?p { ?w :r ?m FILTER EXISTS { ?p :v ?k } }") == ["ab", "ba", "bb"]
+    assert bag(server, "?w ?p", "?w :q ?p { ?w :r ?m FILTER NOT EXISTS { ?p :v ?k } }") == []
+
+
+@pytest.mark.parametrize(("pattern", "solutions"), [("?w :q []", "2"), ("?w :q/:q ?end", "4")])
+def test_different_solutions_are_told_apart_by_their_variables_alone(server, pattern, solutions):
+    assert column(server, f"SELECT (COUNT(DISTINCT *) AS ?x) {{ {pattern} }}") == [solutions]
+
+
+@pytest.mark.parametrize("pattern", ['"^A.$", "i"', "?pattern, ?flags"])
+def test_regex_reads_any_string_and_nothing_else(server, pattern):
+    values = listed(['"ab"', '"ac"@en', '"bc"', '"ad"^^:odd', ":a", "12"])
+    query = f'SELECT ?m {{ {values} VALUES (?pattern ?flags) {{ ("^A.$" "i") }} BIND(REGEX(?x, {pattern}) AS ?m) }}'
+    assert Counter(column(server, query, "m")) == {"true": 2, "false": 1, None: 3}
+
+
+def test_a_row_that_meets_both_equalities_of_a_choice_comes_once(server):
+    pattern = "?s :q ?o . ?t :r ?u FILTER(?s = ?t || ?o = ?u)"
+    assert bag(server, "?s ?o ?t", pattern) == ["aba", "bab", "bac", "bba", "bbb"]

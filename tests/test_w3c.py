@@ -28,6 +28,23 @@ JSON = "application/sparql-results+json"
 with open(Path(__file__).with_name("w3c-known-failures.tsv"), newline="") as listing:
     KNOWN_FAILURES = {row["case"]: row["cause"] for row in csv.DictReader(listing, delimiter="\t")}
 
+# Oxigraph's library fails these, and offprint rewrites the query so that it passes.
+MENDED = {
+    "sparql10/graph/graph-optional",
+    "sparql10/graph/graph-variable-scope",
+    "sparql10/open-world/date-2",
+    "sparql11/aggregates/agg-empty-group-count-graph",
+    "sparql11/aggregates/agg-groupconcat-04",
+    "sparql11/aggregates/agg-groupconcat-06",
+    "sparql11/bindings/graph",
+    "sparql11/functions/bnode01",
+    "sparql11/negation/graph-minus",
+    "sparql11/property-path/zero_or_more_set_end",
+    "sparql11/property-path/zero_or_more_set_start",
+    "sparql11/property-path/zero_or_one_set_end",
+    "sparql11/property-path/zero_or_one_set_start",
+}
+
 
 @pytest.fixture(scope="module")
 def suites(data):
@@ -126,11 +143,11 @@ def test_a_listed_case_fails_in_oxigraphs_library_too(name, suites, remotes):
     assert all(faults(case, Library(remotes), remotes).values())
 
 
-def test_oxigraphs_library_passes_the_other_evaluation_cases(suites, remotes):
+def test_oxigraphs_library_fails_no_other_evaluation_cases_than_the_mended(suites, remotes):
     """Otherwise its failures above could be our own way of running it."""
     others = [case for name in ("1.0", "query", "update") for case in suites[name] if case.name not in KNOWN_FAILURES]
     evaluations = [case for case in others if "Evaluation" in case.kind]
-    assert [case.name for case in evaluations if any(faults(case, Library(remotes), remotes).values())] == []
+    assert {case.name for case in evaluations if any(faults(case, Library(remotes), remotes).values())} == MENDED
 
 
 A, B, ONE, TWO = BlankNode(), BlankNode(), Literal(1), Literal(2)

@@ -62,13 +62,13 @@ impl<'a> Execution<'a> {
     pub fn gather(self, steps: &[Step<'_>], input: &IdTable, sink: Sink<'_>) -> Flow {
         let Some((step, before)) = steps.split_last() else { return sink(input.clone()) };
         let sink = &mut |table| pass_on(self, step, table, sink);
-        let source = Source { execution: self, steps: before, input, taker: step };
+        let upstream = Upstream { execution: self, steps: before, input, taker: step };
         match &step.operator {
-            Operator::Group(grouping) => sink(group::group(source, grouping)?),
-            Operator::Distinct { vars, limit } => sink(distinct::distinct(source, *vars, *limit)?),
-            Operator::Order { keys, limit } => sink(order::order(source, keys, *limit)?),
-            Operator::Describe { resources, triple } => describe::describe(source, *resources, *triple, sink),
-            Operator::Squeeze => squeeze::squeeze(source, sink),
+            Operator::Group(grouping) => sink(group::group(upstream, grouping)?),
+            Operator::Distinct { vars, limit } => sink(distinct::distinct(upstream, *vars, *limit)?),
+            Operator::Order { keys, limit } => sink(order::order(upstream, keys, *limit)?),
+            Operator::Describe { resources, triple } => describe::describe(upstream, *resources, *triple, sink),
+            Operator::Squeeze => squeeze::squeeze(upstream, sink),
             _ => unreachable!("this step does not gather"),
         }
     }
@@ -130,14 +130,14 @@ impl<'a> Execution<'a> {
 
 /// The steps whose rows a gathering step takes in.
 #[derive(Clone, Copy)]
-pub struct Source<'s, 'n> {
+pub struct Upstream<'s, 'n> {
     pub execution: Execution<'s>,
     pub steps: &'s [Step<'n>],
     pub input: &'s IdTable,
     pub taker: &'s Step<'n>,
 }
 
-impl Source<'_, '_> {
+impl Upstream<'_, '_> {
     /// Books some work to the gathering step.
     pub fn timed<T>(self, work: impl FnOnce() -> T) -> T {
         let started = self.execution.environment.allowance.explain.then(Instant::now);

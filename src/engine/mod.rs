@@ -18,6 +18,8 @@ mod table;
 mod terms;
 mod variables;
 
+use crate::failure::{Cause, Failure};
+
 pub use delivery::{Evaluation, evaluate};
 pub use environment::{Allowance, Environment, needs_empty_graphs};
 
@@ -35,6 +37,17 @@ pub enum Halt {
     Damaged,
     #[error("our operators do not cover {0}")]
     NotCovered(&'static str),
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::OutOfTime => Cause::Timeout,
+            Halt::Uncountable => Cause::TooHeavy,
+            Halt::Enough | Halt::Damaged | Halt::NotCovered(_) => Cause::Internal,
+        }
+        .because(halt)
+    }
 }
 
 type Flow<T = ()> = Result<T, Halt>;

@@ -6,6 +6,7 @@ use super::planning::{Lowering, Node, Place, Wanted};
 use super::table::{IdTable, Repeats};
 use super::terms::Terms;
 use super::variables::{Var, Vars};
+use crate::failure::Failure;
 use crate::index::{Cursor, TermId, UNBOUND};
 use crate::sparql::algebra;
 use crate::term;
@@ -77,7 +78,7 @@ impl AnswerShape {
             Self::Rows(names, vars) => {
                 let mut cursors: Vec<Cursor> = vars.iter().map(|_| Cursor::default()).collect();
                 let next_row = move || {
-                    let decode = |row: IdRow<'_>| {
+                    let decode = |row: AnswerRow<'_>| {
                         let cells = vars.iter().zip(&mut cursors);
                         cells.map(|(&var, cursor)| environment.terms.term(row.id(var), cursor)).collect()
                     };
@@ -105,27 +106,27 @@ struct RowReader<I> {
 }
 
 #[derive(Clone, Copy)]
-struct IdRow<'t> {
+struct AnswerRow<'t> {
     table: &'t IdTable,
     at: usize,
 }
 
-impl IdRow<'_> {
+impl AnswerRow<'_> {
     fn id(self, var: Var) -> TermId {
         self.table.get(var).map_or(UNBOUND, |column| column[self.at])
     }
 }
 
 impl<I: Iterator<Item = Flow<IdTable>>> RowReader<I> {
-    fn advance(&mut self) -> Option<Result<IdRow<'_>, QueryEvaluationError>> {
+    fn advance(&mut self) -> Option<Result<AnswerRow<'_>, QueryEvaluationError>> {
         while self.next == self.table.len() {
             match self.batches.next()? {
                 Ok(table) => (self.table, self.next) = (table, 0),
-                Err(halt) => return Some(Err(QueryEvaluationError::Dataset(halt.into()))),
+                Err(halt) => return Some(Err(QueryEvaluationError::Dataset(Box::new(Failure::from(halt))))),
             }
         }
         self.next += 1;
-        Some(Ok(IdRow { table: &self.table, at: self.next - 1 }))
+        Some(Ok(AnswerRow { table: &self.table, at: self.next - 1 }))
     }
 }
 
@@ -135,7 +136,7 @@ impl Slot {
     }
 
     /// `None` for a blank node.
-    fn id(&self, row: IdRow<'_>) -> Option<TermId> {
+    fn id(&self, row: AnswerRow<'_>) -> Option<TermId> {
         match *self {
             Self::Place(Place::Term(id)) => Some(id),
             Self::Place(Place::Var(var)) => Some(row.id(var)),
@@ -158,7 +159,7 @@ impl Template {
     }
 
     /// The triples of a row that are complete, well formed and new.
-    fn fill_in(&mut self, row: IdRow<'_>, terms: &Terms) -> Vec<Triple> {
+    fn fill_in(&mut self, row: AnswerRow<'_>, terms: &Terms) -> Vec<Triple> {
         let mut blanks = FxHashMap::<&BlankNode, BlankNode>::default();
         let mut triples = Vec::new();
         for slots in &self.triples {

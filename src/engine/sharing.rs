@@ -4,7 +4,7 @@
 //! scan, through all the remaining steps. Where the stretches are cut does not depend on timing, so neither does the answer.
 
 use super::Flow;
-use super::execution::{BATCH_ROWS, Execution, Sink, Source, split_after_gathering};
+use super::execution::{BATCH_ROWS, Execution, Sink, Upstream, split_after_gathering};
 use super::holder::{Holder, Pile};
 use super::operators::{join, scan};
 use super::planning::{Operator, Step};
@@ -19,7 +19,7 @@ const WAVE_ROWS: usize = BATCH_ROWS * 8;
 /// Each step has its frames on the stack, and the pool's threads have small ones.
 const MOST_STEPS: usize = 48;
 
-impl Source<'_, '_> {
+impl Upstream<'_, '_> {
     pub fn fill(self, holder: &mut impl Holder) -> Flow {
         fill(self.execution, self.steps, self.input, holder)
     }

@@ -115,7 +115,10 @@ impl Generator {
     fn simple_condition(&mut self) -> String {
         let (var, other) = (self.pick(&VARIABLES), self.pick(&VARIABLES));
         let text = self.pick(&["_", "_", "STR(_)", "STR(_)", "LCASE(_)", "CONCAT('a', STR(_))"]).replace('_', &var);
-        let condition = match self.random.u8(..10) {
+        let condition = match self.random.u8(..13) {
+            10 => format!("BOUND({var})"),
+            11 => format!("({text} = {other} || {} IN ({}, {other}))", self.pick(&VARIABLES), self.pick(&VARIABLES)),
+            12 => format!("REGEX({text}, {other})"),
             7 | 8 => format!(
                 "({} {} {other})",
                 self.pick(&[&var, &text, &format!("({var} + 1)")]),
@@ -152,7 +155,7 @@ impl Generator {
     fn group(&mut self, depth: u8) -> String {
         let mut parts = vec![self.triple()];
         for _ in 0..self.random.u8(..3) {
-            parts.push(match self.random.u8(..if depth == 0 { 3 } else { 11 }) {
+            parts.push(match self.random.u8(..if depth == 0 { 3 } else { 12 }) {
                 0 | 1 => self.triple(),
                 2 if self.random.bool() => format!("FILTER({})", self.simple_condition()),
                 2 => format!("FILTER({})", self.expression(depth + 1)),
@@ -170,6 +173,7 @@ impl Generator {
                     self.pick(&NODES),
                     self.constant()
                 ),
+                11 => format!("OPTIONAL {{ {} }} FILTER({})", self.group(depth - 1), self.simple_condition()),
                 9 => format!("{{ {} }}", self.group(depth - 1)),
                 _ => format!("{{ {} }}", self.select(depth - 1).0),
             });
@@ -329,6 +333,8 @@ fn large_tables_give_the_same_answers_and_pages_follow_each_other() {
         "SELECT ?b (MIN(?n) AS ?least) (AVG(?n) AS ?mean) (COUNT(?c) AS ?k) (COUNT(DISTINCT ?n) AS ?d) { ?a :p ?b ; :q ?n OPTIONAL { ?c :p ?a } } GROUP BY ?b",
         "SELECT ?c (COUNT(*) AS ?k) { ?a :q 3 ; :p/^:p/:p/^:p/:q ?c } GROUP BY ?c",
         "SELECT (COUNT(DISTINCT ?b) AS ?k) { ?a :p ?b }",
+        "SELECT ?n (COUNT(DISTINCT ?a) AS ?k) (SUM(?n) AS ?sum) (COUNT(DISTINCT ?b) AS ?l) { ?a :p ?b ; :q ?n } GROUP BY ?n",
+        "SELECT (COUNT(DISTINCT ?a) AS ?k) (COUNT(*) AS ?all) (COUNT(DISTINCT ?b) AS ?l) { ?a :p ?b }",
         "SELECT (COUNT(*) AS ?k) (SUM(xsd:integer(STRSTARTS(STR(?o), 'urn:test:s2'))) AS ?sum) { ?s ?p ?o FILTER(isIRI(?o)) }",
         "SELECT (COUNT(*) AS ?k) { ?s :q ?n FILTER(?n >= 17 || isBlank(?n)) }",
         "SELECT (COUNT(*) AS ?k) { ?a :p ?b . ?c :p ?b FILTER(?a != ?c) }",

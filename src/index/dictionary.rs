@@ -56,13 +56,13 @@ impl DictionaryWriter {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry<'a> {
+struct Difference<'a> {
     /// How many bytes the term starts with that the one before does too.
     shared: usize,
     rest: &'a [u8],
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Difference<'a> {
     #[inline(always)]
     fn take_from(unread: &mut &'a [u8]) -> Option<Self> {
         let ((shared, rest), after) = match **unread {
@@ -108,11 +108,11 @@ impl<'a> Dictionary<'a> {
             (cursor.id, cursor.next) = (before_block, 0);
         }
         let block = self.block_of(id);
-        let mut passed = [Entry::default(); BLOCK];
+        let mut passed = [Difference::default(); BLOCK];
         let passed = &mut passed[..(id - cursor.id) as usize];
         let mut unread = block.get(cursor.next..).unwrap_or_default();
         for entry in passed.iter_mut() {
-            let Some(read) = Entry::take_from(&mut unread) else {
+            let Some(read) = Difference::take_from(&mut unread) else {
                 cursor.id = 0;
                 return &[];
             };
@@ -136,7 +136,7 @@ impl<'a> Dictionary<'a> {
         let (mut low, mut high) = (0, terms.div_ceil(BLOCK));
         while high - low > 1 {
             let middle = low.midpoint(high);
-            let first = Entry::take_from(&mut self.block(middle)).unwrap_or_default().rest;
+            let first = Difference::take_from(&mut self.block(middle)).unwrap_or_default().rest;
             if first <= term { low = middle } else { high = middle }
         }
         let end = terms.min((low + 1) * BLOCK) as TermId + 1;

@@ -115,6 +115,10 @@ impl<'a> Relation<'a> {
         self.changes.map_or(&[], |changes| changes.keys_within(range))
     }
 
+    pub fn may_have_keys_within(&self, range: &RangeInclusive<TermId>) -> bool {
+        self.base.count_within(range).keys > 0 || !self.changed_within(range).is_empty()
+    }
+
     /// How many keys of a range have values, and how many pairs they have, without reading the base's.
     pub fn count_within(&self, range: &RangeInclusive<TermId>) -> PairCount {
         let mut count = self.base.count_within(range);

@@ -4,7 +4,7 @@
 
 use super::bibtex_syntax::{Block, Macros, Scanner};
 use super::lines::Lines;
-use super::{FileSink, Halt, MAX_RECORD_BYTES, text, too_large};
+use super::{FileSink, MAX_RECORD_BYTES, Stoppage, text, too_large};
 use crate::source::{Pairs, Syntax, WarningKind};
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
@@ -31,7 +31,7 @@ struct Library {
     orphans: BTreeMap<String, Vec<(u64, Pairs)>>,
 }
 
-pub fn frame(text: impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+pub fn frame(text: impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut library = Library::default();
     let outcome = library.read(Lines::new(text), out);
     for (key, orphans) in library.orphans {
@@ -52,7 +52,7 @@ fn value<'e>(entry: &'e Pairs, wanted: &str) -> Option<&'e str> {
 }
 
 impl Library {
-    fn read(&mut self, mut lines: Lines<impl BufRead>, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn read(&mut self, mut lines: Lines<impl BufRead>, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         let mut stretch = Vec::new();
         let mut first_line = 1;
         let mut open_braces = 0_usize;
@@ -73,14 +73,14 @@ impl Library {
             stretch.extend_from_slice(line);
             stretch.push(b'\n');
             if stretch.len() > MAX_RECORD_BYTES {
-                return Err(Halt::at(first_line, too_large()));
+                return Err(Stoppage::at(first_line, too_large()));
             }
         }
         self.take(first_line, &stretch, out)
     }
 
     /// Takes the lines from the start of one entry to the start of the next.
-    fn take(&mut self, first_line: u64, stretch: &[u8], out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn take(&mut self, first_line: u64, stretch: &[u8], out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         let decoded = String::from_utf8_lossy(stretch);
         let is_utf8 = str::from_utf8(stretch).is_ok();
         let mut scanner = Scanner::new(&decoded, first_line);
@@ -105,7 +105,7 @@ impl Library {
         Ok(())
     }
 
-    fn place(&mut self, line: u64, mut entry: Pairs, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn place(&mut self, line: u64, mut entry: Pairs, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         let entry_type = value(&entry, "@type").unwrap_or_default().to_owned();
         let parent_key = value(&entry, "crossref").or(value(&entry, "xdata")).map(|key| key.trim().to_lowercase());
         let parent_key = parent_key.filter(|key| !key.is_empty());

@@ -1,6 +1,6 @@
 //! Folders, compression and archives, each known by its first bytes.
 
-use super::{FileSink, Halt, Item, Sink, sniff, workbook};
+use super::{FileSink, Item, Sink, Stoppage, sniff, workbook};
 use crate::source::WarningKind;
 use encoding_rs::Encoding;
 use std::fs::File;
@@ -44,7 +44,7 @@ pub fn lasting_path(path: &Path) -> PathBuf {
     resolved.unwrap_or(absolute)
 }
 
-pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &mut Sink<'_>) -> Result<(), Halt> {
+pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &mut Sink<'_>) -> Result<(), Stoppage> {
     if path == Path::new("-") {
         let mut out = FileSink { file: "standard input".into(), sink };
         out.send(Item::File(None))?;
@@ -67,12 +67,13 @@ pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &
         out.send(Item::File(Some(
             root.components().chain(name.strip_prefix(path).unwrap_or(name).components()).collect(),
         )))?;
-        let outcome = file.map_err(|error| Halt::at(1, error)).and_then(|file| read_file(&file, encoding, &mut out));
+        let outcome =
+            file.map_err(|error| Stoppage::at(1, error)).and_then(|file| read_file(&file, encoding, &mut out));
         out.conclude(outcome)
     })
 }
 
-fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let file = File::open(path)?;
     let (head, mut bytes) = sniff::peek(&file)?;
     if sniff::is_zip(&head) && file.metadata()?.is_file() {
@@ -82,9 +83,9 @@ fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Res
     }
 }
 
-fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     if layers > MAX_LAYERS {
-        return Err(Halt::at(1, format!("more than {MAX_LAYERS} layers of archives and compression")));
+        return Err(Stoppage::at(1, format!("more than {MAX_LAYERS} layers of archives and compression")));
     }
     let (head, mut bytes) = sniff::peek(bytes)?;
     match head[..] {
@@ -110,7 +111,7 @@ fn zstd_decoder(bytes: impl Read) -> io::Result<impl Read> {
     Ok(decoder)
 }
 
-fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut archive = tar::Archive::new(Counted(bytes, 0));
     // Reading on past the end mark finds archives that were joined, and the checksum of any compression.
     archive.set_ignore_zeros(true);
@@ -123,7 +124,7 @@ fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut FileS
             read_member(&name, Ok(&mut entry), layers, encoding, out)?;
         }
     }
-    if archive.into_inner().1 > members_end { Ok(()) } else { Err(Halt::at(1, "the tar archive is cut short")) }
+    if archive.into_inner().1 > members_end { Ok(()) } else { Err(Stoppage::at(1, "the tar archive is cut short")) }
 }
 
 struct Counted<R>(R, u64);
@@ -134,7 +135,12 @@ impl<R: Read> Read for Counted<R> {
     }
 }
 
-fn read_zip(file: impl Read + Seek, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+fn read_zip(
+    file: impl Read + Seek,
+    layers: usize,
+    encoding: Decoding,
+    out: &mut FileSink<'_, '_>,
+) -> Result<(), Stoppage> {
     let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(io::Error::from)?;
     if archive.index_for_name("[Content_Types].xml").or(archive.index_for_name("content.xml")).is_some() {
         return workbook::frame(archive.into_inner().into_inner(), out);
@@ -155,11 +161,11 @@ fn read_member(
     layers: usize,
     encoding: Decoding,
     out: &mut FileSink<'_, '_>,
-) -> Result<(), Halt> {
+) -> Result<(), Stoppage> {
     if name.split(['/', '\\']).any(is_litter) {
         return Ok(());
     }
     let mut out = out.member(name);
-    let outcome = bytes.map_err(Halt::from).and_then(|bytes| unwrap(bytes, layers, encoding, &mut out));
+    let outcome = bytes.map_err(Stoppage::from).and_then(|bytes| unwrap(bytes, layers, encoding, &mut out));
     out.conclude(outcome)
 }

@@ -1,7 +1,7 @@
 //! Cuts a stream of JSON into records, whether they come one to a line, back to back, or in a list
 //! of any size. A fault costs its document: reading resumes at the next line that starts one.
 
-use super::{FileSink, Halt, MAX_NESTING, MAX_RECORD_BYTES, text, too_large};
+use super::{FileSink, MAX_NESTING, MAX_RECORD_BYTES, Stoppage, text, too_large};
 use crate::source::Syntax;
 use std::io::BufRead;
 
@@ -14,10 +14,10 @@ const RECORD_KEYS: [&[u8]; 7] =
     [b"DOI", b"doi", b"issued", b"authorships", b"publication_year", b"cited_by", b"attributes"];
 const MOST_UNDECIDED: usize = 8;
 
-pub fn frame(reader: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+pub fn frame(reader: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut framer = Framer { line: 1, at_line_start: true, ..Framer::default() };
     loop {
-        let chunk = reader.fill_buf().map_err(|error| Halt::at(framer.line, error))?;
+        let chunk = reader.fill_buf().map_err(|error| Stoppage::at(framer.line, error))?;
         if chunk.is_empty() {
             break;
         }
@@ -81,7 +81,7 @@ impl Document {
 }
 
 impl Framer {
-    fn feed(&mut self, mut rest: &[u8], out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn feed(&mut self, mut rest: &[u8], out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         while let Some(&byte) = rest.first() {
             // Runs that cannot change the state are passed over at once.
             let run = if self.skipping && !self.at_line_start {
@@ -116,7 +116,7 @@ impl Framer {
     }
 
     /// Takes one byte, or says why it cannot stand here.
-    fn step(&mut self, byte: u8, out: &mut FileSink<'_, '_>) -> Result<Result<(), String>, Halt> {
+    fn step(&mut self, byte: u8, out: &mut FileSink<'_, '_>) -> Result<Result<(), String>, Stoppage> {
         if self.skipping && !(self.at_line_start && matches!(byte, b'{' | b'[')) {
             return Ok(Ok(()));
         }
@@ -181,7 +181,7 @@ impl Framer {
         Ok(Ok(()))
     }
 
-    fn finish(&mut self, document: Document, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn finish(&mut self, document: Document, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         let is_member = self.interrupted.last().is_some_and(Option::is_some);
         if is_member && !document.is_record && !document.has_list && self.undecided.len() < MOST_UNDECIDED {
             self.undecided.push(document);
@@ -197,7 +197,7 @@ impl Framer {
         Ok(())
     }
 
-    fn send_undecided(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn send_undecided(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         self.undecided.drain(..).try_for_each(|element| out.document(element.first_line, Syntax::Json, element.bytes))
     }
 
@@ -255,7 +255,7 @@ impl Framer {
     }
 
     /// Rejects the open document, and reads again any later line of it that starts another.
-    fn fail(&mut self, cause: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn fail(&mut self, cause: &str, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         self.send_undecided(out)?;
         let document = self.document.take().filter(|document| !document.has_list);
         let line = document.as_ref().map_or(self.outer_line, |document| document.first_line);

@@ -1,6 +1,6 @@
 //! The lines of a text, whichever way they end.
 
-use super::{Halt, MAX_RECORD_BYTES, too_large};
+use super::{MAX_RECORD_BYTES, Stoppage, too_large};
 use std::io::BufRead;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
@@ -18,11 +18,11 @@ impl<R: BufRead> Lines<R> {
     }
 
     /// The next line's number and bytes, without its end, or the byte order mark that joining files leaves.
-    pub fn next(&mut self) -> Result<Option<(u64, &[u8])>, Halt> {
+    pub fn next(&mut self) -> Result<Option<(u64, &[u8])>, Stoppage> {
         self.line.clear();
         self.number += 1;
         loop {
-            let chunk = self.text.fill_buf().map_err(|error| Halt::at(self.number, error))?;
+            let chunk = self.text.fill_buf().map_err(|error| Stoppage::at(self.number, error))?;
             if chunk.is_empty() && self.line.is_empty() {
                 return Ok(None);
             }
@@ -36,7 +36,7 @@ impl<R: BufRead> Lines<R> {
             let length = end.map_or(chunk.len(), |end| end + 1);
             self.text.consume(length);
             if self.line.len() > MAX_RECORD_BYTES {
-                return Err(Halt::at(self.number, too_large()));
+                return Err(Stoppage::at(self.number, too_large()));
             }
             if end.is_some() || length == 0 {
                 return Ok(Some((self.number, self.line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.line))));

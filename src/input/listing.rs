@@ -11,6 +11,7 @@ use std::ops::ControlFlow;
 
 const MOST_BYTES: u64 = 256 << 20;
 const LINES_SAMPLED: usize = 200;
+const DELIMITERS: [u8; 4] = *b"|,;\t";
 
 /// With `columns`, only the columns of those names are read.
 pub fn read_identifiers(
@@ -117,9 +118,9 @@ fn read_lines(name: &str, text: &str, columns: &[String], list: &mut IdentifierL
 /// A table has its delimiter within most lines. A list has it only at their ends, or within a DOI.
 fn delimiter(text: &str) -> Option<u8> {
     let lines = text.lines().filter(|line| line.contains(char::is_alphanumeric) && !line.starts_with('#'));
-    let sample: Vec<_> = lines.take(LINES_SAMPLED).map(str::trim).collect();
+    let sample: Vec<_> = lines.take(LINES_SAMPLED).collect();
     let mut best = None;
-    for delimiter in *b"|,;\t" {
+    for delimiter in DELIMITERS {
         let mut parted = 0;
         let mut identified = 0;
         for line in &sample {
@@ -135,8 +136,23 @@ fn delimiter(text: &str) -> Option<u8> {
             best = Some(((identified, parted), delimiter));
         }
     }
-    let listed = sample.iter().filter(|line| fetchable(line).is_some()).count();
-    best.filter(|((_, parted), _)| *parted * 2 > sample.len() || *parted > listed).map(|(_, delimiter)| delimiter)
+    let listed = sample.iter().filter(|line| fetchable(line.trim()).is_some()).count();
+    match best {
+        Some(((_, parted), delimiter)) if parted * 2 > sample.len() || parted > listed => Some(delimiter),
+        _ => DELIMITERS.into_iter().find(|&delimiter| is_sparse_table(&sample, char::from(delimiter))),
+    }
+}
+
+/// A header of several names, over rows that have as many cells but fill only one.
+fn is_sparse_table(lines: &[&str], delimiter: char) -> bool {
+    let Some((header, rows)) = lines.split_first() else { return false };
+    let names: Vec<_> = header.split(delimiter).collect();
+    let is_name = |cell: &&str| cell.contains(char::is_alphabetic) && fetchable(cell).is_none();
+    let is_sparse = |row: &&str| {
+        let filled = row.split(delimiter).filter(|cell| !cell.trim().is_empty()).count();
+        row.split(delimiter).count() == names.len() && filled == 1
+    };
+    names.len() > 1 && names.iter().all(is_name) && rows.iter().all(is_sparse)
 }
 
 /// Many older DOIs end in `.CO;2-X`, and are not always quoted.
@@ -237,6 +253,7 @@ mod tests {
             ("doi,url\n10.5555/a,https://example.org/10.5555/x\n,https://example.org/10.5555/b\n", "a b"),
             ("Name,ORCID,ROR\nA,0000-0002-1825-0097,https://ror.org/02y72wh86\n", "0000-0002-1825-0097"),
             ("paper,journal\n10.5555/a,\n,0003-987X\n", "a"),
+            ("paper\tjournal\n10.5555/a\t\n\t0003-987X\n", "a"),
             ("Title,DOI,ISSN\nA,,0003-987X\n", ""),
             (
                 "Name,ORCID,Notes\nA,0000-0002-1825-0097,see 10.5555/a\nB,0000-0001-5109-3700,\nC,0000-0002-1694-233X,\n",

@@ -63,7 +63,7 @@ pub enum Item {
 }
 
 /// Why the rest of a file was not read.
-enum Halt {
+enum Stoppage {
     Unreadable {
         line: u64,
         cause: String,
@@ -72,13 +72,13 @@ enum Halt {
     Stopped,
 }
 
-impl Halt {
+impl Stoppage {
     fn at(line: u64, cause: impl fmt::Display) -> Self {
         Self::Unreadable { line, cause: cause.to_string() }
     }
 }
 
-impl From<io::Error> for Halt {
+impl From<io::Error> for Stoppage {
     fn from(error: io::Error) -> Self {
         Self::at(1, error)
     }
@@ -101,23 +101,23 @@ impl<'b> FileSink<'_, 'b> {
         Position { file: self.file.clone(), line }
     }
 
-    fn send(&mut self, item: Item) -> Result<(), Halt> {
-        (self.sink)(item).continue_value().ok_or(Halt::Stopped)
+    fn send(&mut self, item: Item) -> Result<(), Stoppage> {
+        (self.sink)(item).continue_value().ok_or(Stoppage::Stopped)
     }
 
-    fn reject(&mut self, line: u64, cause: impl fmt::Display) -> Result<(), Halt> {
+    fn reject(&mut self, line: u64, cause: impl fmt::Display) -> Result<(), Stoppage> {
         self.send(Item::Rejected(self.at(line), cause.to_string()))
     }
 
-    fn warn(&mut self, line: u64, kind: WarningKind, detail: impl Into<String>) -> Result<(), Halt> {
+    fn warn(&mut self, line: u64, kind: WarningKind, detail: impl Into<String>) -> Result<(), Stoppage> {
         self.send(Item::Warning(self.at(line), Warning { kind, detail: detail.into() }))
     }
 
-    fn fields(&mut self, line: u64, syntax: Syntax, pairs: &Pairs) -> Result<(), Halt> {
+    fn fields(&mut self, line: u64, syntax: Syntax, pairs: &Pairs) -> Result<(), Stoppage> {
         self.send(Item::Document(self.at(line), syntax, source::document(pairs)))
     }
 
-    fn document(&mut self, line: u64, syntax: Syntax, bytes: Vec<u8>) -> Result<(), Halt> {
+    fn document(&mut self, line: u64, syntax: Syntax, bytes: Vec<u8>) -> Result<(), Stoppage> {
         match String::from_utf8(bytes) {
             Ok(text) => self.send(Item::Document(self.at(line), syntax, text)),
             Err(error) => {
@@ -128,9 +128,9 @@ impl<'b> FileSink<'_, 'b> {
     }
 
     /// Reports what kept a file from being read to its end.
-    fn conclude(&mut self, outcome: Result<(), Halt>) -> Result<(), Halt> {
+    fn conclude(&mut self, outcome: Result<(), Stoppage>) -> Result<(), Stoppage> {
         match outcome {
-            Err(Halt::Unreadable { line, cause }) => self.reject(line, cause),
+            Err(Stoppage::Unreadable { line, cause }) => self.reject(line, cause),
             other => other,
         }
     }
@@ -150,7 +150,7 @@ fn read_text(
     bytes: &mut dyn Read,
     encoding: Option<&'static Encoding>,
     out: &mut FileSink<'_, '_>,
-) -> Result<(), Halt> {
+) -> Result<(), Stoppage> {
     let (raw_head, bytes) = sniff::peek(bytes)?;
     let (head, text) = sniff::peek(text::decode(bytes, encoding.or(xml::declared_encoding(&raw_head))))?;
     let mut text = BufReader::with_capacity(1 << 16, text);

@@ -1,6 +1,6 @@
 //! RDF in the formats that oxigraph reads.
 
-use super::{FileSink, Halt, Item, text};
+use super::{FileSink, Item, Stoppage, text};
 use crate::term::{canonical_quad, encode, map_blank_nodes};
 use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
 use oxigraph::model::{BlankNode, GraphName, Quad, TermRef, Triple};
@@ -15,7 +15,7 @@ const MAX_FAULTS: usize = 100;
 const OPENING_STATEMENTS: usize = 100;
 
 /// Statements with blank nodes wait on disk for the end of the file, since only all of it tells it from another.
-pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut labels = Labels { known: FxHashMap::default(), content: Xxh3::new() };
     let opening: Vec<_> =
         RdfParser::from_format(format).for_slice(head).take(OPENING_STATEMENTS).map_while(Result::ok).collect();
@@ -56,8 +56,8 @@ fn parse_all(
     format: RdfFormat,
     text: impl Read,
     out: &mut FileSink<'_, '_>,
-    mut take: impl FnMut(Quad, &mut FileSink<'_, '_>) -> Result<(), Halt>,
-) -> Result<(), Halt> {
+    mut take: impl FnMut(Quad, &mut FileSink<'_, '_>) -> Result<(), Stoppage>,
+) -> Result<(), Stoppage> {
     let mut faults = 0;
     for quad in RdfParser::from_format(format).for_reader(text) {
         match quad {
@@ -79,7 +79,7 @@ fn parse_all(
                 faults += 1;
                 // Only the line-based syntaxes and Turtle's family can resume after a fault.
                 if faults == MAX_FAULTS || matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd { .. }) {
-                    return Err(Halt::at(line, format!("{cause}; the rest of the file is not read")));
+                    return Err(Stoppage::at(line, format!("{cause}; the rest of the file is not read")));
                 }
                 out.reject(line, cause)?;
             }

@@ -1,6 +1,6 @@
 //! A header and its rows, from CSV or from a workbook.
 
-use super::{FileSink, Halt, Item, csv, sniff, text, workbook};
+use super::{FileSink, Item, Stoppage, csv, sniff, text, workbook};
 use crate::source::{self, Pairs, Syntax, WarningKind};
 use encoding_rs::Encoding;
 use std::io::{self, Read};
@@ -114,7 +114,7 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn take(&mut self, mut row: Row, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    pub fn take(&mut self, mut row: Row, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         if let Some((_, note)) = row.cells.iter().find(|(_, cell)| cell.starts_with("# TRUNCATED")) {
             return out.warn(row.line, WarningKind::Truncated, format!("the export was cut: {note}"));
         }

@@ -1,7 +1,7 @@
 //! Cuts the formats that have a tag at the start of a line: RIS, MEDLINE and Web of Science's plain text.
 
 use super::lines::Lines;
-use super::{FileSink, Halt, MAX_RECORD_BYTES, text, too_large};
+use super::{FileSink, MAX_RECORD_BYTES, Stoppage, text, too_large};
 use crate::source::{Pairs, Syntax};
 use regex::Regex;
 use std::borrow::Cow;
@@ -26,7 +26,7 @@ struct TagFramer {
     had_gap: bool,
 }
 
-pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut framer = TagFramer { syntax, record: None, is_narrow: false, after_blank_line: false, had_gap: false };
     let mut lines = Lines::new(text);
     while let Some((number, bytes)) = lines.next()? {
@@ -34,7 +34,7 @@ pub fn frame(syntax: Syntax, text: impl BufRead, out: &mut FileSink<'_, '_>) -> 
         if let Some(record) = &mut framer.record {
             record.bytes += bytes.len() + 1;
             if record.bytes > MAX_RECORD_BYTES {
-                return Err(Halt::at(record.line, too_large()));
+                return Err(Stoppage::at(record.line, too_large()));
             }
             if str::from_utf8(bytes).is_err() {
                 record.fault.get_or_insert((number, text::NOT_UTF8));
@@ -52,7 +52,7 @@ fn as_typed(line: Cow<'_, str>) -> Cow<'_, str> {
 }
 
 impl TagFramer {
-    fn take(&mut self, number: u64, line: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn take(&mut self, number: u64, line: &str, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         // Scopus leaves out the line end between some last references and the link.
         match line.find("UR  - https://www.scopus.com/").filter(|&at| !line[..at].trim().is_empty()) {
             Some(at) => {
@@ -62,7 +62,7 @@ impl TagFramer {
         }
     }
 
-    fn take_part(&mut self, number: u64, line: &str, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn take_part(&mut self, number: u64, line: &str, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         let follows_gap = std::mem::replace(&mut self.after_blank_line, line.trim().is_empty());
         let Some((tag, value)) = self.split(line) else {
             // Between records there may be anything, such as a provider's heading.
@@ -128,14 +128,14 @@ impl TagFramer {
     }
 
     /// Ends the open record where no end mark does. Only MEDLINE has none.
-    fn interrupt(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn interrupt(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         if let Some(record) = self.record.as_mut().filter(|_| self.syntax != Syntax::Medline) {
             record.fault.get_or_insert((record.line, "a record without its ER line, so it may be cut short"));
         }
         self.close(out)
     }
 
-    fn close(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+    fn close(&mut self, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         match self.record.take() {
             Some(OpenRecord { fault: Some((line, cause)), .. }) => out.reject(line, cause),
             Some(record) => out.fields(record.line, self.syntax, &record.pairs),

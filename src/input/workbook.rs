@@ -1,7 +1,7 @@
 //! The sheets of an Excel workbook, a row at a time.
 
 use super::table::{HeaderTest, MOST_LINES_ABOVE, Records, Row, column_name};
-use super::{FileSink, Halt, MAX_RECORD_BYTES, sniff, too_large};
+use super::{FileSink, MAX_RECORD_BYTES, Stoppage, sniff, too_large};
 use crate::source::{self, WarningKind};
 use calamine::{DataRef, Reader, Xlsx};
 use std::io::{self, BufReader, Read, Seek};
@@ -125,7 +125,7 @@ fn cell_text(value: &DataRef<'_>) -> String {
 }
 
 /// Each sheet is named as a member of an archive is.
-pub fn frame(file: impl Read + Seek, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+pub fn frame(file: impl Read + Seek, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut book = Workbook::open(file)?;
     let mut others = Vec::new();
     let mut has_records = false;

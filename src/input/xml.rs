@@ -1,6 +1,6 @@
 //! Cuts `dblp.xml` and PubMed's XML, each one document of any size, into their records.
 
-use super::{FileSink, Halt, Item, MAX_RECORD_BYTES, text, too_large};
+use super::{FileSink, Item, MAX_RECORD_BYTES, Stoppage, text, too_large};
 use crate::model::{Deletion, Id, Scheme, Source};
 use crate::source::{Syntax, WarningKind};
 use encoding_rs::Encoding;
@@ -21,7 +21,7 @@ pub fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(&declaration.encoding()?.ok()?).map(Encoding::output_encoding)
 }
 
-pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Halt> {
+pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut reader = Reader::from_reader(text.take(MAX_RECORD_BYTES as u64));
     reader.config_mut().check_end_names = false;
     let (mut buffer, mut line, mut people) = (Vec::new(), 1, 0_u64);
@@ -34,9 +34,9 @@ pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>
         buffer.clear();
         let event = reader
             .read_event_into(&mut buffer)
-            .map_err(|error| Halt::at(line, format!("invalid XML: {error}; the rest of the file is not read")));
+            .map_err(|error| Stoppage::at(line, format!("invalid XML: {error}; the rest of the file is not read")));
         if reader.get_ref().limit() == 0 {
-            return Err(Halt::at(record.map_or(line, |(first, ..)| first), too_large()));
+            return Err(Stoppage::at(record.map_or(line, |(first, ..)| first), too_large()));
         }
         let event = event?;
         match &event {

@@ -25,7 +25,7 @@ pub use update::update;
 pub use {reference::reference_evaluator, standard::standardise};
 
 use crate::engine::{self, Allowance, Environment, Evaluation, Halt};
-use crate::failure::{Cause, Failure};
+use crate::failure::Failure;
 use crate::index::Index;
 use crate::remote::Policy;
 use crate::sparql::replay::{Replays, Rows};
@@ -161,11 +161,7 @@ impl Evaluator {
             return Ok(Err(halt));
         }
         self.explain(|| format!("engine: offprint, whose operators cover the whole query\n{plan}"));
-        match results {
-            Ok(results) => Ok(Ok(results)),
-            Err(halt @ Halt::OutOfTime) => Err(Cause::Timeout.because(halt)),
-            Err(halt) => Err(Cause::TooHeavy.because(halt)),
-        }
+        Ok(Ok(results?))
     }
 }
 

@@ -202,6 +202,14 @@ pub fn conjuncts(expression: &Expression) -> Vec<&Expression> {
     }
 }
 
+/// The conditions that `||` joins.
+pub fn disjuncts(expression: &Expression) -> Vec<&Expression> {
+    match expression {
+        Expression::Or(a, b) => [disjuncts(a), disjuncts(b)].concat(),
+        other => vec![other],
+    }
+}
+
 /// Whether a path may have no steps.
 pub fn may_be_empty(path: &PropertyPathExpression) -> bool {
     use PropertyPathExpression::*;

@@ -1,10 +1,12 @@
 //! The functions that we add to SPARQL, which cannot fold accents by itself, and those that both engines take from us.
 
-use super::replace::Replacer;
+use super::replace::{Replacer, regex};
 use crate::model::name::name_key;
 use crate::vocab::xsd;
 use memchr::memmem::Finder;
 use oxigraph::model::{BlankNode, Literal, NamedNodeRef, Term};
+use regex::bytes::Regex;
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -41,22 +43,54 @@ pub fn node_of_row(arguments: &[Term]) -> Option<Term> {
     Some(BlankNode::new_from_unique_id(xxh3_128(format!("{row} {}", plain_text(label)?).as_bytes())).into())
 }
 
-/// REPLACE. The last few patterns stay compiled, since the next row is likely to have the same.
-pub fn replace(arguments: &[Term]) -> Option<Term> {
-    type Compiled = (Vec<Term>, Option<Replacer>);
-    thread_local!(static RECENT: RefCell<Vec<Compiled>> = RefCell::default());
-    let [Term::Literal(subject), rule @ ..] = arguments else { return None };
-    let replaced = RECENT.with_borrow_mut(|recent| {
-        if !recent.iter().any(|(known, _)| known == rule) {
-            let flags = rule.get(2).map_or(Some(""), plain_text)?;
-            recent.truncate(7);
-            recent.insert(
-                0,
-                (rule.to_vec(), Replacer::new(plain_text(rule.first()?)?, plain_text(rule.get(1)?)?, flags)),
-            );
+/// Compiled patterns by their arguments, since later rows are likely to have the same. `None` for an invalid one.
+struct RecentRules<T>(FxHashMap<Vec<Term>, Option<T>>);
+
+impl<T> RecentRules<T> {
+    const MOST: usize = 256;
+
+    fn compiled(&mut self, rule: &[Term], compile: impl FnOnce() -> Option<T>) -> Option<&T> {
+        if !self.0.contains_key(rule) {
+            if self.0.len() == Self::MOST {
+                self.0.clear();
+            }
+            self.0.insert(rule.to_vec(), compile());
         }
-        Some(recent.iter().find(|(known, _)| known == rule)?.1.as_ref()?.apply(subject.value()))
-    })?;
+        self.0.get(rule)?.as_ref()
+    }
+}
+
+thread_local! {
+    static PATTERNS: RefCell<RecentRules<Regex>> = RefCell::new(RecentRules(FxHashMap::default()));
+    static REPLACERS: RefCell<RecentRules<Replacer>> = RefCell::new(RecentRules(FxHashMap::default()));
+}
+
+/// The text of a string, with or without a language.
+pub fn string_text(term: &Term) -> Option<&str> {
+    match term {
+        Term::Literal(literal) if literal.language().is_some() => Some(literal.value()),
+        other => plain_text(other),
+    }
+}
+
+/// REGEX, with a pattern that may differ from row to row.
+pub fn matches(arguments: &[Term]) -> Option<Term> {
+    let (subject, rule) = arguments.split_first()?;
+    let subject = string_text(subject)?;
+    let compile = || regex(plain_text(rule.first()?)?, rule.get(1).map_or(Some(""), plain_text)?);
+    let is_match =
+        PATTERNS.with_borrow_mut(|recent| Some(recent.compiled(rule, compile)?.is_match(subject.as_bytes())));
+    Some(Literal::from(is_match?).into())
+}
+
+/// REPLACE.
+pub fn replace(arguments: &[Term]) -> Option<Term> {
+    let [Term::Literal(subject), rule @ ..] = arguments else { return None };
+    let compile = || {
+        let flags = rule.get(2).map_or(Some(""), plain_text)?;
+        Replacer::new(plain_text(rule.first()?)?, plain_text(rule.get(1)?)?, flags)
+    };
+    let replaced = REPLACERS.with_borrow_mut(|recent| Some(recent.compiled(rule, compile)?.apply(subject.value())))?;
     let literal = match (subject.language(), subject.direction()) {
         (Some(tag), Some(direction)) => {
             Literal::new_directional_language_tagged_literal_unchecked(replaced, tag, direction)

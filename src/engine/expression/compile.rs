@@ -106,10 +106,6 @@ fn draws_anew(source: &Source) -> bool {
     matches!(source, Source::FunctionCall(Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode, _))
 }
 
-fn disjuncts(source: &Source) -> Vec<&Source> {
-    if let Source::Or(a, b) = source { [disjuncts(a), disjuncts(b)].concat() } else { vec![source] }
-}
-
 impl<S: Scope> Compiler<'_, S> {
     fn input(&mut self, var: Var) -> usize {
         self.inputs.iter().position(|&known| known == var).unwrap_or_else(|| {
@@ -153,7 +149,7 @@ impl<S: Scope> Compiler<'_, S> {
                 ref marks => Tree::Any(marks.iter().map(|&mark| Tree::Input(self.input(mark))).collect()),
             },
             Source::And(..) => self.connective(algebra::conjuncts(source), false, Tree::All)?,
-            Source::Or(..) => self.connective(disjuncts(source), true, any)?,
+            Source::Or(..) => self.connective(algebra::disjuncts(source), true, any)?,
             Source::Not(inner) => match self.tree(inner)? {
                 Tree::Constant(_, Value::Boolean(value)) => self.constant(Literal::from(!value)),
                 inner => Tree::Not(inner.into()),
@@ -260,7 +256,7 @@ impl<S: Scope> Compiler<'_, S> {
                 text(1)
                     .zip(flags)
                     .and_then(|(pattern, flags)| regex(pattern, flags))
-                    .map_or(Native::None, Native::Regex)
+                    .map_or(Native::Own(functions::matches), Native::Regex)
             }
             Function::Replace => {
                 let flags = if operands.len() == 3 { Some("") } else { text(3) };

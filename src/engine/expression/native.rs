@@ -65,6 +65,10 @@ impl Native {
             (Self::Integer, [Value::Number(integer @ Number::Integer(_))]) => Value::Number(*integer),
             (Self::Contains(part), [Text(subject), _]) => Boolean(part.find(subject.as_bytes()).is_some()),
             (Self::Regex(pattern), [Text(subject), ..]) => Boolean(pattern.is_match(subject.as_bytes())),
+            (Self::Regex(pattern), [Other(subject), ..]) => {
+                return Some(functions::string_text(subject).map(|text| Boolean(pattern.is_match(text.as_bytes()))));
+            }
+            (Self::Regex(_), _) => return Some(None),
             (Self::Replace(replacer), [Text(subject), ..]) => text(replacer.apply(subject)),
             (Self::Replace(_), _) => return Some(own(functions::replace)),
             (Self::Function(function), _) => function_of(function, operands)?,

@@ -4,7 +4,7 @@
 
 use super::scan::scan;
 use crate::engine::Flow;
-use crate::engine::execution::{Sink, Source};
+use crate::engine::execution::{Sink, Upstream};
 use crate::engine::planning::{Place, Scan, ScanPattern};
 use crate::engine::table::IdTable;
 use crate::engine::variables::{Var, Vars};
@@ -12,12 +12,12 @@ use crate::index::{TermId, UNBOUND};
 use crate::term;
 use rustc_hash::FxHashSet;
 
-pub fn describe(source: Source<'_, '_>, resources: Vars, triple: [Var; 3], sink: Sink<'_>) -> Flow {
-    let execution = source.execution;
+pub fn describe(upstream: Upstream<'_, '_>, resources: Vars, triple: [Var; 3], sink: Sink<'_>) -> Flow {
+    let execution = upstream.execution;
     let [subject, _, object] = triple;
     let mut seen = FxHashSet::default();
     let mut waiting = Vec::new();
-    execution.run(source.steps, source.input, &mut |table| {
+    execution.run(upstream.steps, upstream.input, &mut |table| {
         waiting.extend(table.ids_of(resources).concat().into_iter().filter(|&id| id != UNBOUND && seen.insert(id)));
         Ok(())
     })?;
@@ -25,8 +25,8 @@ pub fn describe(source: Source<'_, '_>, resources: Vars, triple: [Var; 3], sink:
     let is_blank = |id: &TermId| execution.terms.kind(*id) == term::BLANK;
     while !waiting.is_empty() {
         let subjects = IdTable::with_len(waiting.len()).with(subject, std::mem::take(&mut waiting));
-        source.timed(|| {
-            scan(execution, &subjects, &Scan::of(&pattern), source.taker.wanted, &mut |triples| {
+        upstream.timed(|| {
+            scan(execution, &subjects, &Scan::of(&pattern), upstream.taker.wanted, &mut |triples| {
                 waiting.extend(triples.column(object).iter().copied().filter(is_blank).filter(|&id| seen.insert(id)));
                 sink(triples)
             })

@@ -8,8 +8,9 @@
 
 use super::aggregate::{Members, Partition, aggregate, means};
 use super::distinct::distinct;
+use super::group_apart::group_apart;
 use crate::engine::classes::{Classes, first_rows};
-use crate::engine::execution::Source;
+use crate::engine::execution::Upstream;
 use crate::engine::holder::{Holder, Pile};
 use crate::engine::planning::{Aggregate, Grouping, Operator, Place};
 use crate::engine::stretches::positions;
@@ -29,50 +30,53 @@ enum Stage {
     Partial,
 }
 
-pub fn group(source: Source<'_, '_>, grouping: &Grouping) -> Flow<IdTable> {
-    let terms = source.execution.terms;
-    if let Some(counted) = source.timed(|| from_statistics(source, grouping)) {
+pub fn group(upstream: Upstream<'_, '_>, grouping: &Grouping) -> Flow<IdTable> {
+    let terms = upstream.execution.terms;
+    if let Some(counted) = upstream.timed(|| from_statistics(upstream, grouping)) {
         return Ok(counted);
     }
     // The parts of a text keep their order, and are as long as any sum of them.
     if grouping.aggregates.iter().any(|aggregate| matches!(aggregate.function, AggregateFunction::GroupConcat { .. })) {
         let mut pile = Pile::default();
         match grouping.repeats() {
-            Repeats::Ignored => pile.push(distinct(source, grouping.inputs(), None)?),
-            _ => source.fill(&mut pile)?,
+            Repeats::Ignored => pile.push(distinct(upstream, grouping.inputs(), None)?),
+            _ => upstream.fill(&mut pile)?,
         }
-        return source.timed(|| finished(terms, grouping, &pile.take(), Stage::Solutions));
+        return upstream.timed(|| finished(terms, grouping, &pile.take(), Stage::Solutions));
     }
-    let mut groups = Groups::new(source, grouping);
-    source.fill(&mut groups)?;
-    source.timed(|| groups.finish())
+    if let parts @ [_, _, ..] = &grouping.by_distinct()[..] {
+        return group_apart(upstream, grouping, parts);
+    }
+    let mut groups = Groups::new(upstream, grouping);
+    upstream.fill(&mut groups)?;
+    upstream.timed(|| groups.finish())
 }
 
 /// The number of different subjects or objects of a lone triple pattern, which the index has at hand.
-fn from_statistics(source: Source<'_, '_>, grouping: &Grouping) -> Option<IdTable> {
+fn from_statistics(upstream: Upstream<'_, '_>, grouping: &Grouping) -> Option<IdTable> {
     let [Aggregate { var, function: AggregateFunction::Count, distinct: Some(counted), .. }] = grouping.aggregates[..]
     else {
         return None;
     };
-    let [step] = source.steps else { return None };
+    let [step] = upstream.steps else { return None };
     let Operator::Scan(scan) = &step.operator else { return None };
     let [Place::Var(subject), predicate, Place::Var(object)] = scan.pattern.places else { return None };
     let direction = match counted {
-        _ if !grouping.keys.is_empty() || !source.input.is_unit() => return None,
+        _ if !grouping.keys.is_empty() || !upstream.input.is_unit() => return None,
         vars if vars == Vars::of(subject) => Direction::Forward,
         vars if vars == Vars::of(object) => Direction::Backward,
         _ => return None,
     };
-    let graph = scan.pattern.graph.as_ref().unwrap_or(source.execution.graph);
+    let graph = scan.pattern.graph.as_ref().unwrap_or(upstream.execution.graph);
     let count = match predicate {
         Place::Term(predicate) => graph.relation(predicate, direction).count_within(&ALL_IDS).keys,
         Place::Var(_) => graph.counted_keys(direction)?,
     };
-    Some(IdTable::unit().with(var, vec![source.execution.terms.integer(count as i64)]))
+    Some(IdTable::unit().with(var, vec![upstream.execution.terms.integer(count as i64)]))
 }
 
-struct Groups<'s, 'n> {
-    source: Source<'s, 'n>,
+pub struct Groups<'s, 'n> {
+    upstream: Upstream<'s, 'n>,
     grouping: &'s Grouping,
     solutions: Pile,
     partial: Pile,
@@ -82,9 +86,9 @@ struct Groups<'s, 'n> {
 }
 
 impl<'s, 'n> Groups<'s, 'n> {
-    fn new(source: Source<'s, 'n>, grouping: &'s Grouping) -> Self {
-        let merge_at = source.execution.environment.spare_cells();
-        Self { source, grouping, solutions: Pile::default(), partial: Pile::default(), sum_at: merge_at, merge_at }
+    pub fn new(upstream: Upstream<'s, 'n>, grouping: &'s Grouping) -> Self {
+        let merge_at = upstream.execution.environment.spare_cells();
+        Self { upstream, grouping, solutions: Pile::default(), partial: Pile::default(), sum_at: merge_at, merge_at }
     }
 
     fn is_repetitive(&self, table: &IdTable) -> bool {
@@ -108,19 +112,24 @@ impl<'s, 'n> Groups<'s, 'n> {
                 self.sum_at = solutions.cells() * 2;
                 self.solutions.push(solutions);
             } else {
-                self.partial.push(summed_up(self.source.execution.terms, self.grouping, &solutions, Stage::Solutions)?);
+                self.partial.push(summed_up(
+                    self.upstream.execution.terms,
+                    self.grouping,
+                    &solutions,
+                    Stage::Solutions,
+                )?);
             }
         }
         if self.partial.cells > self.merge_at {
-            let merged = summed_up(self.source.execution.terms, self.grouping, &self.partial.take(), Stage::Partial)?;
+            let merged = summed_up(self.upstream.execution.terms, self.grouping, &self.partial.take(), Stage::Partial)?;
             self.merge_at = self.merge_at.max(merged.cells() * 3);
             self.partial.push(merged);
         }
         Ok(())
     }
 
-    fn finish(mut self) -> Flow<IdTable> {
-        let terms = self.source.execution.terms;
+    pub fn finish(mut self) -> Flow<IdTable> {
+        let terms = self.upstream.execution.terms;
         if self.partial.rows == 0 {
             return finished(terms, self.grouping, &self.solutions.take(), Stage::Solutions);
         }
@@ -133,13 +142,13 @@ impl<'s, 'n> Groups<'s, 'n> {
 
 impl Holder for Groups<'_, '_> {
     fn empty(&self) -> Self {
-        Self::new(self.source, self.grouping)
+        Self::new(self.upstream, self.grouping)
     }
 
     fn add(&mut self, table: IdTable) -> Flow {
-        self.source.timed(|| {
+        self.upstream.timed(|| {
             if self.is_repetitive(&table) {
-                self.partial.push(summed_up(self.source.execution.terms, self.grouping, &table, Stage::Solutions)?);
+                self.partial.push(summed_up(self.upstream.execution.terms, self.grouping, &table, Stage::Solutions)?);
             } else {
                 self.solutions.push(table);
             }
@@ -150,7 +159,7 @@ impl Holder for Groups<'_, '_> {
     fn absorb(&mut self, later: Self) -> Flow {
         self.solutions.append(later.solutions);
         self.partial.append(later.partial);
-        self.source.timed(|| self.keep_small())
+        self.upstream.timed(|| self.keep_small())
     }
 }
 
@@ -206,6 +215,10 @@ fn so_far(
             aggregate(terms, function, Members { partition, values: &table.column(wanted.var), weights: None })
         }
     })
+}
+
+pub fn of_solutions(terms: &Terms, grouping: &Grouping, table: &IdTable) -> Flow<IdTable> {
+    finished(terms, grouping, table, Stage::Solutions)
 }
 
 fn finished(terms: &Terms, grouping: &Grouping, table: &IdTable, stage: Stage) -> Flow<IdTable> {

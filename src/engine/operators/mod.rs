@@ -10,6 +10,7 @@ pub mod extend;
 pub mod filter;
 pub mod graph;
 pub mod group;
+mod group_apart;
 pub mod join;
 pub mod key;
 mod matches;

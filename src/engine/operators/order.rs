@@ -4,7 +4,7 @@
 
 use super::ranks::ranks;
 use crate::engine::Flow;
-use crate::engine::execution::{BATCH_ROWS, Source};
+use crate::engine::execution::{BATCH_ROWS, Upstream};
 use crate::engine::holder::Condenser;
 use crate::engine::planning::SortKey;
 use crate::engine::stretches::{PARALLEL_ROWS, may_share, positions};
@@ -13,12 +13,13 @@ use crate::engine::terms::Terms;
 use rayon::slice::ParallelSliceMut;
 use std::collections::BinaryHeap;
 
-pub fn order(source: Source<'_, '_>, keys: &[SortKey], limit: Option<usize>) -> Flow<IdTable> {
+pub fn order(upstream: Upstream<'_, '_>, keys: &[SortKey], limit: Option<usize>) -> Flow<IdTable> {
     let limit = limit.unwrap_or(usize::MAX);
-    let sort =
-        |table: IdTable| source.timed(|| table.gather(&first_in_order(source.execution.terms, &table, keys, limit)));
+    let sort = |table: IdTable| {
+        upstream.timed(|| table.gather(&first_in_order(upstream.execution.terms, &table, keys, limit)))
+    };
     let mut rows = Condenser::new(limit.saturating_mul(4).max(BATCH_ROWS), &sort);
-    source.fill(&mut rows)?;
+    upstream.fill(&mut rows)?;
     Ok(rows.finish())
 }
 

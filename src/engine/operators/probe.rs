@@ -5,9 +5,10 @@ use crate::engine::Flow;
 use crate::engine::expression::KeyRange;
 use crate::engine::planning::Place;
 use crate::engine::table::IdTable;
-use crate::index::{ALL_IDS, Direction, GraphView, Relation, TermId, Values};
+use crate::index::{ALL_IDS, BATCH, Direction, GraphView, Relation, TermId, Values};
 
 const EVERY_KEY: &[KeyRange] = &[KeyRange { ids: ALL_IDS, are_alike: false }];
+const LEAST_SIFTED_ROWS: usize = 16;
 
 /// What is known of one place of a pattern.
 #[derive(Clone, Copy)]
@@ -84,9 +85,36 @@ impl<'a> Probe<'a> {
             return relation
                 .batches_of(keys, |start, batch| matches.add_batch(move |at| (start + at) as u32, predicate, batch));
         }
+        if let (Known::Column(keys), Known::Nothing) = (self.key, self.predicate)
+            && rows >= LEAST_SIFTED_ROWS
+        {
+            return self.run_sifted(keys, matches);
+        }
         for row in 0..rows {
             for source in self.sources_of(row) {
                 self.add(row, source, matches)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A key has few of the predicates. Which those are is found for many keys at once, which is far quicker.
+    fn run_sifted(&self, all_keys: &[TermId], matches: &mut Matches<'_>) -> Flow {
+        let mut sources_of_key: Vec<Vec<&ProbedPairs<'_>>> = vec![Vec::new(); BATCH];
+        for (number, keys) in all_keys.chunks(BATCH).enumerate() {
+            let span = keys.iter().copied().min().unwrap_or(0)..=keys.iter().copied().max().unwrap_or(0);
+            for source in self.sources.iter().filter(|source| source.relation.may_have_keys_within(&span)) {
+                source.relation.batches_of(keys, |start, batch| {
+                    for (at, _) in batch.lens.iter().enumerate().filter(|(_, len)| **len > 0) {
+                        sources_of_key[start + at].push(source);
+                    }
+                    Flow::Ok(())
+                })?;
+            }
+            for (at, sources) in sources_of_key.iter_mut().enumerate() {
+                for source in sources.drain(..) {
+                    self.add(number * BATCH + at, source, matches)?;
+                }
             }
         }
         Ok(())

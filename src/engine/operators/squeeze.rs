@@ -6,18 +6,18 @@ use super::aggregate::Partition;
 use super::distinct::first_of_each;
 use crate::engine::Flow;
 use crate::engine::classes::Classes;
-use crate::engine::execution::{Sink, Source};
+use crate::engine::execution::{Sink, Upstream};
 use crate::engine::holder::Pile;
 use crate::engine::table::{IdTable, Repeats};
 
-pub fn squeeze(source: Source<'_, '_>, sink: Sink<'_>) -> Flow {
-    let Source { execution, taker, .. } = source;
-    let squeezed = |table: IdTable| source.timed(|| merged(&table, taker.wanted.repeats));
+pub fn squeeze(upstream: Upstream<'_, '_>, sink: Sink<'_>) -> Flow {
+    let Upstream { execution, taker, .. } = upstream;
+    let squeezed = |table: IdTable| upstream.timed(|| merged(&table, taker.wanted.repeats));
     let most_cells = execution.environment.spare_cells() / 4;
     // Under a LIMIT the first rows must not wait for the last.
     let mut due_at = if execution.pace.is_some() { execution.batch_rows() * 4 } else { most_cells };
     let mut pile = Pile::default();
-    execution.run(source.steps, source.input, &mut |table| {
+    execution.run(upstream.steps, upstream.input, &mut |table| {
         pile.push(table);
         if pile.cells < due_at {
             return Ok(());

@@ -1,6 +1,6 @@
 //! Where a property path leads from one node.
 
-use crate::engine::planning::Route;
+use crate::engine::planning::PathShape;
 use crate::engine::table::Column;
 use crate::index::{Direction, GraphView, Relation, TermId};
 use rustc_hash::FxHashSet;
@@ -14,17 +14,17 @@ pub enum Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn open(route: &Route, graph: &'a GraphView) -> Self {
+    pub fn open(route: &PathShape, graph: &'a GraphView) -> Self {
         let open = |route| Box::new(Self::open(route, graph));
         match route {
-            Route::Link(predicate, direction) => Self::Links(vec![graph.relation(*predicate, *direction)]),
-            Route::Except(excluded, direction) => {
+            PathShape::Link(predicate, direction) => Self::Links(vec![graph.relation(*predicate, *direction)]),
+            PathShape::Except(excluded, direction) => {
                 let allowed = graph.predicates().into_iter().filter(|id| !excluded.contains(id));
                 Self::Links(allowed.map(|id| graph.relation(id, *direction)).collect())
             }
-            Route::Sequence(a, b) => Self::Sequence(open(a), open(b)),
-            Route::Either(a, b) => Self::Either(open(a), open(b)),
-            Route::Repeat { route, may_stay, may_go_on } => {
+            PathShape::Sequence(a, b) => Self::Sequence(open(a), open(b)),
+            PathShape::Either(a, b) => Self::Either(open(a), open(b)),
+            PathShape::Repeat { route, may_stay, may_go_on } => {
                 Self::Repeat { walk: open(route), may_stay: *may_stay, may_go_on: *may_go_on }
             }
         }
@@ -32,7 +32,7 @@ impl<'a> Walk<'a> {
 
     /// One step along any triple, either way. It starts from every node of the graph.
     pub fn anywhere(graph: &'a GraphView) -> Self {
-        let along = |direction| Box::new(Self::open(&Route::Except(Vec::new(), direction), graph));
+        let along = |direction| Box::new(Self::open(&PathShape::Except(Vec::new(), direction), graph));
         Self::Either(along(Direction::Forward), along(Direction::Backward))
     }
 

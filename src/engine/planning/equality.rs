@@ -34,19 +34,23 @@ pub fn join_within(node: &mut Node, keys: [JoinKey; 2]) {
 /// Where one key reads only the `outer` row and the other only the node. Returns that of the outer row.
 pub fn join_with_outer(node: &mut Node, outer: Vars, keys: [JoinKey; 2]) -> Option<JoinKey> {
     let [mut own, mut other] = keys;
-    if !own.expression.vars().is_subset(node.certain) {
+    if other.expression.vars().meets(node.possible) {
         std::mem::swap(&mut own, &mut other);
     }
     let read = own.expression.vars();
-    if !read.is_subset(node.certain) || other.expression.vars().meets(node.possible) {
+    if !node.settles(read, outer) || other.expression.vars().meets(node.possible) {
         return None;
     }
+    let binding = match &node.kind {
+        NodeKind::Join(operands, _) => binders(operands, read)?,
+        _ => vec![0],
+    };
     let whole = node.take();
     let (operands, mut filters) = match whole.kind {
         NodeKind::Join(operands, filters) => (operands, filters),
         kind => (vec![Node { kind, ..whole }], Vec::new()),
     };
-    let side = with_star(&operands, &binders(&operands, read).unwrap_or_default(), outer, &[]);
+    let side = with_star(&operands, &binding, outer, &[]);
     let mut inside = Vec::new();
     let mut outside = Vec::new();
     for (at, operand) in operands.into_iter().enumerate() {

@@ -1,6 +1,6 @@
 //! How many rows to expect, from the index's counts and the usual assumption that they are independent.
 
-use super::node::{PathPattern, Place, Route};
+use super::node::{Formula, PathPattern, PathShape, Place};
 use crate::engine::table::IdTable;
 use crate::engine::variables::{Var, Vars};
 use crate::index::{Direction, GraphView, Statistics};
@@ -112,8 +112,11 @@ impl Profile {
         Self { rows: self.rows.min(rows), ..self }
     }
 
-    pub fn extended(self, var: Var) -> Self {
-        self.with_values(var, f64::MAX)
+    /// With a variable that has no more values than what it is computed from.
+    pub fn extended(self, var: Var, formula: &Formula) -> Self {
+        let is_function = formula.tests.is_empty() && !formula.expression.is_volatile();
+        let values = if is_function { self.grouped(formula.vars).rows } else { f64::MAX };
+        self.with_values(var, values)
     }
 
     pub fn with_values(mut self, var: Var, count: f64) -> Self {
@@ -140,28 +143,28 @@ struct RouteCounts {
 }
 
 impl RouteCounts {
-    fn of(graph: &GraphView, route: &Route, nodes: f64) -> Self {
+    fn of(graph: &GraphView, route: &PathShape, nodes: f64) -> Self {
         let of = |route| Self::of(graph, route, nodes);
         match route {
-            Route::Link(predicate, direction) => {
+            PathShape::Link(predicate, direction) => {
                 let Statistics { triples, subjects, objects } = graph.statistics(*predicate);
                 let (starts, ends) =
                     if *direction == Direction::Forward { (subjects, objects) } else { (objects, subjects) };
                 Self { pairs: triples as f64, starts: starts as f64, ends: ends as f64 }
             }
-            Route::Except(..) => {
+            PathShape::Except(..) => {
                 let triples: usize = graph.predicates().into_iter().map(|id| graph.statistics(id).triples).sum();
                 Self { pairs: triples as f64, starts: nodes, ends: nodes }
             }
-            Route::Sequence(a, b) => {
+            PathShape::Sequence(a, b) => {
                 let (a, b) = (of(a), of(b));
                 Self { pairs: a.pairs * b.pairs / a.ends.max(b.starts).max(1.0), starts: a.starts, ends: b.ends }
             }
-            Route::Either(a, b) => {
+            PathShape::Either(a, b) => {
                 let (a, b) = (of(a), of(b));
                 Self { pairs: a.pairs + b.pairs, starts: a.starts + b.starts, ends: a.ends + b.ends }
             }
-            Route::Repeat { route, may_stay, may_go_on } => {
+            PathShape::Repeat { route, may_stay, may_go_on } => {
                 let once = of(route);
                 let staying = if *may_stay { nodes } else { 0.0 };
                 let growth = if *may_go_on { CLOSURE_GROWTH } else { 1.0 };

@@ -49,7 +49,19 @@ impl PartialPlan {
 
     /// Whether a filter would see the values that it sees at the end, when only these variables are still to be joined.
     pub fn can_apply(&self, filter: &Formula, still_to_join: Vars) -> bool {
-        filter.may_move() && !(filter.vars - self.certain).meets(still_to_join)
+        !filter.expression.is_volatile() && !(filter.vars - self.certain).meets(still_to_join)
+    }
+
+    /// Whether joining these operands in turn ends with far more rows, and never has far fewer.
+    pub fn only_grows(&self, operands: &[Node], positions: &[usize]) -> bool {
+        let mut profile = self.profile.clone();
+        for &at in positions {
+            profile = profile.join(&operands[at].profile);
+            if profile.rows < self.profile.rows / 2.0 {
+                return false;
+            }
+        }
+        profile.rows > self.profile.rows * 2.0
     }
 }
 
@@ -81,7 +93,7 @@ fn greedy_order(mut state: PartialPlan, operands: &[Node], filters: &[Formula], 
         order.positions.push(next);
         state = state.joined(&operands[next]);
         let (still_to_join, waited) = (possible_in(operands, &remaining), waiting.len());
-        waiting.retain(|filter| !state.can_apply(filter, still_to_join));
+        waiting.retain(|filter| !(filter.may_move() && state.can_apply(filter, still_to_join)));
         for _ in waiting.len()..waited {
             state.profile = state.profile.filtered();
         }

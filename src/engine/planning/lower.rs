@@ -2,7 +2,7 @@
 
 use super::estimate::Profile;
 use super::node::{
-    Correlated, Formula, GraphChoice, Node, NodeKind, PathPattern, Place, Route, RowPattern, ScanPattern,
+    Correlated, Formula, GraphChoice, Node, NodeKind, PathPattern, PathShape, Place, RowPattern, ScanPattern,
 };
 use crate::engine::environment::Environment;
 use crate::engine::expression::Expression as Compiled;
@@ -180,20 +180,20 @@ impl<'a> Lowering<'a> {
         Node::join(operands, filters)
     }
 
-    fn route(&self, path: &PropertyPathExpression) -> Route {
+    fn route(&self, path: &PropertyPathExpression) -> PathShape {
         use PropertyPathExpression as P;
         let repeat =
-            |inner, may_stay, may_go_on| Route::Repeat { route: self.route(inner).into(), may_stay, may_go_on };
+            |inner, may_stay, may_go_on| PathShape::Repeat { route: self.route(inner).into(), may_stay, may_go_on };
         match path {
             P::ZeroOrMore(inner) => repeat(inner, true, true),
             P::OneOrMore(inner) => repeat(inner, false, true),
             P::ZeroOrOne(inner) => repeat(inner, true, false),
-            P::NamedNode(iri) => Route::Link(self.terms.intern(iri.clone()), Direction::Forward),
+            P::NamedNode(iri) => PathShape::Link(self.terms.intern(iri.clone()), Direction::Forward),
             P::Reverse(inner) => self.route(inner).reversed(),
-            P::Sequence(a, b) => Route::Sequence(self.route(a).into(), self.route(b).into()),
-            P::Alternative(a, b) => Route::Either(self.route(a).into(), self.route(b).into()),
+            P::Sequence(a, b) => PathShape::Sequence(self.route(a).into(), self.route(b).into()),
+            P::Alternative(a, b) => PathShape::Either(self.route(a).into(), self.route(b).into()),
             P::NegatedPropertySet(iris) => {
-                Route::Except(iris.iter().map(|iri| self.terms.intern(iri.clone())).collect(), Direction::Forward)
+                PathShape::Except(iris.iter().map(|iri| self.terms.intern(iri.clone())).collect(), Direction::Forward)
             }
         }
     }
@@ -233,13 +233,17 @@ impl<'a> Lowering<'a> {
         if !shared.is_subset(left.certain & right.certain) {
             return Ok(left.wrapped(|left| NodeKind::Minus(left, right.into())));
         }
-        let (mark, test) = (self.fresh()?, self.correlated(shared, right, Vec::new())?);
-        // Variables of the right side alone are its own, even if a pattern beside this one has them too.
-        let vars = Correlated::vars(&test);
-        Ok(Node::join(
-            vec![left],
-            vec![Formula { tests: vec![(mark, test)], expression: Compiled::negation(mark), vars }],
-        ))
+        let test = self.correlated(shared, right, Vec::new())?;
+        self.anti_join(left, test)
+    }
+
+    /// The rows that have no match.
+    pub(super) fn anti_join(&mut self, rows: Node, test: Correlated) -> Flow<Node> {
+        let mark = self.fresh()?;
+        // Variables of the test alone are its own, even if a pattern beside this one has them too.
+        let vars = test.vars();
+        let lacks_match = Formula { tests: vec![(mark, test)], expression: Compiled::negation(mark), vars };
+        Ok(Node::join(vec![rows], vec![lacks_match]))
     }
 
     fn lateral(&mut self, left: &GraphPattern, right: &GraphPattern) -> Flow<Node> {
@@ -320,7 +324,7 @@ impl<'a> Lowering<'a> {
         let node = Node {
             certain: if is_certain { inner.certain.with(var) } else { inner.certain },
             possible: inner.possible.with(var),
-            profile: inner.profile.clone().extended(var),
+            profile: inner.profile.clone().extended(var, &formula),
             kind: NodeKind::Extend(inner.into(), var, formula.into()),
         };
         Ok(if self.given.contains_key(&var) { self.leaf(node, Vec::new()) } else { node })

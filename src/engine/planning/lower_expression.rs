@@ -1,11 +1,12 @@
 //! From SPARQL's conditions to ours, with each EXISTS taken out as a pattern of its own.
 
 use super::lower::{Lowering, one_of, union};
-use super::node::{Correlated, Formula, JoinKey, Node};
+use super::node::{Correlated, Formula, JoinKey, Node, NodeKind};
 use super::{equality, rewrite};
 use crate::engine::Flow;
 use crate::engine::environment::Environment;
 use crate::engine::expression::{self, Binding, Expression as Compiled};
+use crate::engine::table::IdTable;
 use crate::engine::variables::{Var, Vars};
 use crate::sparql::algebra::{self, Variables};
 use oxigraph::model::Variable;
@@ -95,15 +96,39 @@ impl Lowering<'_> {
             }
             return Ok(all);
         }
+        let conditions = algebra::conjuncts(condition);
+        let Some((at, cases)) = rewrite::equality_cases(inner, &conditions) else {
+            return self.filter_by_all(inner, &conditions);
+        };
+        let mut branches = Vec::new();
+        for case in &cases {
+            let conditions = [&conditions[..at], &algebra::conjuncts(case), &conditions[at + 1..]].concat();
+            branches.push(self.filter_by_all(inner, &conditions)?);
+        }
+        Ok(branches.into_iter().reduce(union).unwrap_or_else(|| Node::values(IdTable::default())))
+    }
+
+    fn filter_by_all(&mut self, inner: &GraphPattern, conditions: &[&Expression]) -> Flow<Node> {
         let mut inner = Cow::Borrowed(inner);
+        // A value that is given is bound, whatever an OPTIONAL finds.
+        if self.given.is_empty() {
+            for variable in conditions.iter().flat_map(|condition| rewrite::needed_by(condition)) {
+                if let Some(rewritten) = rewrite::with_required(&inner, variable) {
+                    inner = Cow::Owned(rewritten);
+                }
+            }
+        }
         let mut staying = Vec::new();
-        for condition in algebra::conjuncts(condition) {
+        for &condition in conditions {
             match rewrite::past_bind(&inner, condition) {
                 Some(rewritten) => inner = Cow::Owned(rewritten),
                 None => staying.push(condition),
             }
         }
         let mut node = self.pattern(&inner)?;
+        for condition in &staying {
+            node = self.keep_unmatched(node, condition)?;
+        }
         for condition in &staying {
             let filter = self.formula(condition, node.possible)?;
             match filter.expression.as_membership().filter(|(var, _)| node.certain.contains(*var)) {
@@ -117,6 +142,19 @@ impl Lowering<'_> {
         Ok(node)
     }
 
+    /// An OPTIONAL under a condition that it found nothing is an anti join.
+    fn keep_unmatched(&mut self, node: Node, condition: &Expression) -> Flow<Node> {
+        let Expression::Not(negated) = condition else { return Ok(node) };
+        let Expression::Bound(variable) = &**negated else { return Ok(node) };
+        let var = self.variable(variable)?;
+        match node.kind {
+            NodeKind::Optional(left, right) if right.node.certain.contains(var) && !left.possible.contains(var) => {
+                self.anti_join(*left, *right)
+            }
+            kind => Ok(Node { kind, ..node }),
+        }
+    }
+
     fn join_on_equalities(&mut self, node: &mut Node, conditions: &[&Expression]) -> Flow {
         for condition in conditions {
             if let Some(keys) = self.keys_of(condition, node.possible)? {
@@ -128,10 +166,7 @@ impl Lowering<'_> {
 
     /// The two sides of an equality between different variables, as keys under one new variable.
     fn keys_of(&mut self, condition: &Expression, visible: Vars) -> Flow<Option<[JoinKey; 2]>> {
-        let (Expression::Equal(a, b) | Expression::SameTerm(a, b)) = condition else { return Ok(None) };
-        if algebra::used_by(a).is_empty() || algebra::used_by(b).is_empty() {
-            return Ok(None);
-        }
+        let Some([a, b]) = rewrite::equated(condition) else { return Ok(None) };
         let [a, b] = [self.formula(a, visible)?, self.formula(b, visible)?];
         if a.vars.is_empty() || b.vars.is_empty() || a.vars.meets(b.vars) || !a.may_move() || !b.may_move() {
             return Ok(None);
@@ -169,7 +204,7 @@ impl Lowering<'_> {
         let mut shared_sources = Vec::new();
         for condition in conditions.into_iter().flat_map(algebra::conjuncts) {
             let formula = self.formula(condition, visible)?;
-            if formula.vars.is_subset(node.certain) && !formula.expression.is_volatile() {
+            if node.settles(formula.vars, outer) && !formula.expression.is_volatile() {
                 node.filter(formula);
                 own.push(condition);
             } else {

@@ -88,7 +88,7 @@ impl Lowering<'_> {
                 certain = certain.with(var);
             }
             possible = possible.with(var);
-            profile = profile.extended(var);
+            profile = profile.with_values(var, f64::MAX);
             aggregates.push(aggregate);
         }
         Ok(Node { kind: NodeKind::Group(node.into(), Grouping { keys, aggregates }), certain, possible, profile })

@@ -87,7 +87,7 @@ impl Place {
 
 pub struct PathPattern {
     pub subject: Place,
-    pub route: Route,
+    pub route: PathShape,
     pub object: Place,
     pub graph: GraphChoice,
 }
@@ -100,20 +100,20 @@ impl PathPattern {
 
 /// A property path, with reversal pushed down to its predicates.
 #[derive(Clone)]
-pub enum Route {
+pub enum PathShape {
     Link(TermId, Direction),
     /// Any predicate but these.
     Except(Vec<TermId>, Direction),
-    Sequence(Box<Route>, Box<Route>),
-    Either(Box<Route>, Box<Route>),
+    Sequence(Box<PathShape>, Box<PathShape>),
+    Either(Box<PathShape>, Box<PathShape>),
     Repeat {
-        route: Box<Route>,
+        route: Box<PathShape>,
         may_stay: bool,
         may_go_on: bool,
     },
 }
 
-impl Route {
+impl PathShape {
     pub fn reversed(&self) -> Self {
         match self {
             Self::Link(predicate, direction) => Self::Link(*predicate, direction.reversed()),
@@ -174,6 +174,21 @@ impl Grouping {
         distinct.chain(self.keys.iter().copied()).collect()
     }
 
+    /// Groupings with the same keys, each with the aggregates that tell one thing apart. The first has the plain ones too.
+    pub fn by_distinct(&self) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        for aggregate in self.aggregates.iter().filter(|aggregate| aggregate.distinct.is_some()) {
+            match parts.iter_mut().find(|part| part.aggregates[0].distinct == aggregate.distinct) {
+                Some(part) => part.aggregates.push(aggregate.clone()),
+                None => parts.push(Self { keys: self.keys.clone(), aggregates: vec![aggregate.clone()] }),
+            }
+        }
+        if let Some(first) = parts.first_mut() {
+            first.aggregates.extend(self.aggregates.iter().filter(|aggregate| aggregate.distinct.is_none()).cloned());
+        }
+        parts
+    }
+
     pub fn inputs(&self) -> Vars {
         self.telling() | self.aggregates.iter().filter_map(|aggregate| aggregate.input).collect()
     }
@@ -191,6 +206,7 @@ impl Grouping {
     }
 }
 
+#[derive(Clone)]
 pub struct Aggregate {
     pub var: Var,
     pub function: AggregateFunction,
@@ -272,6 +288,11 @@ impl Node {
         }
     }
 
+    /// Whether these variables have their values from it alone, when it is joined with a row that may bind `outer`.
+    pub fn settles(&self, read: Vars, outer: Vars) -> bool {
+        read.is_subset(self.possible) && (read & outer).is_subset(self.certain)
+    }
+
     /// Leaves one row that binds nothing in its place.
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::join(Vec::new(), Vec::new()))
@@ -279,7 +300,12 @@ impl Node {
 
     /// Puts it under a filter, which sinks below OPTIONAL, MINUS and BIND where it can.
     pub fn filter(&mut self, filter: Formula) {
-        match self.part_for(filter.vars).filter(|_| filter.may_move()) {
+        // Within GRAPH, an EXISTS would look at another graph.
+        let may_sink = match self.kind {
+            NodeKind::Optional(..) | NodeKind::Extend(..) => !filter.expression.is_volatile(),
+            _ => filter.may_move(),
+        };
+        match self.part_for(filter.vars).filter(|_| may_sink) {
             Some(part) => {
                 part.filter(filter);
                 self.profile = self.profile.clone().filtered();

@@ -106,7 +106,7 @@ impl<'n> Planner<'n> {
             NodeKind::Extend(inner, var, formula) => {
                 self.add(inner);
                 self.tests(formula);
-                self.state = PartialPlan { profile: self.state.profile.clone().extended(*var), ..after };
+                self.state = PartialPlan { profile: self.state.profile.clone().extended(*var, formula), ..after };
                 return self.push(Operator::Extend(*var, &formula.expression));
             }
             NodeKind::Keyed(inner, keys) => {
@@ -157,10 +157,15 @@ impl<'n> Planner<'n> {
         let order = best_order(&self.state, operands, filters);
         for (done, &at) in order.iter().enumerate() {
             self.add(&operands[at]);
-            let still_to_join = possible_in(operands, &order[done + 1..]);
-            let mut ready: Vec<_> =
-                waiting.extract_if(.., |filter| self.state.can_apply(filter, still_to_join)).collect();
-            ready.sort_by_key(|filter| !filter.expression.is_cheap());
+            let later = &order[done + 1..];
+            let still_to_join = possible_in(operands, later);
+            let is_due = |filter: &Formula| {
+                // An EXISTS costs more than a join, so it waits while a later point has about as few rows.
+                let is_worthwhile = filter.tests.is_empty() || self.state.only_grows(operands, later);
+                is_worthwhile && self.state.can_apply(filter, still_to_join)
+            };
+            let mut ready: Vec<_> = waiting.extract_if(.., |filter| is_due(filter)).collect();
+            ready.sort_by_key(|filter| (filter.tests.len(), !filter.expression.is_cheap()));
             for filter in ready {
                 self.filter(filter);
             }

@@ -49,6 +49,12 @@ fn an_equality_makes_no_product() {
         "SELECT * { ?a :title ?x BIND(LCASE(?x) AS ?k) ?b :title ?y BIND(LCASE(?y) AS ?l) FILTER(?k = ?l) }",
         "SELECT * { ?a :title ?x OPTIONAL { ?b :title ?y FILTER(?x = ?y) } }",
         "SELECT * { ?a :title ?x FILTER NOT EXISTS { ?b :title ?y FILTER(sameTerm(?y, ?x) && ?a != ?b) } }",
+        "SELECT * { ?a :title ?x FILTER NOT EXISTS { ?b :title ?y BIND(LCASE(?y) AS ?l) FILTER(?l = ?x) } }",
+        "SELECT * { ?a :title ?x OPTIONAL { ?b :title ?y BIND(STR(?y) AS ?l) FILTER(?x = ?l) } }",
+        "SELECT * { ?a :in ?s OPTIONAL { ?a :title ?x } ?b :in ?t OPTIONAL { ?b :title ?y } FILTER(?x = ?y) }",
+        "SELECT * { ?a :title ?x . ?b :title ?y FILTER(?x IN (?y)) }",
+        "SELECT * { ?a :title ?x . ?b :title ?y FILTER(?x = ?y || LCASE(?x) = LCASE(?y)) }",
+        "SELECT * { ?a :title ?x FILTER EXISTS { ?b :title ?y FILTER(?a != ?b && (?x = ?y || LCASE(?x) = ?y)) } }",
     ] {
         assert_eq!(most_rows(&plan(query)), 100, "{query}");
     }
@@ -89,6 +95,29 @@ fn not_exists_stops_at_its_first_witness() {
         planner()("SELECT ?w { ?w :in ?s ; :year ?y FILTER NOT EXISTS { ?v :in ?s ; :year ?z FILTER(?z >= ?y) } }");
     // Ten different rows, each with fifty candidates.
     assert!(most_rows(&lines) < 10 * 50 / 2, "{:?}", operators(&lines));
+}
+
+#[test]
+fn an_optional_that_must_find_nothing_is_an_anti_join() {
+    let lines = planner()("SELECT ?w { ?w :year ?y OPTIONAL { ?v :year ?z FILTER(?z > ?y) } FILTER(!BOUND(?v)) }");
+    assert!(operators(&lines).contains(&"anti join") && !operators(&lines).contains(&"left join"));
+}
+
+#[test]
+fn an_exists_comes_before_what_multiplies_the_rows() {
+    let plan = planner();
+    for multiplying in ["?v :in ?s", "OPTIONAL { ?v :in ?s }"] {
+        let lines = plan(&format!(
+            "SELECT * {{ ?w :in ?s ; :year 2 . {multiplying} FILTER EXISTS {{ ?w :title 'Title 7' }} }}"
+        ));
+        assert_eq!(most_rows(&lines), 50, "{:?}", operators(&lines));
+    }
+}
+
+#[test]
+fn a_computed_variable_has_no_more_values_than_its_inputs() {
+    let lines = planner()("SELECT * { ?w :year ?y ; :title ?t BIND(?y + 0 AS ?z) ?v :year ?z ; :title ?t }");
+    assert_eq!(most_rows(&lines), 100, "{:?}", operators(&lines));
 }
 
 #[test]

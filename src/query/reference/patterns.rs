@@ -1,14 +1,16 @@
 //! The patterns that oxigraph matches otherwise than the standard says, in forms that it matches rightly.
 
 use crate::failure::Failure;
-use crate::sparql::algebra;
+use crate::sparql::algebra::{self, Variables};
 use oxigraph::model::{NamedNode, NamedOrBlankNode};
 use oxigraph::store::Store;
-use spargebra::algebra::{GraphPattern, PropertyPathExpression, QueryDataset};
+use spargebra::algebra::{AggregateExpression, GraphPattern, PropertyPathExpression, QueryDataset};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 use std::mem::take;
 
 pub fn mend(pattern: &mut GraphPattern, dataset: Option<&QueryDataset>, store: &Store) -> Result<(), Failure> {
+    hide_neighbours(pattern, &Variables::new());
+    algebra::rewrite(pattern, &mut count_only_variables);
     let merges_graphs = dataset.is_some_and(|dataset| dataset.default.len() > 1);
     if merges_graphs || algebra::contains(pattern, |node| matches!(node, GraphPattern::Path { .. })) {
         algebra::rewrite(pattern, &mut algebra::name_blank_nodes);
@@ -25,6 +27,42 @@ pub fn mend(pattern: &mut GraphPattern, dataset: Option<&QueryDataset>, store: &
         algebra::rewrite(pattern, &mut |node| loop_over_graphs(node, &graphs));
     }
     Ok(())
+}
+
+/// Oxigraph may run a group on the rows of the patterns `beside` it, and an EXISTS in that group then sees their values.
+fn hide_neighbours(node: &mut GraphPattern, beside: &Variables) {
+    let mut tested = Variables::new();
+    for expression in algebra::expressions_mut(node) {
+        tested.extend(algebra::tested_mut(expression).into_iter().flat_map(|pattern| algebra::mentioned(pattern)));
+    }
+    let sees_neighbour = !tested.is_disjoint(beside) && !(&tested & beside).is_subset(&algebra::certain(node));
+    let nothing = Variables::new();
+    let beside = if sees_neighbour { &nothing } else { beside };
+    match node {
+        GraphPattern::Join { left, right } | GraphPattern::LeftJoin { left, right, .. } => {
+            let (beside_left, beside_right) = (beside | &algebra::in_scope(right), beside | &algebra::in_scope(left));
+            hide_neighbours(left, &beside_left);
+            hide_neighbours(right, &beside_right);
+        }
+        // Its right side is meant to see the left one.
+        GraphPattern::Lateral { left, .. } => hide_neighbours(left, beside),
+        GraphPattern::Project { inner, .. } => hide_neighbours(inner, &nothing),
+        _ => algebra::children_mut(node).into_iter().for_each(|child| hide_neighbours(child, beside)),
+    }
+    if sees_neighbour {
+        let variables = algebra::in_scope(node);
+        *node = algebra::project(take(node), variables);
+    }
+}
+
+/// In COUNT(DISTINCT *), oxigraph tells solutions apart by their blank nodes too.
+fn count_only_variables(node: &mut GraphPattern) {
+    if let GraphPattern::Group { inner, aggregates, .. } = node
+        && aggregates.iter().any(|(_, aggregate)| *aggregate == AggregateExpression::CountSolutions { distinct: true })
+    {
+        let variables = algebra::mentioned(inner);
+        **inner = algebra::project(take(inner), variables);
+    }
 }
 
 fn each_once(pattern: GraphPattern) -> GraphPattern {
