@@ -108,26 +108,16 @@ impl<'a> Dictionary<'a> {
             (cursor.id, cursor.next) = (before_block, 0);
         }
         let block = self.block_of(id);
-        let mut passed = [Difference::default(); BLOCK];
-        let passed = &mut passed[..(id - cursor.id) as usize];
         let mut unread = block.get(cursor.next..).unwrap_or_default();
-        for entry in passed.iter_mut() {
-            let Some(read) = Difference::take_from(&mut unread) else {
+        for _ in cursor.id..id {
+            let Some(Difference { shared, rest }) = Difference::take_from(&mut unread) else {
                 cursor.id = 0;
                 return &[];
             };
-            *entry = read;
+            cursor.bytes.truncate(shared);
+            cursor.bytes.extend_from_slice(rest);
         }
         (cursor.id, cursor.next) = (id, block.len() - unread.len());
-        // From the term itself backwards, so that only the bytes that it shares with those before are copied.
-        let mut missing = passed.last().map_or(0, |term| term.shared + term.rest.len());
-        cursor.bytes.resize(missing, 0);
-        for entry in passed.iter().rev() {
-            if entry.shared < missing {
-                cursor.bytes[entry.shared..missing].copy_from_slice(&entry.rest[..missing - entry.shared]);
-                missing = entry.shared;
-            }
-        }
         &cursor.bytes
     }
 

@@ -1,6 +1,7 @@
 //! One graph of the index, or the merge of several, as a query's FROM asks for.
 
-use super::patch::{Changes, Pair};
+use super::changes::Changes;
+use super::patch::Pair;
 use super::{ALL_IDS, DEFAULT_GRAPH, Direction, Index, Property, Relation, Statistics, TermId};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};

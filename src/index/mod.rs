@@ -7,6 +7,7 @@
 mod adjacency;
 mod batch;
 mod builder;
+mod changes;
 mod dictionary;
 mod editor;
 mod file;

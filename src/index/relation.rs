@@ -2,8 +2,8 @@
 
 use super::adjacency::{Adjacency, PairCount};
 use super::batch::{BATCH, Batch, CopiedBatch, Places};
+use super::changes::Changes;
 use super::packed::Packed;
-use super::patch::Changes;
 use super::{ALL_IDS, TermId};
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
