@@ -41,7 +41,7 @@ pub fn write(
                 let solution = solution?;
                 // The serializer quotes a comma only in a literal, and CSV does not tell an IRI from one.
                 let cells = solution.iter().map(|(variable, value)| match value {
-                    Term::NamedNode(iri) if format == QueryResultsFormat::Csv => {
+                    Term::NamedNode(iri) if format == QueryResultsFormat::Csv && iri.as_str().contains(',') => {
                         (variable, LiteralRef::new_simple_literal(iri.as_str()).into())
                     }
                     other => (variable, other.as_ref()),
