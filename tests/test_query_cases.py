@@ -4,7 +4,6 @@ Expected values come from SPARQL 1.1 and XPath, or from the manual where offprin
 """
 
 import html
-import operator
 import random
 import re
 from collections import Counter
@@ -14,6 +13,7 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 import pytest
 from support.invented import DOI, MINTED, crossref, dblp_hit
+from support.judge_values import COMPARISONS
 from support.program import plain_rows
 from support.small_library import ALPHA, ANN, ISSN, NORTH, RECORDS
 
@@ -476,16 +476,6 @@ def first_day(text):
 def test_dates_months_and_years_sort_together(server):
     ascending = "2009-12-31 2010 2010-01-02 2010-06 2010-06-02 2017-12 2018 2024-03 2024-03-02 2025"
     assert_ordered(server, [partial_date(text) for text in ascending.split()])
-
-
-COMPARISONS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 @pytest.mark.parametrize("sign", COMPARISONS)

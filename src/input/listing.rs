@@ -6,12 +6,17 @@ use super::{FileSink, Item, sniff, text, workbook};
 use crate::model::{Scheme, Thing};
 use crate::source;
 use encoding_rs::Encoding;
+use regex::Regex;
 use std::io::{self, Cursor, Read};
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 
 const MOST_BYTES: u64 = 256 << 20;
 const LINES_SAMPLED: usize = 200;
 const DELIMITERS: [u8; 4] = *b"|,;\t";
+
+/// Fixed-width exports fill a cell up with NULs. A binary file has them elsewhere too.
+static PADDING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\x00+([|,;\t"\n]|$)"#).expect("a valid pattern"));
 
 /// With `columns`, only the columns of those names are read.
 pub fn read_identifiers(
@@ -36,6 +41,7 @@ pub fn read_identifiers(
     text::decode(&bytes[..], encoding).read_to_end(&mut decoded)?;
     // Identifiers are ASCII, whatever the titles beside them are in.
     let text = String::from_utf8_lossy(&decoded).replace("\r\n", "\n").replace('\r', "\n");
+    let text = PADDING.replace_all(&text, "$1");
     match sniff::content(&decoded[..decoded.len().min(1 << 16)], "") {
         sniff::Content::Unknown(cause) if text.contains('\0') => return Err(io::Error::other(cause)),
         sniff::Content::Json if let Some(dois) = dois_of_objects(&text) => {
@@ -262,6 +268,7 @@ mod tests {
             ("10.5555/a  # not 10.5555/c\n10.5555/b#1\n", "a b#1"),
             ("Title,DOI\nA,10.5555/a\n# C,10.5555/c\n#2,10.5555/b\n", "a b"),
             ("[{\"doi\": \"10.5555/a\"}, {\"doi\": \"10.5555/b\", \"note\": 1}]", "a b"),
+            ("Title,DOI\nA\0,10.5555/a\0\0\n\"B\0\",10.5555/b\0", "a b"),
             ("Journal,ISSN\nA,19326203\n", "1932-6203"),
             ("Title,DOI\n\"Unclosed,10.5555/a\nB,10.5555/b\n", "a b"),
             ("@article{a, doi = {10.5555/a}, note = {see 10.5555/x}}\n@book{b, title = {B}}", "a"),
@@ -276,6 +283,12 @@ mod tests {
         assert_eq!(read("PMC1234567\nPMC7654321\n10.5555/a\n", &[]).notes, ["list: no identifier in line 1, 2"]);
         let list = read("0000-0002-1825-0097 0000-0002-1825-0098\n", &[]);
         assert_eq!((list.ids.len(), list.rejects.len()), (1, 1));
+    }
+
+    #[test]
+    fn a_binary_file_is_refused_though_it_holds_a_doi() {
+        let error = read_identifiers("list", &b"SQLite format 3\0\x10\0\n10.5555/a\n"[..], None, &[]).err();
+        assert!(error.is_some());
     }
 
     #[test]
