@@ -108,6 +108,8 @@ def test_a_query_is_cancelled(edit):
 def test_an_example_is_shared_by_a_link_that_runs_nothing(edit):
     with edit("ASK {}") as page:
         page.get_by_role("link", name="Works per year").click()
+        # Until its script has loaded, the page shares by sending the form.
+        page.wait_for_load_state()
         text = page.locator("[name=query]").input_value()
         assert "GROUP BY ?year" in text
         page.get_by_role("button", name="Link to share").click()
