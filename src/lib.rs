@@ -45,6 +45,7 @@ mod source;
 mod index;
 mod ingest;
 mod input;
+mod spill;
 mod store;
 
 mod engine;

@@ -2,7 +2,8 @@
 
 use crate::vocab::xsd;
 use oxigraph::model::{
-    BaseDirection, BlankNode, GraphNameRef, Literal, NamedNode, NamedOrBlankNode, Quad, Term, TermRef, Triple,
+    BaseDirection, BlankNode, GraphNameRef, Literal, NamedNode, NamedOrBlankNode, NamedOrBlankNodeRef, Quad, Term,
+    TermRef, Triple,
 };
 use spareval::ExpressionTerm;
 
@@ -19,12 +20,17 @@ pub fn canonical_quad(quad: Quad) -> Quad {
 }
 
 /// `None` for the default graph.
-pub fn graph_name(name: GraphNameRef<'_>) -> Option<TermRef<'_>> {
+pub fn named_graph(name: GraphNameRef<'_>) -> Option<NamedOrBlankNodeRef<'_>> {
     match name {
         GraphNameRef::NamedNode(iri) => Some(iri.into()),
         GraphNameRef::BlankNode(node) => Some(node.into()),
         GraphNameRef::DefaultGraph => None,
     }
+}
+
+/// The same, as a term.
+pub fn graph_name(name: GraphNameRef<'_>) -> Option<TermRef<'_>> {
+    named_graph(name).map(Into::into)
 }
 
 // The first byte of an encoded term. The first three sort as SPARQL's ORDER BY does.

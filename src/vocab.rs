@@ -137,6 +137,11 @@ pub fn expand(name: &str) -> Option<String> {
         .then(|| [namespace, local].concat())
 }
 
+/// Whether an IRI is in one of the vocabularies that the graph is derived in.
+pub fn is_ours(iri: &str) -> bool {
+    PREFIXES.into_iter().any(|(_, namespace)| iri.starts_with(namespace))
+}
+
 /// The reverse of [`expand`].
 pub fn abbreviate(iri: &str) -> Option<String> {
     PREFIXES.into_iter().find_map(|(prefix, namespace)| Some(format!("{prefix}:{}", iri.strip_prefix(namespace)?)))

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const GROUPS: [&[&str]; 6] = [
     &["vocab", "term"],
     PURE,
-    &["input", "index", "store", "ingest"],
+    &["input", "spill", "index", "store", "ingest"],
     &["sparql", "failure", "engine", "remote", "query"],
     &["export", "fetch", "site", "worker"],
     &["cli", "server", "api", "distributed", "lib", "main"],

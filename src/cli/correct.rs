@@ -37,7 +37,7 @@ pub fn warn_of_unmatched(
     generation: &Generation,
     rows: &[(u64, Correction)],
 ) -> Result<(), StoreError> {
-    for (line, absence) in ingest::unmatched(view, &*generation.sound_index()?, rows)? {
+    for (line, absence) in generation.read_index(|index| ingest::unmatched(view, index, rows))?? {
         say(format_args!("warning: line {line}: {absence}; the row is kept, and applies once that changes"));
     }
     Ok(())

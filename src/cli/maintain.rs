@@ -3,7 +3,7 @@
 use super::arguments::RemoteArguments;
 use super::console::{Outcome, counted, done, say};
 use super::progress::Progress;
-use crate::ingest::{self, Discard, Observer, Phase, Shape};
+use crate::ingest::{self, Discard, Discrepancy, IndexHealth, Observer, Phase, Shape, Verdict};
 use crate::query::{self, Options};
 use crate::store::{Folder, Manifest};
 use anyhow::{anyhow, bail};
@@ -33,28 +33,51 @@ pub fn rebuild(store: &Path, shape: Shape, discard: Discard) -> Outcome {
 
 pub fn backup(store: &Path, target: &Path) -> Outcome {
     Folder::open(store)?.backup(target, &|| Progress::new().phase(Phase::Waiting, None))?;
-    say(format_args!("Copied the store to {0}. Use it with --store {0}, or move it into place.", target.display()));
+    say(format_args!(
+        "Copied the store to {0}, where every checksum holds. Use it with --store {0}, or move it into place.",
+        target.display()
+    ));
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn verify(store: &Path) -> Outcome {
     let verdict = ingest::verify(&Folder::open(store)?, &Progress::new())?;
-    if verdict.is_sound() {
-        say(format_args!(
-            "The graph's {} are exactly what the records and edits give.",
-            counted(verdict.expected, "triple")
-        ));
-        return Ok(ExitCode::SUCCESS);
+    match verdict {
+        Verdict::Sound { triples, index } => {
+            match index {
+                IndexHealth::Sound => {}
+                IndexHealth::Mended => say("The read index was missing or damaged, and has been built again."),
+                IndexHealth::Damaged => bail!(
+                    "the read index is damaged, and cannot be written here; the rest is sound, and `offprint backup` makes a whole copy"
+                ),
+            }
+            say(format_args!(
+                "Every checksum holds, and the graph's {} are exactly what the records and edits give.",
+                counted(triples, "triple")
+            ));
+        }
+        Verdict::Uncompared => say(
+            "Every checksum holds. The graph is an older release's, and is compared with the records only where it can be upgraded.",
+        ),
+        Verdict::Wrong(discrepancy) => return Err(explain(discrepancy)),
     }
-    for (is_missing, triple) in &verdict.examples {
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain(Discrepancy { missing, surplus, examples, damage }: Discrepancy) -> anyhow::Error {
+    for (is_missing, triple) in &examples {
         say(format_args!("{}: {triple}", if *is_missing { "missing" } else { "surplus" }));
     }
-    let index = if verdict.index_agrees { "" } else { ", and the read index disagrees with it" };
-    bail!(
-        "the graph lacks {} and has {} too many{index}; `offprint rebuild` mends it",
-        counted(verdict.missing, "triple"),
-        verdict.surplus
-    )
+    match damage {
+        Some(damage) => damage.into(),
+        None if examples.is_empty() => {
+            anyhow!("the store is damaged (its graph and its read index disagree); `offprint rebuild` mends it")
+        }
+        None => anyhow!(
+            "the graph lacks {} and has {surplus} too many; `offprint rebuild` mends it",
+            counted(missing, "triple")
+        ),
+    }
 }
 
 pub fn enrich(store: &Path, remote: RemoteArguments, again: bool, report: Option<&Path>) -> Outcome {

@@ -5,10 +5,11 @@ use super::console::{Outcome, say, terminal_width};
 use super::progress::Progress;
 use crate::export::Wish;
 use crate::failure::Cause;
+use crate::ingest::{Observer, Phase};
 use crate::query::saved::Catalogue;
 use crate::query::{Dataset, Notes, Options};
 use crate::store::Folder;
-use crate::worker::{Csv, Job, Limits, Pool, Setup, Text};
+use crate::worker::{Csv, Job, Limits, Pool, Setup, Text, Written};
 use crate::{ingest, input};
 use anyhow::Context;
 use regex::Regex;
@@ -17,6 +18,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
+
+const ONE_WORKER: Limits = Limits { workers: 1, queue: 0 };
 
 /// The limits that apply where the flags name none.
 pub fn setup(store: &Path, engine: &EngineArguments, timeout: Duration, megabytes: u64) -> Setup {
@@ -100,15 +103,34 @@ pub fn query(store: &Path, arguments: QueryArguments) -> Outcome {
 pub fn update(store: &Path, argument: &str, engine: EngineArguments) -> Outcome {
     let (text, base) = read_file(argument)?.unwrap_or_else(|| (argument.into(), None));
     ingest::ensure_store(&Folder::open_or_create(store)?, &Progress::new())?;
-    run(own_setup(store, &engine), &Job::Update { text, using: Dataset::default(), base }, &mut io::stderr())?;
+    let job = Job::Update { text, using: Dataset::default(), base };
+    let pool = Pool::new(own_setup(store, &engine), ONE_WORKER)?;
+    let Written { outcome, notes } = runtime()?.block_on(async move {
+        let written = pool.write(job.into(), || Progress::new().phase(Phase::Waiting, None)).await;
+        pool.retire(Duration::ZERO);
+        written
+    });
+    say_notes(&notes);
+    io::stderr().write_all(&outcome?.1)?;
     Ok(ExitCode::SUCCESS)
 }
 
+fn runtime() -> anyhow::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start a worker")
+}
+
+fn say_notes(notes: &Notes) {
+    for lines in notes.explanation.iter().flatten() {
+        say(lines.trim_end());
+    }
+    for warning in &notes.warnings {
+        say(format_args!("warning: {warning}"));
+    }
+}
+
 fn run(setup: Setup, job: &Job, out: &mut impl Write) -> anyhow::Result<Notes> {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start a worker")?;
-    runtime.block_on(async {
-        let mut answer = Pool::new(setup, Limits { workers: 1, queue: 0 })?.start(job).await?;
+    runtime()?.block_on(async {
+        let mut answer = Pool::new(setup, ONE_WORKER)?.start(job).await?;
         let transfer = async {
             let (head, mut last) = (answer.head().await?, b'\n');
             while let Some(chunk) = answer.chunk().await? {
@@ -126,8 +148,7 @@ fn run(setup: Setup, job: &Job, out: &mut impl Write) -> anyhow::Result<Notes> {
             anyhow::Ok(())
         };
         let outcome = transfer.await;
-        answer.notes.explanation.iter().flatten().for_each(|lines| say(lines.trim_end()));
-        answer.notes.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        say_notes(&answer.notes);
         outcome.map(|()| answer.notes)
     })
 }

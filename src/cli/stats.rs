@@ -45,7 +45,7 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
         ("institutions", "op:Institution"),
     ];
     let (entities, fields) = (counts(&classes, "a")?, counts(&FIELDS, "prov:wasDerivedFrom ?record ;")?);
-    let named_graphs = snapshot.generation.graph()?.named_graphs().count();
+    let named_graphs = snapshot.manifest.named_graphs;
     let mut out = io::stdout().lock();
     if as_json {
         let object = |counts: &[(&str, u64)]| {

@@ -1,7 +1,7 @@
 //! Generated queries on generated graphs give the same answers here as in oxigraph.
 
 use super::{Allowance, Environment, Halt, evaluate};
-use crate::ingest::{self, Editing, LoadOptions, Silent};
+use crate::ingest::{self, LoadOptions, SharedCommit, Silent};
 use crate::query::{self, Data, Dataset, Evaluator, Options, collect, parse_query};
 use crate::sparql::replay::{Replays, Rows};
 use crate::store::{Folder, Generation, Reader};
@@ -266,9 +266,9 @@ fn store(turtle: &str) -> (tempfile::TempDir, Folder) {
 }
 
 fn update(folder: &Folder, text: &str) {
-    let (mut editing, text) = (Editing::begin(folder, &Silent).unwrap(), format!("{PREFIX}{text}"));
-    query::update(&mut editing, &text, None, &Dataset::default(), &Options::default(), None).unwrap();
-    editing.commit().unwrap();
+    let (mut commit, text) = (SharedCommit::begin(folder, &Silent).unwrap(), format!("{PREFIX}{text}"));
+    commit.add(|editing| query::update(editing, &text, None, &Dataset::default(), &Options::default(), None)).unwrap();
+    commit.commit().unwrap();
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use super::Aliases;
 use crate::model::text::fold;
 use crate::model::{Id, Work};
+use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 /// Stores hold these by position: add new ones at the end.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,6 +35,8 @@ pub struct Corrections {
     different: BTreeSet<(Id, Id)>,
     authors: BTreeMap<Id, BTreeMap<u32, Id>>,
     affiliations: Vec<(String, Id)>,
+    /// Finds all their texts in one pass.
+    searcher: OnceLock<AhoCorasick>,
 }
 
 impl FromIterator<Correction> for Corrections {
@@ -75,9 +79,20 @@ impl Corrections {
     }
 
     /// The institutions for an affiliation's text.
-    pub fn institutions(&self, affiliation: &str) -> impl Iterator<Item = &Id> {
-        let words = if self.affiliations.is_empty() { String::new() } else { padded(affiliation) };
-        self.affiliations.iter().filter(move |(text, _)| words.contains(text)).map(|(_, institution)| institution)
+    pub fn institutions(&self, affiliation: &str) -> Vec<&Id> {
+        self.rows_within(affiliation).into_iter().map(|row| &self.affiliations[row].1).collect()
+    }
+
+    /// The `affiliation` rows that catch this text, by their positions among such rows.
+    pub fn rows_within(&self, affiliation: &str) -> BTreeSet<usize> {
+        if self.affiliations.is_empty() {
+            return BTreeSet::new();
+        }
+        let searcher = self.searcher.get_or_init(|| {
+            let texts = self.affiliations.iter().map(|(text, _)| text);
+            AhoCorasick::new(texts).expect("the texts are far below the limit of 2 GB")
+        });
+        searcher.find_overlapping_iter(&padded(affiliation)).map(|found| found.pattern().as_usize()).collect()
     }
 
     /// The identifiers whose aliases [`Corrections::settle`] needs.

@@ -22,7 +22,7 @@ impl<'r> Batch<'r> {
 }
 
 /// Room for a batch of a base's keys.
-pub(super) struct Places {
+pub struct Places {
     pub starts: [u32; BATCH],
     pub lens: [u32; BATCH],
 }

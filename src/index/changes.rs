@@ -1,6 +1,6 @@
 //! A patch's pairs of one predicate in one direction, arranged for probing.
 
-use super::patch::Pair;
+use super::layer::{ChangedPairs, Pair};
 use super::{Direction, TermId, Values};
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
@@ -18,8 +18,8 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn new((added, removed): &(Vec<Pair>, Vec<Pair>), direction: Direction) -> Self {
-        let (added, removed) = (by_key(added, direction), by_key(removed, direction));
+    pub fn new(pairs: &ChangedPairs, direction: Direction) -> Self {
+        let (added, removed) = (by_key(&pairs.added, direction), by_key(&pairs.removed, direction));
         let keys = SortedKeys::new(added.iter().chain(&removed).map(|(key, _)| *key).collect());
         let mut filter = Box::new([0; FILTER_WORDS]);
         for &key in &keys.ids {
@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_changed_key_has_its_stored_values_with_the_added_and_without_the_removed() {
-        let pairs = (vec![(1, 30), (2, 10), (1, 10)], vec![(1, 20), (3, 40)]);
+        let pairs = ChangedPairs { added: vec![(1, 10), (1, 30), (2, 10)], removed: vec![(1, 20), (3, 40)] };
         let forward = Changes::new(&pairs, Direction::Forward);
         assert_eq!(forward.apply(1, Values::Listed(&[20, 25])), Some(&[10, 25, 30][..]));
         assert_eq!(forward.apply(3, Values::Listed(&[40])), Some(&[][..]));

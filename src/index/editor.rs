@@ -1,149 +1,192 @@
-//! Carries an index into the next generation: as a larger patch or, once that is large, as a new base.
+//! The changes that a write makes to an index. They are kept in the editor's own numbers, so that they outlast an index
+//! that turns out to be damaged.
 
-use super::file::Base;
-use super::id::inline;
-use super::patch::{Contents, Pair, Patch};
-use super::{
-    ALL_IDS, BASE_FILE, Builder, Cursor, DEFAULT_GRAPH, Direction, Index, PATCH_FILE, Property, Relation, TermId,
-    damaged, is_inline,
-};
+use super::layer::Contents;
+use super::term_set::TermSet;
+use super::{Cursor, DEFAULT_GRAPH, Direction, Index, Property, TermId, UNBOUND, limits};
 use crate::term;
-use oxigraph::model::{QuadRef, TermRef};
+use oxigraph::model::{GraphNameRef, QuadRef, TermRef};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A term as one editor knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle(u32);
+
+impl Handle {
+    pub const DEFAULT_GRAPH: Self = Self(0);
+}
+
+/// A subject's predicate in one graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot {
+    pub graph: Handle,
+    pub subject: Handle,
+    pub predicate: Handle,
+}
+
+/// A quad: a slot and its object.
+pub type Filling = (Slot, Handle);
+
+/// Whether each quad is added or removed. The index has it the other way.
+pub type Flips = BTreeMap<Filling, bool>;
 
 pub struct Editor {
-    index: Index,
-    source: PathBuf,
-    /// The terms that this write adds.
-    new_terms: Vec<Box<[u8]>>,
-    known: FxHashMap<Box<[u8]>, TermId>,
-    /// The pairs that are added to the base, and those that are taken from it.
-    properties: BTreeMap<Property, (BTreeSet<Pair>, BTreeSet<Pair>)>,
+    index: Arc<Index>,
+    terms: TermSet,
+    /// For each handle. Unbound where the index lacks the term.
+    ids: Vec<TermId>,
+    scratch: Vec<u8>,
+    cursor: Cursor,
+    pub flips: Flips,
 }
 
 impl Editor {
-    pub fn open(folder: &Path, generation: u64) -> io::Result<Self> {
-        let index = Index::open(folder, generation)?;
-        let mut properties = BTreeMap::new();
-        for (&property, (added, removed)) in &index.patch.contents.properties {
-            properties.insert(property, (added.iter().copied().collect(), removed.iter().copied().collect()));
-        }
-        Ok(Self { index, source: folder.into(), new_terms: Vec::new(), known: FxHashMap::default(), properties })
+    pub fn new(index: Arc<Index>) -> Self {
+        let mut terms = TermSet::default();
+        terms.position(&[]);
+        let ids = vec![DEFAULT_GRAPH];
+        Self { index, terms, ids, scratch: Vec::new(), cursor: Cursor::default(), flips: Flips::new() }
     }
 
-    fn id(&mut self, term: TermRef<'_>) -> TermId {
-        inline(term).unwrap_or_else(|| {
-            *self.known.entry(term::encode(term).into()).or_insert_with_key(|bytes| {
-                self.index.id_of_bytes(bytes).unwrap_or_else(|| {
-                    self.new_terms.push(bytes.clone());
-                    self.index.end() + self.new_terms.len() as TermId - 1
+    /// Without the changes.
+    pub fn index(&self) -> &Arc<Index> {
+        &self.index
+    }
+
+    /// Goes on with another index of the same quads.
+    pub fn rebase(&mut self, index: Arc<Index>) {
+        self.index = index;
+        self.cursor = Cursor::default();
+        for position in 1..self.ids.len() {
+            let term = term::decode(self.terms.get(position as u32));
+            self.ids[position] = term.and_then(|term| self.index.id(term.as_ref())).unwrap_or(UNBOUND);
+        }
+    }
+
+    pub fn bytes(&self, handle: Handle) -> &[u8] {
+        self.terms.get(handle.0)
+    }
+
+    /// The term is canonical.
+    pub fn handle(&mut self, term: TermRef<'_>) -> Handle {
+        self.scratch.clear();
+        term::encode_into(term, &mut self.scratch);
+        let position = self.terms.position(&self.scratch);
+        if position as usize == self.ids.len() {
+            self.ids.push(self.index.id(term).unwrap_or(UNBOUND));
+        }
+        Handle(position)
+    }
+
+    fn handle_of_id(&mut self, id: TermId) -> Handle {
+        let position = self.terms.position(&self.index.encoded(id, &mut self.cursor));
+        if position as usize == self.ids.len() {
+            self.ids.push(id);
+        }
+        Handle(position)
+    }
+
+    pub fn graph(&mut self, name: GraphNameRef<'_>) -> Handle {
+        term::graph_name(name).map_or(Handle::DEFAULT_GRAPH, |name| self.handle(name))
+    }
+
+    pub fn filling(&mut self, quad: QuadRef<'_>) -> Filling {
+        let slot = Slot {
+            graph: self.graph(quad.graph_name),
+            subject: self.handle(quad.subject.into()),
+            predicate: self.handle(quad.predicate.into()),
+        };
+        (slot, self.handle(quad.object))
+    }
+
+    fn id(&self, handle: Handle) -> Option<TermId> {
+        Some(self.ids[handle.0 as usize]).filter(|&id| id != UNBOUND || handle == Handle::DEFAULT_GRAPH)
+    }
+
+    /// The slot's property and subject, if the index has its terms.
+    fn place(&self, slot: Slot) -> Option<(Property, TermId)> {
+        Some((Property { graph: self.id(slot.graph)?, predicate: self.id(slot.predicate)? }, self.id(slot.subject)?))
+    }
+
+    pub fn holds(&self, filling @ (slot, object): Filling) -> bool {
+        if let Some(&is_added) = self.flips.get(&filling) {
+            return is_added;
+        }
+        let Some(((property, subject), object)) = self.place(slot).zip(self.id(object)) else { return false };
+        self.index.has_pair(property, subject, object)
+    }
+
+    /// Adds a quad that it does not hold, or removes one that it does.
+    pub fn flip(&mut self, filling: Filling, is_added: bool) {
+        if self.flips.remove(&filling).is_none() {
+            self.flips.insert(filling, is_added);
+        }
+    }
+
+    /// A slot's objects in the index, before any change.
+    pub fn stored_objects(&mut self, slot: Slot) -> BTreeSet<Handle> {
+        let Some((property, subject)) = self.place(slot) else { return BTreeSet::new() };
+        self.index.objects(property, subject).into_iter().map(|id| self.handle_of_id(id)).collect()
+    }
+
+    /// All that a graph holds now.
+    pub fn quads_of(&mut self, graph: Handle) -> Vec<Filling> {
+        let added = self.flips.iter().filter(|((slot, _), is_added)| **is_added && slot.graph == graph);
+        let mut quads: Vec<_> = added.map(|(filling, _)| *filling).collect();
+        let Some(graph_id) = self.id(graph) else { return quads };
+        let index = self.index.clone();
+        let mut handles = FxHashMap::default();
+        for predicate_id in index.predicates(graph_id) {
+            let predicate = self.handle_of_id(predicate_id);
+            let relation = index.relation(Property { graph: graph_id, predicate: predicate_id }, Direction::Forward);
+            relation.for_each(|subject, objects| {
+                let mut handle = |id| *handles.entry(id).or_insert_with(|| self.handle_of_id(id));
+                let slot = Slot { graph, subject: handle(subject), predicate };
+                quads.extend(objects.iter().map(|object| (slot, handle(object))));
+            });
+        }
+        quads.retain(|filling| self.flips.get(filling) != Some(&false));
+        quads
+    }
+
+    /// The changes, as a layer on top of the index.
+    pub fn contents(&self) -> io::Result<Contents> {
+        let mut contents = Contents::default();
+        let mut new_ids = FxHashMap::default();
+        let mut id = |handle: Handle| {
+            self.id(handle).unwrap_or_else(|| {
+                *new_ids.entry(handle).or_insert_with(|| {
+                    contents.terms.push(self.bytes(handle).into());
+                    self.index.end() + contents.terms.len() as TermId - 1
                 })
             })
-        })
+        };
+        for (&(slot, object), &is_added) in &self.flips {
+            let property = Property { graph: id(slot.graph), predicate: id(slot.predicate) };
+            let pairs = contents.properties.entry(property).or_default();
+            let list = if is_added { &mut pairs.added } else { &mut pairs.removed };
+            list.push((id(slot.subject), id(object)));
+        }
+        limits::last_id(self.index.end() as usize - 1 + contents.terms.len())?;
+        for pairs in contents.properties.values_mut() {
+            pairs.added.sort_unstable();
+            pairs.removed.sort_unstable();
+        }
+        Ok(contents)
     }
+}
 
-    /// Makes a canonical quad present or absent, whichever it was before.
-    pub fn set(&mut self, quad: QuadRef<'_>, present: bool) {
-        let graph = term::graph_name(quad.graph_name).map_or(DEFAULT_GRAPH, |name| self.id(name));
-        let [subject, predicate, object] =
-            [quad.subject.into(), quad.predicate.into(), quad.object].map(|term| self.id(term));
-        let property = Property { graph, predicate };
-        let stored = Relation::new(self.index.base.adjacency(property, Direction::Forward), None);
-        let in_base = stored.values(subject).contains(object);
-        let (added, removed) = self.properties.entry(property).or_default();
-        let set = if in_base { removed } else { added };
-        if present == in_base {
-            set.remove(&(subject, object));
+/// The objects of a slot after these changes.
+pub fn flipped(mut objects: BTreeSet<Handle>, slot: Slot, flips: &Flips) -> BTreeSet<Handle> {
+    for (&(_, object), &is_added) in flips.range((slot, Handle(0))..=(slot, Handle(u32::MAX))) {
+        if is_added {
+            objects.insert(object);
         } else {
-            set.insert((subject, object));
+            objects.remove(&object);
         }
     }
-
-    fn contents(&self, generation: u64) -> Contents {
-        let terms = [self.index.patch.terms(), &self.new_terms].concat();
-        let mut contents = Contents { generation, base: self.index.base.checksum, terms, ..Contents::default() };
-        for (&property, (added, removed)) in &self.properties {
-            if !added.is_empty() || !removed.is_empty() {
-                contents
-                    .properties
-                    .insert(property, (added.iter().copied().collect(), removed.iter().copied().collect()));
-            }
-        }
-        contents
-    }
-
-    /// The index with the changes so far, for the WHERE of an update.
-    pub fn preview(&self) -> io::Result<Index> {
-        self.index.check()?;
-        let base = Base::open(&self.source.join(BASE_FILE))?;
-        // A reader may have rebuilt the index meanwhile.
-        if base.checksum != self.index.base.checksum {
-            return Err(damaged());
-        }
-        Ok(Index { base, patch: Patch::new(self.contents(0)) })
-    }
-
-    pub fn finish(self, folder: &Path, generation: u64) -> io::Result<()> {
-        self.index.check()?;
-        let contents = self.contents(generation);
-        let pairs: usize = contents.properties.values().map(|(added, removed)| added.len() + removed.len()).sum();
-        let base = self.source.join(BASE_FILE);
-        let link = folder.join(BASE_FILE);
-        fs::hard_link(&base, &link).or_else(|_| fs::copy(&base, &link).map(drop))?;
-        contents.write(&folder.join(PATCH_FILE))?;
-        // Every write rewrites the patch and every reader parses it, so it stays small.
-        let stored: usize = self.index.base.directory.properties.iter().map(|entry| entry.forward.values.len).sum();
-        if contents.terms.len() + pairs > (stored / 20).clamp(50_000, 1_000_000) {
-            compact(&Index::open(folder, generation)?, folder, generation)?;
-        }
-        Ok(())
-    }
-}
-
-/// Builds a new base from an old one and its patch.
-fn compact(index: &Index, folder: &Path, generation: u64) -> io::Result<()> {
-    index.check_whole()?;
-    let numbers = vec![None; index.end() as usize];
-    let mut copier = Copier { index, builder: Builder::new(folder)?, cursor: Cursor::default(), numbers };
-    for property in index.properties() {
-        index.relation(property, Direction::Forward).batches_within(ALL_IDS, |batch| {
-            for (at, &subject) in batch.keys.iter().enumerate() {
-                batch.values_at(at).iter().try_for_each(|object| copier.copy(property, subject, object))?;
-            }
-            io::Result::Ok(())
-        })?;
-    }
-    copier.builder.finish(generation)
-}
-
-struct Copier<'a> {
-    index: &'a Index,
-    builder: Builder,
-    cursor: Cursor,
-    /// The builder's number for each id that it has met.
-    numbers: Vec<Option<TermId>>,
-}
-
-impl Copier<'_> {
-    fn copy(&mut self, Property { graph, predicate }: Property, subject: TermId, object: TermId) -> io::Result<()> {
-        let graph = if graph == DEFAULT_GRAPH { None } else { Some(self.number(graph)?) };
-        let triple = [self.number(subject)?, self.number(predicate)?, self.number(object)?];
-        self.builder.add_numbered(graph, triple)
-    }
-
-    fn number(&mut self, id: TermId) -> io::Result<TermId> {
-        if is_inline(id) {
-            return Ok(id);
-        }
-        if let Some(number) = self.numbers[id as usize] {
-            return Ok(number);
-        }
-        let number = self.builder.number_of_bytes(self.index.bytes(id, &mut self.cursor))?;
-        self.numbers[id as usize] = Some(number);
-        Ok(number)
-    }
+    objects
 }

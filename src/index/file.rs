@@ -1,25 +1,35 @@
-//! The base file: sections, then a directory of them with a checksum for each chunk of the file.
+//! A file of the index: sections, then a directory of them with a checksum for each chunk of the file.
 
 use super::adjacency::{Adjacency, AdjacencyEntry};
 use super::packed::word_at;
 use super::{Direction, Property, TermId, damaged};
-use memmap2::Mmap;
+use memmap2::{Mmap, UncheckedAdvice};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::ops::Range;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Seeds every checksum, so that an index of another layout counts as damaged and is rebuilt.
-const LAYOUT: u64 = 2;
+const LAYOUT: u64 = 3;
 const CHUNK: usize = 1 << 16;
+/// How much of a large file stays in memory while all of it is checked.
+const RELEASED_AFTER: usize = 1 << 27;
 
 pub type Span = Range<usize>;
 
 pub fn checksum(bytes: &[u8]) -> u64 {
     xxh3_64_with_seed(bytes, LAYOUT)
+}
+
+/// A file that takes its name once it is whole.
+pub fn temporary_file(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -77,36 +87,41 @@ impl IndexFileWriter {
         Ok(())
     }
 
-    /// Returns the checksum that names this base.
-    pub fn finish(mut self, directory: &Directory) -> io::Result<u64> {
+    /// Returns the checksum that names this file.
+    pub fn finish(mut self, directory: &impl Serialize) -> io::Result<u64> {
         self.write_chunk()?;
         let footer = postcard::to_stdvec(&(directory, &self.checksums)).map_err(io::Error::other)?;
         let name = checksum(&footer);
         self.file.write_all(&[&footer[..], &(footer.len() as u64).to_le_bytes(), &name.to_le_bytes()].concat())?;
-        self.file.sync_all()?;
         Ok(name)
     }
 }
 
-pub struct Base {
+pub type Base = IndexFile<Directory>;
+
+pub struct IndexFile<D> {
     map: Mmap,
     sections_end: usize,
-    pub directory: Directory,
+    pub directory: D,
     pub checksum: u64,
     chunks: Vec<(u64, AtomicBool)>,
     damaged: AtomicBool,
 }
 
-impl Base {
+impl<D: DeserializeOwned> IndexFile<D> {
     pub fn open(path: &Path) -> io::Result<Self> {
-        // SAFETY: a base is written under another name and never changed once it has this one.
+        Self::map(&File::open(path)?)
+    }
+
+    pub fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: the file is written under another name and never changed once it has this one.
         #[allow(unsafe_code)]
-        let map = unsafe { Mmap::map(&File::open(path)?)? };
+        let map = unsafe { Mmap::map(file)? };
         let tail = map.len().checked_sub(16).ok_or_else(damaged)?;
         let name = word_at(&map, tail + 8);
         let sections_end = tail.checked_sub(word_at(&map, tail) as usize).ok_or_else(damaged)?;
         let footer = Some(&map[sections_end..tail]).filter(|footer| checksum(footer) == name).ok_or_else(damaged)?;
-        let (directory, checksums): (Directory, Vec<u64>) = postcard::from_bytes(footer).map_err(|_| damaged())?;
+        let (directory, checksums): (D, Vec<u64>) = postcard::from_bytes(footer).map_err(|_| damaged())?;
         let chunks = checksums.into_iter().map(|sum| (sum, AtomicBool::new(false))).collect();
         Ok(Self { map, sections_end, directory, checksum: name, chunks, damaged: AtomicBool::new(false) })
     }
@@ -130,13 +145,28 @@ impl Base {
     }
 
     pub fn touch_all(&self) {
-        self.read(0..self.sections_end);
+        for start in (0..self.sections_end).step_by(RELEASED_AFTER) {
+            self.read(start..self.sections_end.min(start + RELEASED_AFTER));
+            self.release_pages();
+        }
     }
 
     pub fn is_damaged(&self) -> bool {
         self.damaged.load(Relaxed)
     }
 
+    /// Stops what has been read of a large file from counting as this process's memory.
+    pub fn release_pages(&self) {
+        if self.map.len() <= RELEASED_AFTER {
+            return;
+        }
+        // SAFETY: the pages of a file that never changes come back as they were.
+        #[allow(unsafe_code)]
+        let _ = unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) };
+    }
+}
+
+impl Base {
     pub fn properties(&self, graph: TermId) -> &[PropertyEntry] {
         let entries = &self.directory.properties;
         let start = entries.partition_point(|entry| entry.property.graph < graph);

@@ -1,7 +1,7 @@
 //! One graph of the index, or the merge of several, as a query's FROM asks for.
 
 use super::changes::Changes;
-use super::patch::Pair;
+use super::layer::ChangedPairs;
 use super::{ALL_IDS, DEFAULT_GRAPH, Direction, Index, Property, Relation, Statistics, TermId};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
@@ -85,8 +85,8 @@ impl GraphView {
     }
 
     /// The pairs to add to a property's base, and to take from it, to get those of all the graphs.
-    fn difference_from(&self, largest: Property) -> (Vec<Pair>, Vec<Pair>) {
-        let (mut added, mut removed) = self.index.patch.contents.properties.get(&largest).cloned().unwrap_or_default();
+    fn difference_from(&self, largest: Property) -> ChangedPairs {
+        let ChangedPairs { mut added, mut removed } = self.index.patch.pairs(largest);
         let mut others = Vec::new();
         for property in self.properties(largest.predicate).filter(|property| *property != largest) {
             let relation = self.index.relation(property, Direction::Forward);
@@ -98,6 +98,6 @@ impl GraphView {
         added.extend(others.into_iter().filter(|&(subject, object)| !stored.values(subject).contains(object)));
         added.sort_unstable();
         added.dedup();
-        (added, removed)
+        ChangedPairs { added, removed }
     }
 }

@@ -1,40 +1,49 @@
 //! The read index of a generation: a dictionary, and for each predicate of each graph its pairs, sorted by subject and by
 //! object.
 //!
-//! It is a memory-mapped *base*, which generations share by hard link, and a small *patch* with the
-//! changes since. Both are derived, so their layout may change with any release.
+//! It is a memory-mapped *base* and a *patch* with the changes since, whose files generations share by hard
+//! link. Both are derived, so their layout may change with any release.
 
 mod adjacency;
 mod batch;
 mod builder;
 mod changes;
 mod dictionary;
+mod digest;
 mod editor;
 mod file;
 mod graph;
 mod id;
+mod layer;
+mod limits;
+mod next;
 mod numbering;
 mod packed;
 mod patch;
 mod relation;
+mod term_set;
 
 pub use batch::{BATCH, Batch};
 pub use builder::Builder;
 pub use dictionary::Cursor;
-pub use editor::Editor;
+pub use editor::{Editor, Filling, Flips, Handle, Slot, flipped};
 pub use graph::GraphView;
 pub use id::{ALL_IDS, FIRST_INLINE, TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
+pub use layer::Contents;
 pub use relation::{Direction, Relation, Values};
 
 use crate::term;
 use dictionary::Dictionary;
 use file::Base;
+use layer::Layer;
 use oxigraph::model::{Literal, Term, TermRef, Triple};
-use patch::Patch;
+use patch::{Listing, Patch, layer_name};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 
 pub const BASE_FILE: &str = "index";
 pub const PATCH_FILE: &str = "index.patch";
@@ -56,7 +65,7 @@ impl Property {
 }
 
 pub struct Index {
-    base: Base,
+    base: Arc<Base>,
     patch: Patch,
 }
 
@@ -76,14 +85,26 @@ impl Index {
     /// Fails unless `folder` holds the index of this generation.
     pub fn open(folder: &Path, generation: u64) -> io::Result<Self> {
         let base = Base::open(&folder.join(BASE_FILE))?;
-        let patch = Patch::open(&folder.join(PATCH_FILE), generation, base.checksum)?;
-        Ok(Self { base, patch })
+        let listing = Listing::read(folder)?;
+        if (listing.generation, listing.base) != (generation, base.checksum) {
+            return Err(damaged());
+        }
+        let mut layers = Vec::new();
+        for checksum in listing.layers {
+            let layer = Layer::open(&folder.join(layer_name(checksum)))?;
+            if layer.checksum != checksum {
+                return Err(damaged());
+            }
+            layers.push(Arc::new(layer));
+        }
+        Ok(Self { base: Arc::new(base), patch: Patch::new(layers, listing.churn) })
     }
 
     /// Parts are checked when first read, and read as empty if damaged. So an answer counts only
     /// if this still succeeds after it was computed.
     pub fn check(&self) -> io::Result<()> {
-        if self.base.is_damaged() { Err(damaged()) } else { Ok(()) }
+        let is_damaged = self.base.is_damaged() || self.patch.layers.iter().any(|layer| layer.is_damaged());
+        if is_damaged { Err(damaged()) } else { Ok(()) }
     }
 
     /// The triples of the default graph.
@@ -106,7 +127,7 @@ impl Index {
 
     /// Ids from this one up to the inline integers are free.
     pub fn end(&self) -> TermId {
-        self.sorted_end() + self.patch.terms().len() as TermId
+        self.sorted_end() + self.patch.term_count
     }
 
     /// The id of a canonical term.
@@ -133,15 +154,23 @@ impl Index {
     /// The encoded term of an id that is not inline.
     pub fn bytes<'a>(&'a self, id: TermId, cursor: &'a mut Cursor) -> &'a [u8] {
         match id.checked_sub(self.sorted_end()) {
-            Some(position) => &self.patch.terms()[position as usize],
+            Some(position) => self.patch.term(position),
             None => self.dictionary().read(id, cursor),
+        }
+    }
+
+    /// The encoded term of any id.
+    pub fn encoded<'a>(&'a self, id: TermId, cursor: &'a mut Cursor) -> Cow<'a, [u8]> {
+        match integer_of(id) {
+            Some(integer) => term::encode(&Literal::from(integer)).into(),
+            None => self.bytes(id, cursor).into(),
         }
     }
 
     /// The first byte of [`Index::bytes`], without reading them.
     pub fn kind(&self, id: TermId) -> u8 {
         match id.checked_sub(self.sorted_end()) {
-            Some(position) => self.patch.terms()[position as usize][0],
+            Some(position) => self.patch.term(position).first().copied().unwrap_or(term::IRI),
             None => self.base.directory.kind_starts.iter().filter(|&&start| start <= id).count() as u8,
         }
     }
@@ -155,6 +184,8 @@ impl Index {
     pub fn touch(&self, id: TermId) {
         if id != UNBOUND && id < self.sorted_end() {
             self.dictionary().block_of(id);
+        } else if (self.sorted_end()..self.end()).contains(&id) {
+            self.patch.term(id - self.sorted_end());
         }
     }
 
@@ -166,9 +197,9 @@ impl Index {
     }
 
     /// Those of every graph, sorted. Some may have lost their last triple.
-    fn properties(&self) -> Vec<Property> {
+    pub fn properties(&self) -> Vec<Property> {
         let base = self.base.directory.properties.iter().map(|entry| entry.property);
-        let mut all: Vec<_> = base.chain(self.patch.contents.properties.keys().copied()).collect();
+        let mut all: Vec<_> = base.chain(self.patch.all_properties()).collect();
         all.sort_unstable();
         all.dedup();
         all
@@ -182,7 +213,7 @@ impl Index {
         graphs
     }
 
-    fn predicates(&self, graph: TermId) -> Vec<TermId> {
+    pub fn predicates(&self, graph: TermId) -> Vec<TermId> {
         let base = self.base.properties(graph).iter().map(|entry| entry.property);
         let mut all: Vec<_> = base.chain(self.patch.properties(graph)).map(|property| property.predicate).collect();
         all.sort_unstable();
@@ -191,7 +222,7 @@ impl Index {
     }
 
     /// The count of triples is exact.
-    fn statistics(&self, property: Property) -> Statistics {
+    pub fn statistics(&self, property: Property) -> Statistics {
         let (added, removed) = self.patch.counts(property);
         let (triples, subjects, objects) = self.base.property(property).map_or((0, added, added), |entry| {
             (entry.forward.values.len, entry.forward.key_count, entry.backward.key_count)
@@ -204,8 +235,24 @@ impl Index {
         self.relation(Property::by_default(predicate), direction)
     }
 
-    fn relation(&self, property: Property, direction: Direction) -> Relation<'_> {
+    pub fn relation(&self, property: Property, direction: Direction) -> Relation<'_> {
         Relation::new(self.base.adjacency(property, direction), self.patch.changes(property, direction))
+    }
+
+    /// A subject's objects. Unlike a relation's first use, it costs no more for a large patch.
+    pub fn objects(&self, property: Property, subject: TermId) -> Vec<TermId> {
+        let changed = self.patch.pairs_within(property, (subject, 0), (subject, TermId::MAX));
+        let stored = Relation::new(self.base.adjacency(property, Direction::Forward), None);
+        let kept = stored.values(subject).iter().filter(|&id| changed.removed.binary_search(&(subject, id)).is_err());
+        kept.chain(changed.added.iter().map(|&(_, object)| object)).collect()
+    }
+
+    fn has_pair(&self, property: Property, subject: TermId, object: TermId) -> bool {
+        let changed = self.patch.pairs_within(property, (subject, object), (subject, object));
+        if changed.len() > 0 {
+            return changed.removed.is_empty();
+        }
+        Relation::new(self.base.adjacency(property, Direction::Forward), None).values(subject).contains(object)
     }
 
     /// Whether the default graph has it.
@@ -224,10 +271,10 @@ impl Index {
 
     /// Visits every triple of the default graph, sorted by subject, predicate and object whatever the graph's history.
     pub fn for_each_triple<E: From<io::Error>>(&self, mut visit: impl FnMut(Triple) -> Result<(), E>) -> Result<(), E> {
-        let places: Vec<_> =
-            self.patch.terms().iter().map(|bytes| self.search(bytes).unwrap_or_else(|next| next)).collect();
+        let place = |position| self.search(self.patch.term(position)).unwrap_or_else(|next| next);
+        let places: Vec<_> = (0..self.patch.term_count).map(place).collect();
         let order = |&id: &TermId| match id.checked_sub(self.sorted_end()).filter(|_| !is_inline(id)) {
-            Some(position) => (places[position as usize], false, &self.patch.terms()[position as usize][..]),
+            Some(position) => (places[position as usize], false, self.patch.term(position)),
             None => (id, true, &[][..]),
         };
         let mut predicates = self.predicates(DEFAULT_GRAPH);
@@ -258,10 +305,40 @@ impl Index {
         Ok(())
     }
 
+    /// Visits every triple of a graph, in no fixed order.
+    pub fn for_each_of<E: From<io::Error>>(
+        &self,
+        graph: TermId,
+        mut visit: impl FnMut(Triple) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut cursors: [Cursor; 3] = Default::default();
+        for predicate in self.predicates(graph) {
+            self.relation(Property { graph, predicate }, Direction::Forward).batches_within(ALL_IDS, |batch| {
+                for (at, &subject) in batch.keys.iter().enumerate() {
+                    for object in batch.values_at(at).iter() {
+                        let mut read = |place: usize, id| self.term(id, &mut cursors[place]).ok_or_else(damaged);
+                        let triple = term::triple(read(0, subject)?, read(1, predicate)?, read(2, object)?);
+                        visit(triple.ok_or_else(damaged)?)?;
+                    }
+                }
+                Ok::<_, E>(())
+            })?;
+        }
+        Ok(self.check()?)
+    }
+
     /// Checks every part now.
     pub fn check_whole(&self) -> io::Result<()> {
         self.base.touch_all();
+        for layer in &self.patch.layers {
+            layer.touch_all();
+        }
         self.check()
+    }
+
+    /// Keeps a pass over the whole index from counting as this process's memory.
+    pub fn release_pages(&self) {
+        self.base.release_pages();
     }
 }
 

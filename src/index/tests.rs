@@ -7,7 +7,6 @@ use super::*;
 use fastrand::Rng;
 use oxigraph::model::{GraphName, NamedNode, Quad};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 fn base_of(write: impl FnOnce(&mut IndexFileWriter) -> Directory) -> Base {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -84,12 +83,15 @@ fn graphs_and_their_merges_have_their_pairs_and_counts_before_and_after_changes(
     let mut any_quad = |most: u32| [random.u32(..3), random.u32(..most), random.u32(..9)];
     let mut held: BTreeSet<_> = (0..400).map(|_| any_quad(90)).collect();
     let folder = tempfile::tempdir().unwrap();
-    let mut builder = Builder::new(folder.path()).unwrap();
-    held.iter().try_for_each(|&numbers| builder.add(quad(numbers).as_ref())).unwrap();
-    builder.finish(1).unwrap();
-    let mut editor = Editor::open(folder.path(), 1).unwrap();
-    for _round in 0..3 {
-        let index = Arc::new(editor.preview().unwrap());
+    let generation = |number: u64| folder.path().join(number.to_string());
+    std::fs::create_dir(generation(0)).unwrap();
+    let builder = Builder::new(&generation(0)).unwrap();
+    held.iter().try_for_each(|&numbers| builder.add([quad(numbers).as_ref()])).unwrap();
+    builder.finish(0).unwrap();
+    let mut most_layers = 0;
+    for (round, changes) in (0..).zip([200, 20, 2, 2, 30, 100, 5, 0]) {
+        let index = Arc::new(Index::open(&generation(round), round).unwrap());
+        most_layers = most_layers.max(index.patch.layers.len());
         let id = |number| index.id(node(number).as_ref().into()).unwrap();
         for graphs in [&[0][..], &[1, 2], &[0, 1, 2]] {
             let expected: BTreeSet<_> = held
@@ -110,10 +112,21 @@ fn graphs_and_their_merges_have_their_pairs_and_counts_before_and_after_changes(
                 assert_eq!(count.keys, keys.len());
             }
         }
-        for numbers in (0..100).map(|_| any_quad(99)) {
+        let mut editor = Editor::new(index.clone());
+        for numbers in (0..changes).map(|_| any_quad(99)) {
             let is_added = !held.remove(&numbers);
             held.extend(is_added.then_some(numbers));
-            editor.set(quad(numbers).as_ref(), is_added);
+            let filling = editor.filling(quad(numbers).as_ref());
+            assert_ne!(editor.holds(filling), is_added);
+            editor.flip(filling, is_added);
+        }
+        let next = index.with(&editor.contents().unwrap(), folder.path()).unwrap();
+        std::fs::create_dir(generation(round + 1)).unwrap();
+        if round == 5 {
+            next.write_compacted(&generation(round + 1), round + 1).unwrap();
+        } else {
+            next.write_patched(&generation(round), &generation(round + 1), round + 1).unwrap();
         }
     }
+    assert_eq!(most_layers, 3);
 }

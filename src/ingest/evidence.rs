@@ -1,91 +1,143 @@
 //! Step 2, for all but works: keeping the tables of evidence and aliases in step with the works.
 
-use super::view::View;
+use super::describe::STRIDE;
+use super::view::read_record;
 use super::{Observer, Phase};
-use crate::identity;
-use crate::mapping::Settings;
-use crate::model::Id;
-use crate::store::{Ledger, LedgerTable, Result, WritableLedger};
+use crate::identity::{self, Aliases, Corrections, Evidence, Resolver};
+use crate::merge::merge;
+use crate::model::{Id, Link};
+use crate::spill::Totals;
+use crate::store::{Head, Ledger, Result, StoreError, WritableLedger};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use std::path::Path;
 
-/// How many works are read together, on every core.
-pub const BATCH: usize = 512;
-
-/// Records what these works now tell. Returns the identifiers whose pairs changed, and the works
-/// about which others say something new.
-pub fn gather_evidence(
-    before: Option<&View<'_>>,
-    ledger: &mut WritableLedger<'_>,
-    settings: &Settings,
-    works: &[Id],
-    observer: &dyn Observer,
-) -> Result<(Vec<Id>, Vec<Id>)> {
-    observer.phase(Phase::Joining, Some(works.len() as u64));
-    let view = View::new(ledger.read(), settings)?;
-    let (mut pairs, mut links) = (FxHashMap::<(Id, Id), i64>::default(), Vec::new());
-    for batch in works.chunks(BATCH) {
-        let both = |work: &Id| {
-            Ok((before.map(|view| view.evidence(work)).transpose()?.unwrap_or_default(), view.evidence(work)?))
-        };
-        for (work, (old, new)) in batch.iter().zip(batch.par_iter().map(both).collect::<Result<Vec<_>>>()?) {
-            links.extend(
-                old.links.symmetric_difference(&new.links).map(|link| (link.clone(), work, new.links.contains(link))),
-            );
-            old.pairs.into_iter().for_each(|pair| *pairs.entry(pair).or_default() -= 1);
-            new.pairs.into_iter().for_each(|pair| *pairs.entry(pair).or_default() += 1);
-        }
-        observer.advance(batch.len() as u64);
-    }
-    let mut pairs: Vec<_> = pairs.into_iter().filter(|(_, change)| *change != 0).collect();
-    pairs.par_sort_unstable();
-    let (mut paired, mut linked) = (Vec::new(), Vec::new());
-    for ((lesser, better), change) in pairs {
-        if ledger.count_pair(&lesser, &better, change)? && before.is_some() {
-            paired.extend([lesser, better]);
-        }
-    }
-    for ((target, link), work, present) in links {
-        ledger.set_link(&target, link, work, present)?;
-        linked.extend(ledger.read().alias(&target)?);
-        linked.push(target);
-    }
-    Ok((paired, linked))
+#[derive(Default)]
+pub struct News {
+    /// Identifiers whose pairs came or went. A rebuild lists none.
+    pub paired: Vec<Id>,
+    /// Works about which others say something new.
+    pub linked: Vec<Id>,
 }
 
-/// Elects anew for `seeds` and whatever pairs connect them with, or for everyone. Returns the
-/// identifiers whose alias changed.
-pub fn elect(ledger: &mut WritableLedger<'_>, seeds: Option<Vec<Id>>) -> Result<Vec<Id>> {
-    let read = ledger.read();
-    let (ids, pairs) = match seeds {
-        Some(seeds) => connected(read, seeds)?,
-        None => (
-            read.subjects(LedgerTable::Aliases)?.into_iter().chain(read.subjects(LedgerTable::Pairs)?).collect(),
-            read.pairs()?,
-        ),
-    };
-    let aliases = identity::aliases(&pairs, &read.corrections()?);
+/// What a work has begun or ceased to say about another.
+struct LinkChange<'a> {
+    work: &'a Id,
+    link: Link,
+    target: Id,
+    is_there: bool,
+}
+
+/// Records what these works now tell.
+pub fn gather(
+    before: Option<Ledger<'_>>,
+    ledger: &mut WritableLedger<'_>,
+    works: &[Id],
+    scratch: &Path,
+    observer: &dyn Observer,
+) -> Result<News> {
+    observer.phase(Phase::Joining, Some(works.len() as u64));
+    let pairs = Totals::<i64>::new(scratch)?;
+    let mut news = News::default();
+    for stride in works.chunks(STRIDE) {
+        let after = ledger.read();
+        let links: Result<Vec<_>> = stride.par_iter().map(|work| compare(work, before, after, &pairs)).collect();
+        for LinkChange { work, link, target, is_there } in links?.into_iter().flatten() {
+            ledger.set_link(&target, link, work, is_there)?;
+            news.linked.extend(ledger.read().alias(&target)?);
+            news.linked.push(target);
+        }
+        observer.advance(stride.len() as u64);
+    }
+    pairs.for_each(|key, change| {
+        let (lesser, better) = postcard::from_bytes(key)?;
+        if change != 0 && ledger.count_pair(&lesser, &better, change)? && before.is_some() {
+            news.paired.extend([lesser, better]);
+        }
+        Ok::<_, StoreError>(())
+    })?;
+    Ok(news)
+}
+
+/// Counts the pairs that a work has lost and gained, and returns the changes of its links.
+fn compare<'a>(
+    work: &'a Id,
+    before: Option<Ledger<'_>>,
+    after: Ledger<'_>,
+    pairs: &Totals<i64>,
+) -> Result<Vec<LinkChange<'a>>> {
+    let old = before.map(|before| evidence(work, before)).transpose()?.unwrap_or_default();
+    let new = evidence(work, after)?;
+    for pair in old.pairs.symmetric_difference(&new.pairs) {
+        pairs.add(postcard::to_stdvec(pair)?, if new.pairs.contains(pair) { 1 } else { -1 })?;
+    }
+    let mut changes = Vec::new();
+    for changed @ (target, link) in old.links.symmetric_difference(&new.links) {
+        changes.push(LinkChange { work, link: *link, target: target.clone(), is_there: new.links.contains(changed) });
+    }
+    Ok(changes)
+}
+
+fn evidence(work: &Id, ledger: Ledger<'_>) -> Result<Evidence> {
+    let heads = ledger.members(work)?;
+    if let [] | [Head { has_evidence: false, .. }] = heads[..] {
+        return Ok(Evidence::default());
+    }
+    let records = heads.iter().map(|head| read_record(ledger, head)).collect::<Result<_>>()?;
+    let none = Aliases::default();
+    let resolver = Resolver { rules: &none, corrections: &Corrections::default(), settled: &none };
+    Ok(Evidence::of(&merge(work.clone(), records, resolver).facts))
+}
+
+/// Elects anew for `seeds` and whatever pairs connect them with, one such group at a time. If they are wanted, it
+/// returns the identifiers whose alias changed.
+pub fn elect(
+    ledger: &mut WritableLedger<'_>,
+    mut seeds: Vec<Id>,
+    corrections: &Corrections,
+    wants_changes: bool,
+) -> Result<Vec<Id>> {
+    seeds.par_sort_unstable();
+    seeds.dedup();
+    let mut is_done = vec![false; seeds.len()];
     let mut changed = Vec::new();
-    for id in ids {
-        if ledger.read().alias(&id)?.as_ref() != aliases.get(&id) {
-            ledger.set_alias(&id, aliases.get(&id))?;
-            changed.push(id);
+    for (position, seed) in seeds.iter().enumerate() {
+        if is_done[position] {
+            continue;
+        }
+        let group = Connected::with(seed, ledger.read())?;
+        let aliases = identity::aliases(&group.pairs, corrections);
+        for id in group.ids {
+            if let Ok(position) = seeds.binary_search(&id) {
+                is_done[position] = true;
+            }
+            if ledger.read().alias(&id)?.as_ref() != aliases.get(&id) {
+                ledger.set_alias(&id, aliases.get(&id))?;
+                changed.extend(wants_changes.then_some(id));
+            }
         }
     }
     Ok(changed)
 }
 
-type Component = (BTreeSet<Id>, Vec<(Id, Id)>);
+#[derive(Default)]
+struct Connected {
+    ids: BTreeSet<Id>,
+    pairs: Vec<(Id, Id)>,
+}
 
-fn connected(ledger: Ledger<'_>, mut frontier: Vec<Id>) -> Result<Component> {
-    let (mut ids, mut pairs) = Component::default();
-    while let Some(id) = frontier.pop() {
-        if ids.insert(id.clone()) {
-            let partners = ledger.partners(&id)?;
-            pairs.extend(partners.iter().filter(|partner| **partner < id).map(|better| (id.clone(), better.clone())));
-            frontier.extend(partners);
+impl Connected {
+    fn with(seed: &Id, ledger: Ledger<'_>) -> Result<Self> {
+        let mut group = Self::default();
+        let mut frontier = vec![seed.clone()];
+        while let Some(id) = frontier.pop() {
+            if group.ids.insert(id.clone()) {
+                let partners = ledger.partners(&id)?;
+                let better = partners.iter().filter(|partner| **partner < id);
+                group.pairs.extend(better.map(|better| (id.clone(), better.clone())));
+                frontier.extend(partners);
+            }
         }
+        Ok(group)
     }
-    Ok((ids, pairs))
 }

@@ -265,11 +265,21 @@ impl<'w> Intake<'w> {
     }
 }
 
+/// About the memory that it takes.
+fn size(item: &Item) -> usize {
+    let text = match item {
+        Item::Document(_, _, text) => text.len(),
+        Item::Quad(quad) => crate::term::text(&quad.object).len(),
+        _ => 0,
+    };
+    text + 200
+}
+
 fn parse_in_batches(produce: impl FnOnce(&mut Sink<'_>), sender: &SyncSender<Result<Vec<Parsed>>>) {
     let send = |batch: Vec<Item>| sender.send(batch.into_par_iter().map(parse).collect());
     let (mut batch, mut bytes) = (Vec::new(), 0);
     produce(&mut |item| {
-        bytes += if let Item::Document(_, _, text) = &item { text.len() } else { 0 } + 200;
+        bytes += size(&item);
         batch.push(item);
         if bytes >= BATCH_BYTES {
             bytes = 0;

@@ -2,13 +2,19 @@
 
 mod corrections;
 mod derive;
+mod describe;
+mod editing;
 mod edits;
 mod enrich;
 mod evidence;
+mod explanation;
 mod givers;
 mod inspect;
 mod intake;
 mod observer;
+mod reach;
+mod rebuild;
+mod refresh;
 mod regrouping;
 mod report;
 mod spool;
@@ -18,14 +24,14 @@ mod verify;
 mod view;
 
 pub use corrections::{CorrectionsError, check_against, read_corrections, write_corrections};
-pub use edits::Editing;
+pub use editing::{Delta, Editing, Effect, SharedCommit};
 pub use enrich::{DblpStatement, enrich};
 pub use inspect::{Census, Shown, census, find_work, show};
 pub use intake::read_document;
 pub use observer::{Observer, Phase, Silent};
 pub use report::{reject_entry, warning_entry};
 pub use unmatched::unmatched;
-pub use verify::verify;
+pub use verify::{Discrepancy, IndexHealth, Verdict, verify};
 pub use view::View;
 
 use crate::identity::Corrections;
@@ -215,7 +221,7 @@ pub fn convert(
 fn derive_for_reading(writer: &mut Writer, change: Change, observer: &dyn Observer) -> Result<Generation, StoreError> {
     let draft: Option<Draft> = derive::derive(writer, Change { extent: Extent::IndexOnly, ..change }, observer)?;
     observer.phase(Phase::Finishing, None);
-    writer.seal(draft.ok_or_else(|| StoreError::Damaged("nothing was derived".into()))?)
+    Ok(writer.finish(draft.ok_or_else(|| StoreError::Damaged("nothing was derived".into()))?)?.0)
 }
 
 /// Drops every record of these works, or none if one is not held. Returns the number of records.
@@ -250,7 +256,7 @@ pub fn rebuild(
     discard: Discard,
     observer: &dyn Observer,
 ) -> Result<Manifest, StoreError> {
-    let mut writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
+    let mut writer = Writer::begin_checked(folder, discard.edits, &|| observer.phase(Phase::Waiting, None))?;
     writer.clear(if discard.edits { &[LedgerTable::Edits] } else { &[] })?;
     writer.manifest.has_named_graphs &= !discard.named_graphs;
     commit(writer, Change { shape, extent: Extent::FromRawRecords, ..Change::default() }, observer)
@@ -264,7 +270,7 @@ pub fn correct(folder: &Folder, corrections: Corrections, observer: &dyn Observe
 /// A reader of the store, whose graph is first rebuilt if an older mapping made it.
 pub fn open_reader(folder: &Folder, observer: &dyn Observer) -> Result<Reader, StoreError> {
     let mut reader = Reader::new(folder.clone());
-    if reader.snapshot()?.manifest.mapping < mapping::VERSION {
+    if reader.snapshot()?.manifest.is_outdated() {
         commit(begin(folder, observer)?, Change::default(), observer)?;
     }
     Ok(reader)

@@ -1,6 +1,6 @@
 //! Step 2, for works: keeping each record in its work as records come, go and change.
 
-use super::evidence::BATCH;
+use super::describe::STRIDE;
 use super::view::read_record;
 use crate::identity::{self, Aliases, Evidence};
 use crate::model::{Id, Origin};
@@ -11,8 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct Regrouped {
-    /// Works whose records changed.
-    pub works: BTreeSet<Id>,
+    /// Works whose records changed, each once.
+    pub works: Vec<Id>,
     /// Identifiers whose alias changed.
     pub realiased: Vec<Id>,
     /// Works that are no more, each with the one that it became.
@@ -21,22 +21,36 @@ pub struct Regrouped {
 
 /// Reads each record again, since a newer reader may find other identifiers or another version in it.
 pub fn reread_heads(ledger: &mut WritableLedger<'_>) -> Result<Vec<Id>> {
+    let read = ledger.read();
+    let mut ids = Vec::new();
     let mut changed = Vec::new();
-    for heads in ledger.read().all_heads()?.chunks(BATCH * 8) {
-        let read = ledger.read();
-        let reread = |head: &Head| {
-            let record = read_record(read, head)?;
-            Ok(Head { has_evidence: !Evidence::of(&record.facts).is_empty(), origin: record.origin, ..head.clone() })
-        };
-        for (old, new) in heads.iter().zip(heads.par_iter().map(reread).collect::<Result<Vec<_>>>()?) {
+    let mut reread = |heads: Vec<Head>| {
+        let reread: Result<Vec<_>> = heads.par_iter().map(|head| reread_head(read, head)).collect();
+        for (old, new) in heads.into_iter().zip(reread?) {
+            ids.push(old.origin.id.clone());
             if (&old.origin, old.has_evidence) != (&new.origin, new.has_evidence) {
-                ledger.remove_head(old)?;
-                ledger.put_head(&new)?;
+                changed.push((old, new));
             }
-            changed.extend([old.origin.id.clone(), new.origin.id]);
         }
+        Ok(())
+    };
+    let mut waiting = Vec::new();
+    read.for_each_head(|head| {
+        waiting.push(head);
+        if waiting.len() == STRIDE { reread(std::mem::take(&mut waiting)) } else { Ok(()) }
+    })?;
+    reread(waiting)?;
+    for (old, new) in changed {
+        ledger.remove_head(&old)?;
+        ledger.put_head(&new)?;
+        ids.push(new.origin.id);
     }
-    Ok(changed)
+    Ok(ids)
+}
+
+fn reread_head(ledger: Ledger<'_>, head: &Head) -> Result<Head> {
+    let record = read_record(ledger, head)?;
+    Ok(Head { has_evidence: !Evidence::of(&record.facts).is_empty(), origin: record.origin, ..head.clone() })
 }
 
 /// Puts the records with these identifiers of their own into their works, and any others that this moves.
@@ -65,6 +79,8 @@ pub fn regroup(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, mut 
     for id in &records {
         place(before, ledger, id, &mut found)?;
     }
+    found.works.par_sort_unstable();
+    found.works.dedup();
     for from in found.moves.keys().cloned().collect::<Vec<_>>() {
         if ledger.read().has_members(&from)? {
             found.moves.remove(&from);
@@ -141,7 +157,7 @@ fn place(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, id: &Id, f
     for (placed, present) in [(&old, false), (&new, true)] {
         for (work, origin) in placed {
             ledger.set_member(work, origin, present)?;
-            found.works.insert(work.clone());
+            found.works.push(work.clone());
         }
     }
     for (from, origin) in old {

@@ -1,46 +1,73 @@
 //! RDF that has been read, waiting on disk until it is known how the graph will be written.
 
+use crate::spill::{Bin, Spill};
 use crate::store::Result;
-use oxigraph::io::{RdfFormat, RdfParser};
-use oxigraph::model::Quad;
-use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use crate::term;
+use oxigraph::model::{GraphName, NamedOrBlankNode, Quad};
+use std::io;
 use std::path::Path;
 
-const BATCH: usize = 50_000;
+const BATCH_BYTES: usize = 8 << 20;
 
 pub struct Spool {
-    file: BufWriter<File>,
+    spill: Spill,
+    quads: Bin,
     pub len: u64,
 }
 
+/// Subject, predicate, object and graph. The default graph's bytes are none.
+type EncodedQuad<'a> = [&'a [u8]; 4];
+
 impl Spool {
     pub fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self { file: BufWriter::new(tempfile::tempfile_in(folder)?), len: 0 })
+        Ok(Self { spill: Spill::new(folder)?, quads: Bin::default(), len: 0 })
     }
 
     pub fn push(&mut self, quad: &Quad) -> io::Result<()> {
         self.len += 1;
-        writeln!(self.file, "{quad} .")
+        let graph = term::graph_name(quad.graph_name.as_ref()).map(term::encode).unwrap_or_default();
+        let terms = [term::encode(&quad.subject), term::encode(&quad.predicate), term::encode(&quad.object), graph];
+        for bytes in &terms {
+            u32::try_from(bytes.len()).map_err(|_| io::Error::other("a text is longer than the limit of 4 GB"))?;
+        }
+        let lengths = terms.each_ref().map(|bytes| (bytes.len() as u32).to_le_bytes());
+        self.spill.push(&mut self.quads, &[lengths.as_flattened(), &terms[0], &terms[1], &terms[2], &terms[3]])
     }
 
-    pub fn drain(self, each: impl FnMut(Vec<Quad>) -> Result<()>) -> Result<()> {
-        let mut file = self.file.into_inner().map_err(io::Error::from)?;
-        file.rewind()?;
-        let quads = RdfParser::from_format(RdfFormat::NQuads).lenient().for_reader(file);
-        in_batches(quads.map(|quad| Ok(quad.map_err(io::Error::from)?)), each)
+    pub fn drain(self, mut each: impl FnMut(&[Quad]) -> Result<()>) -> Result<()> {
+        let mut bytes = Vec::new();
+        let mut chunks = 0;
+        loop {
+            bytes.clear();
+            while bytes.len() < BATCH_BYTES && self.spill.read_chunk(&self.quads, chunks, &mut bytes)? {
+                chunks += 1;
+            }
+            if bytes.is_empty() {
+                return Ok(());
+            }
+            let mut unread = &bytes[..];
+            let mut quads = Vec::new();
+            while !unread.is_empty() {
+                let quad = take_quad(&mut unread).and_then(decode);
+                quads.push(quad.ok_or_else(|| io::Error::other("a temporary file is damaged"))?);
+            }
+            each(&quads)?;
+        }
     }
 }
 
-pub fn in_batches<T>(
-    mut items: impl Iterator<Item = Result<T>>,
-    mut each: impl FnMut(Vec<T>) -> Result<()>,
-) -> Result<()> {
-    loop {
-        let batch = items.by_ref().take(BATCH).collect::<Result<Vec<_>>>()?;
-        if batch.is_empty() {
-            return Ok(());
-        }
-        each(batch)?;
+fn take_quad<'a>(unread: &mut &'a [u8]) -> Option<EncodedQuad<'a>> {
+    let mut terms = EncodedQuad::default();
+    for (bytes, &length) in terms.iter_mut().zip(unread.split_off(..16)?.as_chunks().0) {
+        *bytes = unread.split_off(..u32::from_le_bytes(length) as usize)?;
     }
+    Some(terms)
+}
+
+fn decode([subject, predicate, object, graph]: EncodedQuad<'_>) -> Option<Quad> {
+    let triple = term::triple(term::decode(subject)?, term::decode(predicate)?, term::decode(object)?)?;
+    if graph.is_empty() {
+        return Some(triple.in_graph(GraphName::DefaultGraph));
+    }
+    Some(triple.in_graph(NamedOrBlankNode::try_from(term::decode(graph)?).ok()?))
 }

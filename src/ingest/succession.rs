@@ -16,14 +16,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A subject and a predicate.
-type Slot = (NamedOrBlankNode, NamedNode);
+type Place = (NamedOrBlankNode, NamedNode);
 
 pub struct Succession<'a> {
     old_graph: &'a Store,
     ledger: Ledger<'a>,
     settings: &'a Settings,
     /// Where the user has deleted each IRI, which the old graph therefore does not show.
-    deleted_from: FxHashMap<NamedNode, Vec<Slot>>,
+    deleted_from: FxHashMap<NamedNode, Vec<Place>>,
     named_in_edits: BTreeSet<Id>,
 }
 
@@ -39,8 +39,8 @@ impl<'a> Succession<'a> {
                 for object in edit.deleted.iter().filter_map(|object| term::decode(object)) {
                     found.note(&object);
                     if let Term::NamedNode(object) = object {
-                        let slot = (subject.clone(), NamedNode::new_unchecked(predicate));
-                        found.deleted_from.entry(object).or_default().push(slot);
+                        let place = (subject.clone(), NamedNode::new_unchecked(predicate));
+                        found.deleted_from.entry(object).or_default().push(place);
                     }
                 }
             }
@@ -84,8 +84,11 @@ impl<'a> Succession<'a> {
     pub fn corrections(&self) -> Result<Corrections> {
         let held = self.ledger.corrections()?;
         let is_same = |row: &&Correction| matches!(row, Correction::Same { .. });
-        let unjoined =
-            View::with(self.ledger, self.settings, held.rows().iter().filter(|row| !is_same(row)).cloned().collect())?;
+        let unjoined = View::with(
+            self.ledger,
+            self.settings,
+            held.rows().iter().filter(|row| !is_same(row)).cloned().collect::<Corrections>().into(),
+        )?;
         let follow = |id: &Id| -> Result<Vec<Id>> {
             // A public identifier means what it did, and the rules find what it stands for.
             let is_lasting = (!id.scheme().is_minted() && id.is_sound()) || self.ledger.alias(id)?.is_some();
@@ -106,15 +109,15 @@ impl<'a> Succession<'a> {
     /// The node that stood for this identifier in the old graph.
     fn joined_to(&self, id: &Id) -> Result<NamedNode> {
         let node = self.node(id);
-        let slot = self.slots(&node, Some(owl::SAME_AS)).next().transpose()?;
-        Ok(if let Some((NamedOrBlankNode::NamedNode(joined), _)) = slot { joined } else { node })
+        let place = self.places(&node, Some(owl::SAME_AS)).next().transpose()?;
+        Ok(if let Some((NamedOrBlankNode::NamedNode(joined), _)) = place { joined } else { node })
     }
 
-    fn slots(
+    fn places(
         &self,
         object: &NamedNode,
         predicate: Option<NamedNodeRef<'_>>,
-    ) -> impl Iterator<Item = Result<Slot>> + use<> {
+    ) -> impl Iterator<Item = Result<Place>> + use<> {
         let quads =
             self.old_graph.quads_for_pattern(None, predicate, Some(object.into()), Some(GraphNameRef::DefaultGraph));
         quads.map(|quad| Ok(quad.map(|quad| (quad.subject, quad.predicate))?))
@@ -129,8 +132,8 @@ impl<'a> Succession<'a> {
     fn successors(&self, view: &View<'_>, id: &Id, stand_in: &NamedNode) -> Result<Vec<Id>> {
         let deleted = self.deleted_from.get(stand_in).into_iter().flatten().cloned().map(Ok);
         let mut votes = BTreeMap::<Id, usize>::new();
-        for slot in self.slots(stand_in, None).chain(deleted) {
-            match self.successor_in(&slot?, view, id, stand_in)? {
+        for place in self.places(stand_in, None).chain(deleted) {
+            match self.successor_in(&place?, view, id, stand_in)? {
                 Some(successor) if successor == *id => return Ok(Vec::new()),
                 Some(successor) => *votes.entry(successor).or_default() += 1,
                 None => {}
@@ -142,8 +145,8 @@ impl<'a> Succession<'a> {
     }
 
     /// What one subject points at in the place of `id`, which may be `id` still.
-    fn successor_in(&self, slot: &Slot, view: &View<'_>, id: &Id, stand_in: &NamedNode) -> Result<Option<Id>> {
-        let ((subject, predicate), own) = (slot, self.node(id));
+    fn successor_in(&self, place: &Place, view: &View<'_>, id: &Id, stand_in: &NamedNode) -> Result<Option<Id>> {
+        let ((subject, predicate), own) = (place, self.node(id));
         let mut fresh = FxHashSet::default();
         for triple in view.derived(subject)?.into_iter().filter(|triple| triple.predicate == *predicate) {
             let Term::NamedNode(object) = triple.object else { continue };
@@ -165,10 +168,10 @@ impl<'a> Succession<'a> {
     pub fn deletions(&self) -> Result<Vec<(NamedOrBlankNode, Edits)>> {
         let view = View::new(self.ledger, self.settings)?;
         let mut changed: FxHashMap<NamedOrBlankNode, Edits> = FxHashMap::default();
-        for (object, slots) in &self.deleted_from {
+        for (object, places) in &self.deleted_from {
             let Some(id) = self.id(object).filter(|id| id.scheme().thing() != Thing::Work) else { continue };
-            for slot @ (subject, predicate) in slots {
-                let Some(successor) = self.successor_in(slot, &view, &id, object)? else { continue };
+            for place @ (subject, predicate) in places {
+                let Some(successor) = self.successor_in(place, &view, &id, object)? else { continue };
                 let edits = changed.entry(subject.clone()).or_insert(self.ledger.edits(subject.as_ref())?);
                 if let Some(edit) = edits.0.get_mut(predicate.as_str()) {
                     edit.deleted.remove(&term::encode(object));

@@ -103,10 +103,16 @@ impl World {
         (0..count).map(|_| format!("{}\n", self.record())).collect()
     }
 
-    fn update(&self, text: &str) -> Result<(), Box<dyn std::error::Error>> {
-        let mut editing = Editing::begin(&self.folder, &Silent)?;
-        query::update(&mut editing, text, None, &Dataset::default(), &Options::default(), None)?;
-        Ok(editing.commit()?)
+    /// Commits them together, and says which took effect.
+    fn update(&self, texts: &[&str]) -> Result<Vec<bool>, StoreError> {
+        let mut commit = SharedCommit::begin(&self.folder, &Silent)?;
+        let mut outcomes = Vec::new();
+        for text in texts {
+            let outcome = commit
+                .add(|editing| query::update(editing, text, None, &Dataset::default(), &Options::default(), None));
+            outcomes.push(outcome.is_ok());
+        }
+        commit.commit().map(|()| outcomes)
     }
 
     fn correction(&mut self) -> Correction {
@@ -166,7 +172,7 @@ impl World {
                 return format!("load {text}");
             }
         };
-        self.update(&update).unwrap();
+        assert_eq!(self.update(&[&update]).unwrap(), [true]);
         update
     }
 
@@ -210,7 +216,7 @@ fn a_fault_at_any_step_of_a_write_leaves_the_old_graph_or_the_new() {
     type Write = fn(&World) -> bool;
     let writes: [Write; 3] = [
         |world| world.load(r#"{"DOI": "10.5555/new", "title": ["New"]}"#).is_ok(),
-        |world| world.update("INSERT DATA { <urn:test:a> rdfs:label 'new' }").is_ok(),
+        |world| world.update(&["INSERT DATA { <urn:test:a> rdfs:label 'new' }"]).is_ok(),
         |world| {
             rebuild(&world.folder, Shape { omit: Some([Part::Legacy].into()), base: None }, Discard::default(), &Silent)
                 .is_ok()

@@ -1,65 +1,107 @@
-//! Whether the graph is what the records and edits give.
+//! Whether every byte of a store is as it was written, and the graph is what the records and edits give.
 
 use super::derive::Change;
-use super::{Observer, Phase, begin, derive_for_reading};
-use crate::store::{Folder, Result, StoreError};
+use super::{Observer, Phase, begin, derive_for_reading, open_reader};
+use crate::index::Index;
+use crate::store::{Folder, Generation, Result, StoreError};
 use oxigraph::model::{GraphNameRef, Triple};
 
 const EXAMPLES: usize = 10;
 
+pub enum Verdict {
+    Sound {
+        triples: u64,
+        index: IndexHealth,
+    },
+    /// An older release wrote the store, and it cannot be upgraded where it is. Its checksums hold.
+    Uncompared,
+    Wrong(Discrepancy),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IndexHealth {
+    Sound,
+    Mended,
+    /// And the store cannot be written.
+    Damaged,
+}
+
+/// How the graph differs from what the records and edits give. Where it does not, its tables or its index disagree.
 #[derive(Default)]
-pub struct Verdict {
-    pub expected: u64,
+pub struct Discrepancy {
     pub missing: u64,
     pub surplus: u64,
     /// Some of the wrong triples, each with whether it is missing.
     pub examples: Vec<(bool, Triple)>,
-    pub index_agrees: bool,
+    /// What the checksums say.
+    pub damage: Option<StoreError>,
 }
 
-impl Verdict {
-    pub fn is_sound(&self) -> bool {
-        self.missing == 0 && self.surplus == 0 && self.index_agrees
+/// Works on a copy of the records, so it holds up no writer, and needs no right to write.
+pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
+    let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
+    let (copy, current) = folder.checked_copy(scratch.path(), &|| observer.phase(Phase::Waiting, None))?;
+    let mut writer = begin(&copy, observer)?;
+    let damage = current.checked_graph().err().map(|error| current.with_remedy(error));
+    if writer.manifest.is_outdated() {
+        return match damage.map_or_else(|| open_reader(folder, observer), Err) {
+            Err(StoreError::ReadOnly { .. }) => Ok(Verdict::Uncompared),
+            upgraded => upgraded.and_then(|_| verify(folder, observer)),
+        };
     }
+    let expected = derive_for_reading(&mut writer, Change::default(), observer)?.sound_index()?;
+    drop(writer);
+    observer.phase(Phase::Comparing, None);
+    if let Some(damage) = damage {
+        // Another program may have changed a graph that can still be read.
+        let found = current.opened_unchecked().and_then(|graph| compare(&graph, &expected)).unwrap_or_default();
+        return Ok(Verdict::Wrong(Discrepancy { damage: Some(damage), ..found }));
+    }
+    let (index, health) = index_of(&current, scratch.path())?;
+    if index.digest() == expected.digest() && current.agrees_with(&index)? {
+        return Ok(Verdict::Sound { triples: expected.len() as u64, index: health });
+    }
+    compare(current.graph()?, &expected).map(Verdict::Wrong)
+}
 
+fn index_of(generation: &Generation, scratch: &std::path::Path) -> Result<(std::sync::Arc<Index>, IndexHealth)> {
+    if let Some(index) = generation.checked_index() {
+        return Ok((index, IndexHealth::Sound));
+    }
+    if let Ok(index) = generation.sound_index() {
+        return Ok((index, IndexHealth::Mended));
+    }
+    generation.build_index(scratch)?;
+    Ok((Index::open(scratch, generation.number)?.into(), IndexHealth::Damaged))
+}
+
+/// Slow, since oxigraph decodes each triple.
+fn compare(graph: &oxigraph::store::Store, expected: &Index) -> Result<Discrepancy> {
+    let mut found = Discrepancy::default();
+    let mut held = 0;
+    for quad in graph.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
+        let triple = Triple::from(quad?);
+        held += 1;
+        if !expected.contains(&triple) {
+            found.note(false, triple);
+        }
+    }
+    if held - found.surplus != expected.len() as u64 {
+        expected.for_each_triple(|triple| -> Result<()> {
+            if !graph.contains(triple.as_ref().in_graph(GraphNameRef::DefaultGraph))? {
+                found.note(true, triple);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(found)
+}
+
+impl Discrepancy {
     fn note(&mut self, is_missing: bool, triple: Triple) {
         *(if is_missing { &mut self.missing } else { &mut self.surplus }) += 1;
         if self.examples.len() < EXAMPLES {
             self.examples.push((is_missing, triple));
         }
     }
-}
-
-/// Derives the graph anew from the records' texts, and compares. Changes nothing but a damaged index.
-pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
-    super::open_reader(folder, observer)?;
-    let mut writer = begin(folder, observer)?;
-    let rebuilt = derive_for_reading(&mut writer, Change::default(), observer)?;
-    let expected = rebuilt.sound_index()?;
-    let current = writer.current().ok_or_else(|| StoreError::Damaged("its graph is missing".into()))?;
-    let (graph, index) = (current.graph()?, current.sound_index()?);
-    let mut verdict = Verdict { expected: expected.len() as u64, ..Verdict::default() };
-    observer.phase(Phase::Comparing, Some(verdict.expected));
-    let (mut held, mut indexed) = (0, 0);
-    for quad in graph.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
-        let triple = Triple::from(quad?);
-        held += 1;
-        indexed += u64::from(index.contains(&triple));
-        if !expected.contains(&triple) {
-            verdict.note(false, triple);
-        }
-        if held % 10_000 == 0 {
-            observer.advance(10_000);
-        }
-    }
-    verdict.index_agrees = indexed == held && index.len() as u64 == held;
-    if held - verdict.surplus != verdict.expected {
-        expected.for_each_triple(|triple| -> Result<()> {
-            if !graph.contains(triple.as_ref().in_graph(GraphNameRef::DefaultGraph))? {
-                verdict.note(true, triple);
-            }
-            Ok(())
-        })?;
-    }
-    Ok(verdict)
 }

@@ -1,20 +1,29 @@
 //! The pure steps applied to one state of the ledger.
 
-use crate::identity::{Aliases, Corrections, Evidence, NeededAliases, Resolver};
-use crate::mapping::{self, Description, Settings};
+use crate::identity::{Aliases, Corrections, NeededAliases, Resolver};
+use crate::mapping::{self, Description, Facet, Settings};
 use crate::merge::merge;
 use crate::model::{Id, Record, Thing, Work};
 use crate::source;
 use crate::store::{Head, Ledger, LedgerTable, Result, StoreError};
 use oxigraph::model::{NamedOrBlankNode, Triple};
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub struct View<'a> {
     pub ledger: Ledger<'a>,
     pub settings: &'a Settings,
-    corrections: Corrections,
+    pub(super) corrections: Arc<Corrections>,
     pub(super) settled: Aliases,
-    has_edits: bool,
+}
+
+/// A work before edits.
+#[derive(Default)]
+pub struct DescribedWork {
+    pub triples: Vec<Triple>,
+    pub mentions: Vec<(Id, Facet)>,
+    /// The identifiers whose aliases and corrections it depends on. Some are repeated.
+    pub depends_on: Vec<Id>,
 }
 
 pub(super) fn read_record(ledger: Ledger<'_>, head: &Head) -> Result<Record> {
@@ -24,13 +33,13 @@ pub(super) fn read_record(ledger: Ledger<'_>, head: &Head) -> Result<Record> {
 
 impl<'a> View<'a> {
     pub fn new(ledger: Ledger<'a>, settings: &'a Settings) -> Result<Self> {
-        Self::with(ledger, settings, ledger.corrections()?)
+        Self::with(ledger, settings, ledger.corrections()?.into())
     }
 
     /// With other corrections than the ledger's.
-    pub(super) fn with(ledger: Ledger<'a>, settings: &'a Settings, corrections: Corrections) -> Result<Self> {
+    pub(super) fn with(ledger: Ledger<'a>, settings: &'a Settings, corrections: Arc<Corrections>) -> Result<Self> {
         let settled = corrections.settle(&ledger.aliases(corrections.wanted())?);
-        Ok(Self { ledger, settings, corrections, settled, has_edits: ledger.len(LedgerTable::Edits)? > 0 })
+        Ok(Self { ledger, settings, corrections, settled })
     }
 
     pub fn records(&self, work: &Id) -> Result<Vec<Record>> {
@@ -39,13 +48,6 @@ impl<'a> View<'a> {
 
     fn resolver<'r>(&'r self, rules: &'r Aliases) -> Resolver<'r> {
         Resolver { rules, corrections: &self.corrections, settled: &self.settled }
-    }
-
-    pub(super) fn evidence(&self, work: &Id) -> Result<Evidence> {
-        match self.ledger.members(work)?[..] {
-            [] | [Head { has_evidence: false, .. }] => Ok(Evidence::default()),
-            _ => Ok(Evidence::of(&merge(work.clone(), self.records(work)?, self.resolver(&Aliases::default())).facts)),
-        }
     }
 
     /// The work that a reference to this DOI reaches.
@@ -68,43 +70,41 @@ impl<'a> View<'a> {
         Ok((work, rules, wanted.ids))
     }
 
-    /// A work's description before edits, and the identifiers whose aliases it depends on.
-    pub(super) fn describe(&self, id: &Id) -> Result<(Description, Vec<Id>)> {
-        let (work, rules, wanted) = self.work(id)?;
-        Ok((mapping::describe_work(&work, self.resolver(&rules), self.settings), wanted))
+    pub(super) fn describe(&self, id: &Id) -> Result<DescribedWork> {
+        let (work, rules, mut depends_on) = self.work(id)?;
+        let Description { triples, mentions, resolved } =
+            mapping::describe_work(&work, self.resolver(&rules), self.settings);
+        depends_on.extend(resolved);
+        Ok(DescribedWork { triples, mentions, depends_on })
     }
 
     pub(super) fn hierarchy(&self) -> Result<Vec<Triple>> {
         Ok(if self.ledger.len(LedgerTable::Heads)? > 0 { mapping::hierarchy(self.settings) } else { Vec::new() })
     }
 
-    /// Drops the triples that the user has decided about.
-    pub(super) fn unedited(&self, mut triples: Vec<Triple>) -> Result<Vec<Triple>> {
-        if self.has_edits {
-            let subjects: rustc_hash::FxHashSet<_> = triples.iter().map(|triple| triple.subject.clone()).collect();
-            for subject in subjects {
-                let edits = self.ledger.edits(subject.as_ref())?;
-                if !edits.is_empty() {
-                    triples.retain(|triple| triple.subject != subject || !edits.decide(triple));
-                }
-            }
+    /// The works and entities that may have triples about a subject.
+    pub(super) fn owners(subject: &NamedOrBlankNode, settings: &Settings) -> Vec<Id> {
+        let NamedOrBlankNode::NamedNode(node) = subject else { return Vec::new() };
+        let base = &settings.base;
+        mapping::owner_of_node(node.as_str(), base)
+            .map_or_else(|| Id::candidates(node.as_str(), base), |owner| vec![owner])
+    }
+
+    /// The triples of these owners, before edits. Those of the classes' hierarchy have none.
+    pub(super) fn owned_by(&self, owners: &[Id]) -> Result<Vec<Triple>> {
+        let mut triples = if owners.is_empty() { self.hierarchy()? } else { Vec::new() };
+        for owner in owners {
+            triples.extend(match owner.scheme().thing() {
+                Thing::Work => self.describe(owner)?.triples,
+                _ => mapping::describe_entity(owner, &self.ledger.tally(owner)?, self.settings),
+            });
         }
         Ok(triples)
     }
 
     /// What the records give for one subject, before edits.
     pub(super) fn derived(&self, subject: &NamedOrBlankNode) -> Result<Vec<Triple>> {
-        let NamedOrBlankNode::NamedNode(node) = subject else { return Ok(Vec::new()) };
-        let base = &self.settings.base;
-        let owners = mapping::owner_of_node(node.as_str(), base)
-            .map_or_else(|| Id::candidates(node.as_str(), base), |owner| vec![owner]);
-        let mut triples = if owners.is_empty() { self.hierarchy()? } else { Vec::new() };
-        for owner in owners {
-            triples.extend(match owner.scheme().thing() {
-                Thing::Work => self.describe(&owner)?.0.triples,
-                _ => mapping::describe_entity(&owner, &self.ledger.tally(&owner)?, self.settings),
-            });
-        }
+        let mut triples = self.owned_by(&Self::owners(subject, self.settings))?;
         triples.retain(|triple| triple.subject == *subject);
         Ok(triples)
     }

@@ -24,6 +24,11 @@ const EDITOR: CreatorTerms = CreatorTerms {
     signature: dblp::EDITOR_SIGNATURE,
 };
 
+/// The signature of a work's author, counted from 1.
+pub fn signature_of(work: &Id, position: u32, settings: &super::Settings) -> NamedNode {
+    super::TripleWriter::new(settings).owned("signature", work, &format!("{}{position}", AUTHOR.label))
+}
+
 impl Mapper<'_> {
     pub(super) fn creators(&mut self) {
         let (authors, editors) = (&self.work.facts.authors, &self.work.facts.editors);

@@ -14,6 +14,7 @@ mod tally;
 mod work;
 mod writer;
 
+pub use creators::signature_of;
 pub use entity::describe_entity;
 pub use hierarchy::hierarchy;
 pub use kind::kind_of;
@@ -22,25 +23,29 @@ pub use tally::{Facet, Tally};
 pub use writer::{owner_of_node, rehome_node};
 
 use crate::identity::Resolver;
-use crate::model::{Id, Work};
+use crate::model::{Id, Thing, Work};
 use oxigraph::model::{NamedNode, Triple};
 use tally::Role;
 use writer::TripleWriter;
 
 /// Raise it whenever the same records would give other triples: stores then rebuild themselves.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// What one work contributes to the graph.
 #[derive(Default)]
 pub struct Description {
     /// About the work and the nodes that it owns. One may be repeated.
     pub triples: Vec<Triple>,
+    /// Sorted.
     pub mentions: Vec<(Id, Facet)>,
+    /// The identifiers that a correction could lead elsewhere, and so change the above.
+    pub resolved: Vec<Id>,
 }
 
 pub fn describe_work(work: &Work, resolver: Resolver<'_>, settings: &Settings) -> Description {
     let out = TripleWriter::new(settings);
-    let mut mapper = Mapper { node: out.iri(&work.id), out, work, resolver, mentions: Vec::new() };
+    let mut mapper =
+        Mapper { node: out.iri(&work.id), out, work, resolver, mentions: Vec::new(), resolved: Vec::new() };
     mapper.links();
     if !work.origins.is_empty() {
         mapper.work();
@@ -51,10 +56,10 @@ pub fn describe_work(work: &Work, resolver: Resolver<'_>, settings: &Settings) -
         mapper.support();
         mapper.predictions();
     }
-    let Mapper { out, mut mentions, .. } = mapper;
+    let Mapper { out, mut mentions, resolved, .. } = mapper;
     mentions.sort_unstable();
     mentions.dedup();
-    Description { triples: out.triples, mentions }
+    Description { triples: out.triples, mentions, resolved }
 }
 
 /// The state of mapping one work. Each topic has its file.
@@ -64,14 +69,24 @@ struct Mapper<'a> {
     node: NamedNode,
     resolver: Resolver<'a>,
     mentions: Vec<(Id, Facet)>,
+    resolved: Vec<Id>,
 }
 
 impl Mapper<'_> {
+    fn resolve(&mut self, id: &Id) -> Id {
+        if matches!(id.scheme().thing(), Thing::Person | Thing::Organisation | Thing::Venue) {
+            let by_rule = self.resolver.by_rule(id);
+            self.resolved.push(id.clone());
+            self.resolved.extend((by_rule != id).then(|| by_rule.clone()));
+        }
+        self.resolver.resolve(id)
+    }
+
     /// The entity that `id` stands for, which is told its role and which of `others` lead to it.
     fn entity<'i>(&mut self, id: &'i Id, others: impl IntoIterator<Item = &'i Id>, role: Role) -> Id {
-        let entity = self.resolver.resolve(id);
-        for id in others.into_iter().chain([id]).flat_map(|id| [id, self.resolver.by_rule(id)]) {
-            if *id != entity && self.resolver.resolve(id) == entity {
+        let (entity, resolver) = (self.resolve(id), self.resolver);
+        for id in others.into_iter().chain([id]).flat_map(|id| [id, resolver.by_rule(id)]) {
+            if *id != entity && self.resolve(id) == entity {
                 self.mentions.push((entity.clone(), Facet::Alias(id.clone())));
             }
         }

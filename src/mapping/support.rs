@@ -26,13 +26,11 @@ impl Mapper<'_> {
 
     pub(super) fn organisation(&mut self, organisation: &Organisation, role: Role) -> Id {
         let id = self.entity(organisation.best_id(), &organisation.ids, role);
-        for ancestor in organisation
-            .ancestors
-            .iter()
-            .map(|ancestor| self.resolver.resolve(ancestor))
-            .filter(|ancestor| *ancestor != id)
-        {
-            self.mentions.push((id.clone(), Facet::Parent(ancestor)));
+        for ancestor in &organisation.ancestors {
+            let ancestor = self.resolve(ancestor);
+            if ancestor != id {
+                self.mention(&id, Facet::Parent(ancestor));
+            }
         }
         if let Some((source, name)) = &organisation.name {
             self.mention(&id, Facet::Name(*source, name.clone()));

@@ -68,6 +68,16 @@ impl Tally {
         self.0.is_empty()
     }
 
+    /// About the memory that it takes.
+    pub fn size(&self) -> usize {
+        let text = |facet: &Facet| match facet {
+            Facet::Name(_, text) | Facet::Detail(_, text) => text.len(),
+            Facet::Alias(id) | Facet::Parent(id) => id.as_str().len(),
+            Facet::Role(_) | Facet::Start(_) | Facet::End(_) => 0,
+        };
+        self.facets().map(|facet| size_of::<(Facet, i64)>() + text(facet)).sum()
+    }
+
     pub(super) fn facets(&self) -> impl Iterator<Item = &Facet> {
         self.0.iter().map(|(facet, _)| facet)
     }

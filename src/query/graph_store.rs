@@ -4,9 +4,8 @@ use super::Evaluator;
 use super::parse::named_node;
 use super::update::clear;
 use crate::failure::{Cause, Failure};
-use crate::ingest::Editing;
+use crate::ingest::{Delta, Editing};
 use crate::input::parse_rdf;
-use crate::store::Delta;
 use oxigraph::io::RdfFormat;
 use oxigraph::model::{GraphName, NamedNode};
 use serde::{Deserialize, Serialize};
@@ -45,7 +44,7 @@ pub fn graph_triples(evaluator: &Evaluator, graph: Option<&str>) -> Result<Query
 }
 
 /// Returns whether the graph is new.
-pub fn write_graph(editing: &mut Editing, write: &GraphWrite) -> Result<bool, Failure> {
+pub fn write_graph(editing: &mut Editing<'_>, write: &GraphWrite) -> Result<bool, Failure> {
     let name = write.graph.as_deref().map(named_node).transpose()?;
     let graph_name = name.clone().map_or(GraphName::DefaultGraph, Into::into);
     let mut insert = Vec::new();
@@ -57,10 +56,10 @@ pub fn write_graph(editing: &mut Editing, write: &GraphWrite) -> Result<bool, Fa
         insert.extend(triples.into_iter().map(|triple| triple.in_graph(graph_name.clone())));
     }
     let is_new =
-        name.as_ref().map_or(Ok(true), |name| editing.graph().contains_named_graph(name)).map(|exists| !exists)?;
+        name.as_ref().map_or(Ok(true), |name| editing.has_graph(name.as_ref().into())).map(|exists| !exists)?;
     match (write.method, name) {
         (WriteMethod::Delete, Some(name)) if is_new => return Err(absent(&name)),
-        (_, Some(name)) if is_new => editing.graph().insert_named_graph(&name)?,
+        (_, Some(name)) if is_new => editing.create_graph(name.as_ref().into()),
         (WriteMethod::Merge, _) => {}
         (method, name) => clear(
             editing,

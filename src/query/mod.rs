@@ -29,7 +29,7 @@ use crate::failure::Failure;
 use crate::index::Index;
 use crate::remote::Policy;
 use crate::sparql::replay::{Replays, Rows};
-use crate::store::Generation;
+use crate::store::{Generation, Preview};
 use oxigraph::model::Term;
 use oxigraph::store::Store;
 use serde::{Deserialize, Serialize};
@@ -59,8 +59,8 @@ pub struct Notes {
 #[derive(Clone)]
 pub enum Data {
     Generation(Arc<Generation>),
-    /// A write in progress, with an index of its changes so far if the store has a usable one.
-    Draft(Store, Option<Arc<Index>>),
+    /// A write in progress.
+    Draft(Arc<Preview>),
 }
 
 pub struct Evaluator {
@@ -88,14 +88,24 @@ impl Evaluator {
     fn graph(&self) -> Result<&Store, Failure> {
         Ok(match &self.data {
             Data::Generation(generation) => generation.graph()?,
-            Data::Draft(graph, _) => graph,
+            Data::Draft(preview) => preview.graph()?,
         })
+    }
+
+    /// For oxigraph's evaluator, which takes some errors of its store for a filter that fails, and repeats others for ever.
+    fn checked_graph(&self) -> Result<&Store, Failure> {
+        let generation = match &self.data {
+            Data::Generation(generation) => generation,
+            Data::Draft(preview) => preview.previous(),
+        };
+        generation.checked_graph().map_err(|error| generation.with_remedy(error))?;
+        self.graph()
     }
 
     fn index(&self) -> Option<Arc<Index>> {
         match &self.data {
             Data::Generation(generation) => generation.index(),
-            Data::Draft(_, index) => index.clone(),
+            Data::Draft(preview) => Some(preview.index.clone()),
         }
     }
 
@@ -130,12 +140,9 @@ impl Evaluator {
         };
         self.notes().used_reference = true;
         self.explain(|| format!("engine: oxigraph, since {why_not}"));
-        let evaluator = reference::reference_evaluator(&mut query, self.graph()?)?;
-        Ok(evaluator
-            .with_default_service_handler(replays.clone())
-            .for_query(query)
-            .on_store(self.graph()?)
-            .execute()?)
+        let graph = self.checked_graph()?;
+        let evaluator = reference::reference_evaluator(&mut query, graph)?;
+        Ok(evaluator.with_default_service_handler(replays.clone()).for_query(query).on_store(graph).execute()?)
     }
 
     /// The inner error is a reason to leave the query to oxigraph.

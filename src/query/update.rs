@@ -3,14 +3,13 @@
 use super::parse::parse_update;
 use super::{Data, Dataset, Evaluator, Notes, Options};
 use crate::failure::{Cause, Failure};
-use crate::ingest::Editing;
+use crate::ingest::{Delta, Editing};
 use crate::input::parse_rdf;
 use crate::remote::{Client, Target};
 use crate::sparql::algebra;
 use crate::sparql::replay::{Replays, Rows};
-use crate::store::Delta;
 use oxigraph::io::RdfFormat;
-use oxigraph::model::{self, BlankNode, GraphName, NamedNode, NamedOrBlankNode, Quad, Term, Triple};
+use oxigraph::model::{self, BlankNode, GraphName, GraphNameRef, NamedNode, NamedOrBlankNode, Quad, Term, Triple};
 use rustc_hash::FxHashMap;
 use spareval::{DeleteInsertQuad, QueryEvaluator};
 use spargebra::algebra::GraphTarget;
@@ -21,7 +20,7 @@ use std::time::Instant;
 
 /// Applies every operation to `editing`, which the caller commits. `using` stands for USING clauses.
 pub fn update(
-    editing: &mut Editing,
+    editing: &mut Editing<'_>,
     text: &str,
     base: Option<&str>,
     using: &Dataset,
@@ -32,10 +31,6 @@ pub fn update(
     let mut notes = Notes::default();
     let mut fresh = FxHashMap::default();
     for operation in update.operations {
-        let has_pattern = matches!(operation, Operation::DeleteInsert { .. });
-        let index = if has_pattern && !options.reference_only { editing.index().map(Arc::new) } else { None };
-        let evaluator = Evaluator::new(Data::Draft(editing.graph().clone(), index), options.clone(), deadline);
-        *evaluator.notes() = notes;
         let (outcome, silent) = match operation {
             Operation::InsertData { data } => {
                 let quads = data.into_iter().map(|quad| {
@@ -56,26 +51,24 @@ pub fn update(
             }
             Operation::DeleteInsert { delete, insert, using, pattern } => {
                 let pattern = algebra::project((*pattern).clone(), algebra::in_scope(&pattern));
-                let rows = evaluator.rows(Query::Select {
-                    dataset: using.or(protocol_dataset.clone()),
-                    pattern,
-                    base_iri: update.base_iri.clone(),
-                })?;
+                let dataset = using.or(protocol_dataset.clone());
+                let query = Query::Select { dataset, pattern, base_iri: update.base_iri.clone() };
+                let rows = matches(editing, &query, options, deadline, &mut notes)?;
                 (instantiate(rows, delete, insert), false)
             }
             Operation::Load { silent, source, destination } => {
-                (load(&evaluator, &source, &graph_name(destination)), silent)
+                (load(options, deadline, &source, &graph_name(destination)), silent)
             }
-            Operation::Create { silent, graph } if editing.graph().contains_named_graph(&graph)? => {
+            Operation::Create { silent, graph } if editing.has_graph(graph.as_ref().into())? => {
                 (Err(Cause::Invalid.because(format!("the graph {graph} exists already"))), silent)
             }
             Operation::Create { graph, .. } => {
-                (Ok(editing.graph().insert_named_graph(&graph).map(|()| Delta::default())?), false)
+                editing.create_graph(graph.as_ref().into());
+                (Ok(Delta::default()), false)
             }
             Operation::Clear { silent, graph } => (clear(editing, &graph, false).map(|()| Delta::default()), silent),
             Operation::Drop { silent, graph } => (clear(editing, &graph, true).map(|()| Delta::default()), silent),
         };
-        notes = evaluator.notes().clone();
         match outcome {
             Ok(delta) => editing.apply(delta)?,
             // SILENT excuses the operation, not the store.
@@ -84,6 +77,25 @@ pub fn update(
         }
     }
     Ok(notes)
+}
+
+/// The rows of a WHERE.
+fn matches(
+    editing: &mut Editing<'_>,
+    query: &Query,
+    options: &Options,
+    deadline: Option<Instant>,
+    notes: &mut Notes,
+) -> Result<Rows, Failure> {
+    let mut evaluate = |editing: &mut Editing<'_>| {
+        let evaluator = Evaluator::new(Data::Draft(Arc::new(editing.preview()?)), options.clone(), deadline);
+        *evaluator.notes() = std::mem::take(notes);
+        let rows = evaluator.rows(query.clone());
+        *notes = std::mem::take(&mut evaluator.notes());
+        rows
+    };
+    let rows = evaluate(editing);
+    if editing.has_met_damage() { evaluate(editing) } else { rows }
 }
 
 fn graph_name(name: term::GraphName) -> GraphName {
@@ -112,27 +124,31 @@ fn instantiate(rows: Rows, delete: Vec<GroundQuadPattern>, insert: Vec<QuadPatte
     Ok(delta)
 }
 
-pub(super) fn clear(editing: &mut Editing, target: &GraphTarget, drop: bool) -> Result<(), Failure> {
+pub(super) fn clear(editing: &mut Editing<'_>, target: &GraphTarget, drop: bool) -> Result<(), Failure> {
     let named: Vec<NamedOrBlankNode> = match target {
-        GraphTarget::NamedNode(name) if !editing.graph().contains_named_graph(name)? => {
+        GraphTarget::NamedNode(name) if !editing.has_graph(name.as_ref().into())? => {
             return Err(Cause::Invalid.because(format!("there is no graph {name}")));
         }
         GraphTarget::NamedNode(name) => vec![name.clone().into()],
         GraphTarget::DefaultGraph => Vec::new(),
-        GraphTarget::NamedGraphs | GraphTarget::AllGraphs => {
-            editing.graph().named_graphs().collect::<Result<_, _>>()?
-        }
+        GraphTarget::NamedGraphs | GraphTarget::AllGraphs => editing.named_graphs()?,
     };
-    let default =
-        matches!(target, GraphTarget::DefaultGraph | GraphTarget::AllGraphs).then_some(GraphName::DefaultGraph);
-    for name in named.iter().cloned().map(GraphName::from).chain(default) {
-        editing.clear(&name)?;
+    for name in &named {
+        if drop { editing.drop_graph(name.as_ref()) } else { editing.clear(name.as_ref().into()) }?;
     }
-    Ok(named.iter().filter(|_| drop).try_for_each(|name| editing.graph().remove_named_graph(name))?)
+    if matches!(target, GraphTarget::DefaultGraph | GraphTarget::AllGraphs) {
+        editing.clear(GraphNameRef::DefaultGraph)?;
+    }
+    Ok(())
 }
 
-fn load(evaluator: &Evaluator, source: &NamedNode, destination: &GraphName) -> Result<Delta, Failure> {
-    let Some(Target::Url(url)) = evaluator.options.remote.target(source.as_str()) else {
+fn load(
+    options: &Options,
+    deadline: Option<Instant>,
+    source: &NamedNode,
+    destination: &GraphName,
+) -> Result<Delta, Failure> {
+    let Some(Target::Url(url)) = options.remote.target(source.as_str()) else {
         let advice = if source.as_str().starts_with("file:") {
             "use `offprint load` for files".into()
         } else {
@@ -141,9 +157,8 @@ fn load(evaluator: &Evaluator, source: &NamedNode, destination: &GraphName) -> R
         return Err(Cause::NotAllowed.because(format!("LOAD may not read {source}; {advice}")));
     };
     let failed = |error: String| Cause::Remote.because(format!("{source} {error}"));
-    let (media_type, document) = Client::new(&evaluator.options.remote, evaluator.deadline)
-        .get(&url)
-        .map_err(|error| failed(error.to_string()))?;
+    let (media_type, document) =
+        Client::new(&options.remote, deadline).get(&url).map_err(|error| failed(error.to_string()))?;
     let format = RdfFormat::from_media_type(&media_type).filter(|_| !media_type.starts_with("text/plain"));
     let format = format.or_else(|| RdfFormat::from_extension(url.rsplit('.').next()?)).unwrap_or(RdfFormat::Turtle);
     let triples =

@@ -5,7 +5,7 @@ use super::{HINT, Server};
 use crate::failure::{Cause, Failure};
 use crate::query::Notes;
 use crate::query::saved::Page;
-use crate::worker::{Job, RunningJob};
+use crate::worker::{Job, ReplyHead, RunningJob, Written};
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -39,7 +39,7 @@ impl From<Failure> for Refusal {
 /// A job under way. However it ends, even by its client leaving, a slow one is logged.
 struct Run {
     server: Arc<Server>,
-    job: Job,
+    job: Arc<Job>,
     started: Instant,
 }
 
@@ -68,6 +68,12 @@ impl Run {
     }
 
     async fn respond(self) -> Result<(Response, Option<Page>), Failure> {
+        if self.job.writes() {
+            let Written { outcome, notes } = self.server.pool.write(self.job.clone(), || ()).await;
+            self.conclude(&notes, outcome.as_ref().err());
+            let (head, body) = outcome?;
+            return Ok(response(head, body.into()));
+        }
         let mut answer = self
             .server
             .pool
@@ -82,19 +88,7 @@ impl Run {
         } else {
             self.stream(answer)
         };
-        let status = StatusCode::from_u16(head.status).unwrap_or_default();
-        if status == StatusCode::NO_CONTENT {
-            return Ok((status.into_response(), None));
-        }
-        let mut response = (status, [(header::CONTENT_TYPE, head.content_type), (header::VARY, "accept".into())], body)
-            .into_response();
-        for hint in head.hints {
-            let ascii = percent_encoding::utf8_percent_encode(&hint, ESCAPED).to_string();
-            if let Ok(value) = HeaderValue::from_str(&ascii) {
-                response.headers_mut().append(HINT, value);
-            }
-        }
-        Ok((response, head.page))
+        Ok(response(head, body))
     }
 
     /// A task of its own moves the body, so that a client that stops reading cannot outstay the deadline.
@@ -139,10 +133,26 @@ impl Run {
     }
 }
 
+fn response(head: ReplyHead, body: Body) -> (Response, Option<Page>) {
+    let status = StatusCode::from_u16(head.status).unwrap_or_default();
+    if status == StatusCode::NO_CONTENT {
+        return (status.into_response(), None);
+    }
+    let mut response =
+        (status, [(header::CONTENT_TYPE, head.content_type), (header::VARY, "accept".into())], body).into_response();
+    for hint in head.hints {
+        let ascii = percent_encoding::utf8_percent_encode(&hint, ESCAPED).to_string();
+        if let Ok(value) = HeaderValue::from_str(&ascii) {
+            response.headers_mut().append(HINT, value);
+        }
+    }
+    (response, head.page)
+}
+
 impl Server {
     /// Also tells which page of a saved query's answer it is.
     pub(super) async fn dispatch_paged(self: &Arc<Self>, job: Job) -> Result<(Response, Option<Page>), Refusal> {
-        Ok(Run { server: self.clone(), job, started: Instant::now() }.respond().await?)
+        Ok(Run { server: self.clone(), job: job.into(), started: Instant::now() }.respond().await?)
     }
 
     pub(super) async fn dispatch(self: &Arc<Self>, job: Job) -> Result<Response, Refusal> {

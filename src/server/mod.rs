@@ -1,6 +1,7 @@
 //! The HTTP door. It reads requests and hands them to workers; it never parses or runs a query.
 
 mod api;
+mod budget;
 mod dispatch;
 mod graph_store;
 mod guard;
@@ -44,6 +45,7 @@ pub struct Config {
 struct Server {
     config: Config,
     pool: Arc<Pool>,
+    bodies: Arc<budget::BodyBudget>,
     reader: Mutex<Reader>,
     base: String,
     is_loopback: bool,
@@ -65,6 +67,7 @@ pub fn serve(
     config.setup.options.remote.turnstile = turnstile.as_ref().map(|folder| folder.path().into());
     let server = Arc::new(Server {
         pool: Pool::new(config.setup.clone(), config.limits)?,
+        bodies: budget::BodyBudget::of(&config),
         config,
         reader: Mutex::new(Reader::new(folder)),
         base,
@@ -84,7 +87,7 @@ pub fn serve(
                 pool.retire(IDLE_WORKER_LIFE);
             }
         });
-        listener::accept(socket, router(&server), on_ready).await
+        listener::accept(socket, router(&server), server.config.limits, on_ready).await
     });
     server.pool.retire(Duration::ZERO);
     runtime.shutdown_timeout(Duration::from_secs(1));

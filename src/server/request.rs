@@ -1,9 +1,10 @@
 //! A request, read whole and within its limits.
 
 use super::Server;
+use super::budget::Reservation;
 use crate::export::Wish;
 use crate::query::saved::Arguments;
-use axum::body::Bytes;
+use axum::body::{Body, BodyDataStream, Bytes};
 use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
@@ -12,6 +13,7 @@ use futures_util::StreamExt;
 use percent_encoding::percent_decode;
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::time::timeout;
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -40,6 +42,7 @@ pub struct Incoming {
     /// Those of the URL, then those of a form.
     pub arguments: Arguments,
     pub body: Bytes,
+    _reservation: Reservation,
 }
 
 pub fn header(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
@@ -56,38 +59,55 @@ fn pairs(form: &[u8]) -> Result<Arguments, Refusal> {
     Ok(form_urlencoded::parse(form).into_owned().collect())
 }
 
+async fn read_body(body: Body, server: &Server) -> Result<(Vec<u8>, Reservation), Refusal> {
+    let megabytes = server.config.max_request_megabytes;
+    let mut chunks = body.into_data_stream();
+    let mut bytes = Vec::new();
+    let mut reservation = server.bodies.reservation();
+    let refusal = loop {
+        let Some(chunk) = chunks.next().await else { return Ok((bytes, reservation)) };
+        let chunk = chunk.map_err(|error| bad_request(format!("the request's body broke off: {error}")))?;
+        let length = bytes.len() + chunk.len();
+        if length > megabytes.saturating_mul(1 << 20) {
+            let message = format!("the request is larger than {megabytes} MB; raise --max-request-size");
+            break Refusal(StatusCode::PAYLOAD_TOO_LARGE, message);
+        }
+        if !reservation.grow_to(length) {
+            let room = server.bodies.bytes >> 20;
+            let message = format!("the server is busy: other requests' bodies fill the {room} MB that it has for them");
+            break Refusal(StatusCode::SERVICE_UNAVAILABLE, message);
+        }
+        bytes.extend_from_slice(&chunk);
+    };
+    drop((bytes, reservation));
+    drain(chunks).await;
+    Err(refusal)
+}
+
+/// A client that is still sending would not see a refusal, so a little more is read and dropped.
+async fn drain(mut chunks: BodyDataStream) {
+    let mut length = 0;
+    while length < 64 << 20
+        && let Ok(Some(Ok(chunk))) = timeout(Duration::from_secs(2), chunks.next()).await
+    {
+        length += chunk.len();
+    }
+}
+
 impl FromRequest<Arc<Server>> for Incoming {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, server: &Arc<Server>) -> Result<Self, Refusal> {
         let (parts, body) = request.into_parts();
-        let megabytes = server.config.max_request_megabytes;
-        let read = async {
-            let (mut chunks, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0_usize);
-            let limit = megabytes.saturating_mul(1 << 20);
-            // A client that is still sending would not see the refusal, so a little more is read and dropped.
-            while let Some(chunk) = chunks.next().await.filter(|_| length <= limit.saturating_add(64 << 20)) {
-                let chunk = chunk.map_err(|error| bad_request(format!("the request's body broke off: {error}")))?;
-                length += chunk.len();
-                bytes.extend_from_slice(if length <= limit { &chunk } else { &[] });
-            }
-            let too_large = || {
-                Refusal(
-                    StatusCode::PAYLOAD_TOO_LARGE,
-                    format!("the request is larger than {megabytes} MB; raise --max-request-size"),
-                )
-            };
-            if length <= limit { Ok(bytes) } else { Err(too_large()) }
-        };
         let late = |_| {
             Refusal(
                 StatusCode::REQUEST_TIMEOUT,
                 format!("the request's body took more than {} s", BODY_TIMEOUT.as_secs()),
             )
         };
-        let body = tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(late)??;
-        let mut incoming =
-            Self { arguments: pairs(parts.uri.query().unwrap_or_default().as_bytes())?, parts, body: body.into() };
+        let (body, _reservation) = timeout(BODY_TIMEOUT, read_body(body, server)).await.map_err(late)??;
+        let arguments = pairs(parts.uri.query().unwrap_or_default().as_bytes())?;
+        let mut incoming = Self { arguments, parts, body: body.into(), _reservation };
         if incoming.media_type().as_deref() == Some(FORM) {
             incoming.arguments.extend(pairs(&incoming.body)?);
         }

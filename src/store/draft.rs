@@ -1,170 +1,113 @@
 //! A generation while it is being written.
 
-use super::generation::{GRAPH_FOLDER, LEASE_FILE, build_index};
-use super::{Generation, Result, fault, sync};
-use crate::index::{Builder, Editor, Index};
-use oxigraph::model::{GraphName, Quad, Triple};
-use oxigraph::store::{StorageError, Store};
+use super::generation::{GRAPH_FOLDER, LEASE_FILE};
+use super::rocks::{self, GraphNames};
+use super::seal::Seal;
+use super::{Result, Revision, fault, sync};
+use crate::index::{Builder, Index};
+use oxigraph::model::{GraphNameRef, NamedOrBlankNode, NamedOrBlankNodeRef, QuadRef, Triple};
 use std::fs::{self, File};
-use std::io;
-use std::path::PathBuf;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::thread::{self, JoinHandle};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Canonical quads to remove, and then quads to insert.
-#[derive(Default)]
-pub struct Delta {
-    pub remove: Vec<Quad>,
-    pub insert: Vec<Quad>,
-}
-
-impl Delta {
-    pub fn of_triples(remove: impl IntoIterator<Item = Triple>, insert: impl IntoIterator<Item = Triple>) -> Self {
-        let in_default = |triple: Triple| triple.in_graph(GraphName::DefaultGraph);
-        Self {
-            remove: remove.into_iter().map(in_default).collect(),
-            insert: insert.into_iter().map(in_default).collect(),
-        }
-    }
-}
-
-pub struct Draft {
-    mode: Mode,
-    graph: Store,
-    path: PathBuf,
-    number: u64,
-}
-
-enum Mode {
+/// Any number of threads may write to it. All quads are canonical.
+pub enum Draft {
     /// From nothing, so with nothing to remove.
-    Fresh { loader: Loader, index: Builder, whole: bool },
-    /// From the generation before, whose index may have been unusable.
-    Continuing { index: Option<Editor> },
+    Fresh {
+        index: Box<Builder>,
+        graphs: Mutex<GraphNames>,
+        has_tables: bool,
+    },
+    Revised(Box<Mutex<Revision>>),
 }
 
-/// Oxigraph's bulk loader, on a thread of its own.
-struct Loader {
-    sender: Option<SyncSender<Vec<Quad>>>,
-    thread: Option<JoinHandle<Result<(), StorageError>>>,
-}
-
-impl Loader {
-    fn start(graph: Store) -> Self {
-        let (sender, batches) = sync_channel::<Vec<Quad>>(2);
-        let thread = thread::spawn(move || {
-            // Each thread holds a batch of 400,000 quads.
-            let threads = rayon::current_num_threads().min(4);
-            let mut loader =
-                graph.bulk_loader().with_num_threads(threads).with_max_memory_size_in_megabytes(400 * threads);
-            // RocksDB puts a loaded file above whatever it overlaps. With these on top, all the files share
-            // one level and are merged once, instead of once for each of six levels.
-            let mut quads = batches.into_iter().flatten();
-            graph.extend(quads.by_ref().take(1000))?;
-            graph.flush()?;
-            loader.load_quads(quads)?;
-            loader.commit()
-        });
-        Self { sender: Some(sender), thread: Some(thread) }
-    }
-
-    fn send(&mut self, quads: Vec<Quad>) -> Result<()> {
-        // The thread stops listening only when it has failed.
-        if self.sender.as_ref().is_some_and(|sender| sender.send(quads).is_ok()) { Ok(()) } else { self.finish() }
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.sender = None;
-        let outcome = self.thread.take().and_then(|thread| thread.join().ok());
-        Ok(outcome.ok_or_else(|| io::Error::other("the bulk loader stopped"))??)
+impl From<Revision> for Draft {
+    fn from(revision: Revision) -> Self {
+        Self::Revised(Box::new(revision.into()))
     }
 }
 
-impl Drop for Loader {
-    fn drop(&mut self) {
-        // An abandoned draft is swept away, and nothing may still be writing to it then.
-        let _ = self.finish();
-    }
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Draft {
-    pub(super) fn fresh(path: PathBuf, number: u64, whole: bool) -> Result<Self> {
-        fs::create_dir(&path)?;
+    /// Without tables, only its index is written.
+    pub(super) fn fresh(path: &Path, has_tables: bool) -> Result<Self> {
+        fs::create_dir(path)?;
         fault::point("create")?;
-        let graph = Store::open(path.join(GRAPH_FOLDER))?;
-        let mode = Mode::Fresh { loader: Loader::start(graph.clone()), index: Builder::new(&path)?, whole };
-        Ok(Self { mode, graph, path, number })
+        Ok(Self::Fresh { index: Box::new(Builder::new(path)?), graphs: Mutex::default(), has_tables })
     }
 
-    pub(super) fn continuing(current: &Generation, path: PathBuf) -> Result<Self> {
-        fs::create_dir(&path)?;
-        current.graph()?.backup(path.join(GRAPH_FOLDER))?;
-        fault::point("checkpoint")?;
-        let graph = Store::open(path.join(GRAPH_FOLDER))?;
-        let mode = Mode::Continuing { index: Editor::open(&current.path, current.number).ok() };
-        Ok(Self { mode, graph, path, number: current.number + 1 })
-    }
-
-    /// For reading, and for making and dropping empty named graphs. Quads go through [`Draft::apply`].
-    pub fn graph(&self) -> &Store {
-        &self.graph
-    }
-
-    /// The read index with the changes so far, if the generation before had a usable one.
-    pub fn index(&self) -> Option<Index> {
-        let Mode::Continuing { index: Some(editor) } = &self.mode else { return None };
-        editor.preview().ok()
-    }
-
-    pub fn apply(&mut self, mut delta: Delta) -> Result<()> {
-        fault::point("apply")?;
-        match &mut self.mode {
-            Mode::Fresh { loader, index, whole } => {
-                debug_assert!(delta.remove.is_empty());
-                delta.insert.iter().try_for_each(|quad| index.add(quad.as_ref()))?;
-                delta.insert.retain(|quad| *whole || !quad.graph_name.is_default_graph());
-                loader.send(delta.insert)
+    /// Changes the default graph.
+    pub fn replace(&self, removed: &[Triple], inserted: &[Triple]) -> Result<()> {
+        fn in_default(triple: &Triple) -> QuadRef<'_> {
+            triple.as_ref().in_graph(GraphNameRef::DefaultGraph)
+        }
+        match self {
+            Self::Fresh { index, .. } => {
+                debug_assert!(removed.is_empty());
+                Ok(index.add(inserted.iter().map(in_default))?)
             }
-            Mode::Continuing { index } => {
-                if let Some(index) = index {
-                    delta.remove.iter().for_each(|quad| index.set(quad.as_ref(), false));
-                    delta.insert.iter().for_each(|quad| index.set(quad.as_ref(), true));
+            Self::Revised(revision) => {
+                let mut revision = locked(revision);
+                for (triples, is_there) in [(removed, false), (inserted, true)] {
+                    for triple in triples {
+                        revision.set_quad(in_default(triple), is_there)?;
+                    }
                 }
-                if !delta.remove.is_empty() {
-                    let mut transaction = self.graph.start_transaction()?;
-                    delta.remove.iter().for_each(|quad| transaction.remove(quad));
-                    transaction.commit()?;
-                }
-                Ok(self.graph.extend(delta.insert)?)
+                Ok(())
             }
         }
     }
 
-    /// Flushes, closes and syncs it, and returns its number and whether it has named graphs.
-    pub(super) fn finish(self) -> Result<(u64, bool)> {
-        let Self { mode, graph, path, number } = self;
+    pub fn insert(&self, quad: QuadRef<'_>) -> Result<()> {
+        match self {
+            Self::Fresh { index, .. } => {
+                if let Some(name) = crate::term::named_graph(quad.graph_name) {
+                    self.create_graph(name);
+                }
+                Ok(index.add([quad])?)
+            }
+            Self::Revised(revision) => locked(revision).set_quad(quad, true),
+        }
+    }
+
+    pub fn create_graph(&self, name: NamedOrBlankNodeRef<'_>) {
+        match self {
+            Self::Fresh { graphs, .. } => locked(graphs).extend([(NamedOrBlankNode::from(name), true)]),
+            Self::Revised(revision) => locked(revision).set_graph(name, true),
+        }
+    }
+
+    /// Writes and syncs it, and returns how many named graphs it has.
+    pub(super) fn finish(self, path: &Path, number: u64) -> Result<u64> {
         fault::point("index")?;
-        match mode {
-            Mode::Fresh { mut loader, index, .. } => {
-                loader.finish()?;
-                // The loader leaves overlapping files, which would slow every later read and write.
-                let (compacted, indexed) = rayon::join(|| graph.optimize(), || index.finish(number));
-                compacted?;
-                indexed?;
-            }
-            Mode::Continuing { index } => {
-                if index.is_none_or(|index| index.finish(&path, number).is_err()) {
-                    build_index(&graph, &path, number)?;
+        let named_graphs = match self {
+            Self::Fresh { index, graphs, has_tables } => {
+                index.finish(number)?;
+                if !has_tables {
+                    File::create(path.join(LEASE_FILE))?;
+                    return Ok(0);
                 }
+                write_tables_anew(path, number, &locked(&graphs))?
             }
-        }
-        fault::point("flush")?;
-        // A read-only handle's checkpoint drops, in silence, whatever was not flushed.
-        graph.flush()?;
-        let has_named_graphs = graph.named_graphs().next().transpose()?.is_some();
-        drop(graph);
-        File::create(path.join(LEASE_FILE))?.sync_all()?;
+            Self::Revised(revision) => {
+                revision.into_inner().unwrap_or_else(PoisonError::into_inner).write(path, number)?
+            }
+        };
+        fault::point("lease")?;
+        File::create(path.join(LEASE_FILE))?;
         sync(&path.join(GRAPH_FOLDER))?;
-        sync(&path)?;
-        Ok((number, has_named_graphs))
+        sync(path)?;
+        Ok(named_graphs)
     }
+}
+
+/// Gives a generation the tables of its index. Returns how many named graphs it has.
+pub(super) fn write_tables_anew(path: &Path, number: u64, graphs: &GraphNames) -> Result<u64> {
+    fault::point("tables")?;
+    let named_graphs = rocks::write_whole(&path.join(GRAPH_FOLDER), &Index::open(path, number)?, graphs)?;
+    Seal::write(path, &Seal::default())?;
+    Ok(named_graphs)
 }

@@ -14,8 +14,10 @@ pub enum StoreError {
     Foreign(PathBuf),
     #[error("cannot make the folder {path}: {source}")]
     Create { path: PathBuf, source: io::Error },
+    #[error("cannot write to the store at {path}: {source}")]
+    ReadOnly { path: PathBuf, source: io::Error },
     #[error(
-        "the store at {path} has format {found}, and this offprint reads up to format {}; use a newer release",
+        "the store at {path} has format {found}, and this offprint reads up to format {}; use a newer release, unless its `format` file is damaged",
         super::FORMAT
     )]
     NewerFormat { path: PathBuf, found: u32 },
@@ -27,10 +29,20 @@ pub enum StoreError {
     Damaged(String),
     #[error("the store's graph is damaged ({0}); `offprint rebuild` derives it anew")]
     GraphDamaged(String),
-    #[error("the store's records are damaged ({0}); restore a backup")]
+    #[error("the store is damaged ({0}); `offprint rebuild` mends it")]
+    Mendable(String),
+    #[error("the store's records are damaged ({0}); restore a backup, unless `offprint verify` names another remedy")]
     RecordsDamaged(String),
+    #[error("the store is damaged where records.redb keeps {0}; restore a backup")]
+    RecordsLost(String),
     #[error(
-        "the store's named graphs cannot be read ({0}); restore a backup, or give them up with `offprint rebuild --drop-named-graphs`"
+        "the store is damaged where records.redb keeps your edits; restore a backup, or give them up with `offprint rebuild --drop-edits`"
+    )]
+    EditsLost,
+    #[error("the store is damaged ({0} names no format); restore a backup, or that file from one")]
+    FormatDamaged(PathBuf),
+    #[error(
+        "the store is damaged, and its named graphs cannot be read ({0}); restore a backup, or give them up with `offprint rebuild --drop-named-graphs`"
     )]
     NamedGraphsLost(String),
     #[error(transparent)]
@@ -39,6 +51,12 @@ pub enum StoreError {
     Records(Box<redb::Error>),
     #[error("the store's graph: {0}")]
     Graph(StorageError),
+}
+
+impl StoreError {
+    pub(super) fn no_generation(number: u64) -> Self {
+        Self::Damaged(format!("generation {number} is missing"))
+    }
 }
 
 impl From<StorageError> for StoreError {
@@ -53,11 +71,15 @@ impl From<StorageError> for StoreError {
 impl From<redb::Error> for StoreError {
     fn from(error: redb::Error) -> Self {
         match error {
-            redb::Error::Corrupted(cause) => Self::RecordsDamaged(cause),
+            redb::Error::Corrupted(cause) => Self::RecordsDamaged(format!("records.redb: {cause}")),
             redb::Error::Io(error)
                 if matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof) =>
             {
-                Self::RecordsDamaged(error.to_string())
+                Self::RecordsDamaged(format!("records.redb: {error}"))
+            }
+            // Another thread was told the cause.
+            redb::Error::PreviousIo => {
+                io::Error::other("records.redb is damaged, or its disk is full; `offprint verify` tells which").into()
             }
             other => Self::Records(Box::new(other)),
         }

@@ -1,7 +1,9 @@
 //! One immutable state of the graph, kept on disk for as long as someone reads it.
 
-use super::{Folder, Result, StoreError};
-use crate::index::{BASE_FILE, Builder, Index, PATCH_FILE};
+use super::seal::{Scrutiny, Seal};
+use super::{Folder, Manifest, Result, StoreError, rocks};
+use crate::index::{BASE_FILE, Builder, Cursor, Index, PATCH_FILE};
+use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef, Quad};
 use oxigraph::store::{StorageError, Store};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -18,6 +20,8 @@ type Stamp = [Option<(u64, u64, i64, i64)>; 2];
 pub struct Generation {
     pub number: u64,
     pub(super) path: PathBuf,
+    /// `None` where an older release made it, which kept neither this count nor checksums.
+    named_graphs: Option<u64>,
     graph: OnceLock<Store>,
     index: Mutex<Option<(Stamp, Arc<Index>)>>,
     _lease: File,
@@ -25,7 +29,9 @@ pub struct Generation {
 
 impl Generation {
     /// `None` if a writer has swept it away.
-    pub(super) fn lease(folder: &Folder, number: u64) -> Result<Option<Self>> {
+    pub(super) fn lease(folder: &Folder, manifest: &Manifest) -> Result<Option<Self>> {
+        let number = manifest.generation;
+        let named_graphs = manifest.is_sealed.then_some(manifest.named_graphs);
         let path = folder.generation(number);
         let lease = match File::open(path.join(LEASE_FILE)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -33,21 +39,99 @@ impl Generation {
         };
         lease.lock_shared()?;
         let is_there = path.join(LEASE_FILE).exists();
-        Ok(is_there.then(|| Self { number, path, graph: OnceLock::new(), index: Mutex::default(), _lease: lease }))
+        Ok(is_there.then(|| Self {
+            number,
+            path,
+            named_graphs,
+            graph: OnceLock::new(),
+            index: Mutex::default(),
+            _lease: lease,
+        }))
     }
 
-    /// Opened when first needed, since most queries need only the index.
+    /// Its graph's checksums, once all files but the tables have passed theirs.
+    pub(super) fn seal(&self) -> Result<Seal> {
+        let seal = if self.named_graphs.is_some() { Seal::read(&self.path)? } else { Seal::default() };
+        seal.check(&self.path, Scrutiny::Light)?;
+        Ok(seal)
+    }
+
+    /// Opened when first needed, since most queries need only the index. Damage to a table is an error where it is read.
     pub fn graph(&self) -> Result<&Store> {
         if let Some(graph) = self.graph.get() {
             return Ok(graph);
         }
-        let graph = Store::open_read_only(self.path.join(GRAPH_FOLDER)).map_err(|error| match error {
+        self.seal()?;
+        let graph = self.opened_unchecked()?;
+        Ok(self.graph.get_or_init(|| graph))
+    }
+
+    pub fn opened_unchecked(&self) -> Result<Store> {
+        Store::open_read_only(self.path.join(GRAPH_FOLDER)).map_err(|error| match error {
             StorageError::Io(error) if error.to_string().contains("No such file") => {
                 StoreError::GraphDamaged(error.to_string())
             }
             other => other.into(),
-        })?;
-        Ok(self.graph.get_or_init(|| graph))
+        })
+    }
+
+    /// The graph, after every byte of it has been checked.
+    pub fn checked_graph(&self) -> Result<&Store> {
+        if self.named_graphs.is_some() {
+            Seal::read(&self.path)?.check(&self.path, Scrutiny::Full)?;
+        } else {
+            self.graph()?;
+            rocks::read_through(&self.path.join(GRAPH_FOLDER))?;
+        }
+        self.graph()
+    }
+
+    /// Whether the graph's tables have the quads of this index, and no others.
+    pub fn agrees_with(&self, index: &Index) -> Result<bool> {
+        rocks::holds_exactly(&self.path.join(GRAPH_FOLDER), index)
+    }
+
+    /// With the empty ones.
+    pub fn named_graphs(&self) -> Result<Vec<NamedOrBlankNode>> {
+        if self.named_graphs == Some(0) {
+            return Ok(Vec::new());
+        }
+        let listed = self.graph().and_then(|graph| graph.named_graphs().map(|name| Ok(name?)).collect());
+        match listed {
+            Err(damage @ StoreError::GraphDamaged(_)) => self.indexed_graphs().ok_or(damage),
+            other => other,
+        }
+    }
+
+    /// Reads a named graph from the index, or else from the graph.
+    pub fn for_each_quad_of(
+        &self,
+        name: NamedOrBlankNodeRef<'_>,
+        mut visit: impl FnMut(Quad) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(index) = self.checked_index() {
+            let Some(graph) = index.id(name.into()) else { return Ok(()) };
+            return index.for_each_of(graph, |triple| visit(triple.in_graph(name.into_owned())));
+        }
+        self.graph()?.quads_for_pattern(None, None, None, Some(name.into())).try_for_each(|quad| visit(quad?))
+    }
+
+    /// The named graphs, if the index is sound and has them all. It lacks the empty ones.
+    fn indexed_graphs(&self) -> Option<Vec<NamedOrBlankNode>> {
+        let index = self.checked_index()?;
+        let ids = index.named_graphs().into_iter().filter(|&graph| index.size_of(graph) > 0);
+        let names: Vec<_> = ids.filter_map(|id| index.term(id, &mut Cursor::default())?.try_into().ok()).collect();
+        (self.named_graphs == Some(names.len() as u64)).then_some(names)
+    }
+
+    /// Damage to the graph is mended by a rebuild, unless it has taken the only copy of a named graph.
+    pub fn with_remedy(&self, error: StoreError) -> StoreError {
+        let can_be_copied =
+            || self.named_graphs == Some(0) || (self.checked_index().is_some() && self.named_graphs().is_ok());
+        match error {
+            StoreError::GraphDamaged(cause) if !can_be_copied() => StoreError::NamedGraphsLost(cause),
+            other => other,
+        }
     }
 
     /// The read index, unless it is missing or known to be damaged.
@@ -63,27 +147,44 @@ impl Generation {
         slot.as_ref().map(|(_, index)| index.clone()).filter(|index| index.check().is_ok())
     }
 
+    /// The read index, if all of it is sound.
+    pub fn checked_index(&self) -> Option<Arc<Index>> {
+        self.index().filter(|index| index.check_whole().is_ok())
+    }
+
+    /// What `read` finds in the index, which is built anew if that meets damage.
+    pub fn read_index<T>(&self, read: impl Fn(&Index) -> T) -> Result<T> {
+        if let Some(index) = self.index() {
+            let found = read(&index);
+            if index.check().is_ok() {
+                return Ok(found);
+            }
+        }
+        Ok(read(&*self.sound_index()?))
+    }
+
     /// The read index, checked whole, and built anew if need be.
     pub fn sound_index(&self) -> Result<Arc<Index>> {
-        let sound = || self.index().filter(|index| index.check_whole().is_ok());
+        let sound = || self.checked_index();
         if let Some(index) = sound() {
             return Ok(index);
         }
         let lock = File::create(self.path.join("index.lock"))?;
         lock.lock()?;
         if sound().is_none() {
-            build_index(self.graph()?, &self.path, self.number)?;
+            self.build_index(&self.path)?;
         }
         Ok(sound().ok_or_else(|| io::Error::other("the read index is damaged again right after it was built"))?)
     }
-}
 
-pub(super) fn build_index(graph: &Store, folder: &Path, number: u64) -> Result<()> {
-    let mut builder = Builder::new(folder)?;
-    for quad in graph.iter() {
-        builder.add(quad?.as_ref())?;
+    /// Builds its index from its graph, in any folder.
+    pub fn build_index(&self, folder: &Path) -> Result<()> {
+        let builder = Builder::new(folder)?;
+        for quad in self.graph()?.iter() {
+            builder.add([quad?.as_ref()])?;
+        }
+        Ok(builder.finish(self.number)?)
     }
-    Ok(builder.finish(number)?)
 }
 
 /// Deletes every generation but `current` that nobody reads. Only the writer may call it.
@@ -97,7 +198,9 @@ pub(super) fn sweep(folder: &Folder, current: u64) -> io::Result<()> {
             && lease.as_ref().is_none_or(|lease| lease.try_lock().is_ok())
         {
             // A reader that was waiting for the lease finds it gone, and looks again.
-            lease.iter().try_for_each(|_| fs::remove_file(path.join(LEASE_FILE)))?;
+            if lease.is_some() {
+                fs::remove_file(path.join(LEASE_FILE))?;
+            }
             fs::remove_dir_all(&path)?;
         }
     }

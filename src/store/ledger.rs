@@ -28,6 +28,14 @@ pub struct Manifest {
     #[serde(default)]
     pub has_named_graphs: bool,
     pub next_serial: u64,
+    /// Whether the generation has checksums, and `named_graphs` counts.
+    #[serde(default)]
+    pub is_sealed: bool,
+    #[serde(default)]
+    pub named_graphs: u64,
+    /// Damaged tables have been dropped, and a rebuild has yet to make them again.
+    #[serde(default)]
+    pub is_stale: bool,
 }
 
 impl Default for Manifest {
@@ -40,11 +48,23 @@ impl Default for Manifest {
             triples: 0,
             has_named_graphs: false,
             next_serial: 0,
+            is_sealed: false,
+            named_graphs: 0,
+            is_stale: false,
         }
     }
 }
 
 impl Manifest {
+    /// Whether everything has to be derived again before the store is used.
+    pub fn is_outdated(&self) -> bool {
+        self.mapping < mapping::VERSION || self.is_stale
+    }
+
+    pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec(self).map_err(std::io::Error::from)?)
+    }
+
     pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
         serde_json::from_slice(bytes).map_err(|error| StoreError::Damaged(format!("its manifest: {error}")))
     }
@@ -97,7 +117,12 @@ impl Ledger<'_> {
     }
 
     pub fn corrections(self) -> Result<Corrections> {
-        Ok(self.value::<Vec<Correction>>(LedgerTable::Meta, CORRECTIONS)?.unwrap_or_default().into_iter().collect())
+        Ok(self.correction_rows()?.into_iter().collect())
+    }
+
+    /// Sorted.
+    pub fn correction_rows(self) -> Result<Vec<Correction>> {
+        Ok(self.value(LedgerTable::Meta, CORRECTIONS)?.unwrap_or_default())
     }
 
     pub fn head(self, id: &Id, format: Format) -> Result<Option<Head>> {
@@ -113,14 +138,14 @@ impl Ledger<'_> {
         self.collect(LedgerTable::Heads, &prefix(id), |_, value| Head::decode(value))
     }
 
-    pub fn all_heads(self) -> Result<Vec<Head>> {
-        self.heads_where(|_| true)
+    pub fn for_each_head(self, mut visit: impl FnMut(Head) -> Result<()>) -> Result<()> {
+        self.0.scan(LedgerTable::Heads, &[], &mut |_, value| visit(Head::decode(value)?))
     }
 
     pub fn heads_where(self, is_wanted: impl Fn(&Head) -> bool) -> Result<Vec<Head>> {
         let mut heads = Vec::new();
-        self.0.scan(LedgerTable::Heads, &[], &mut |_, value| {
-            heads.extend(Some(Head::decode(value)?).filter(&is_wanted));
+        self.for_each_head(|head| {
+            heads.extend(Some(head).filter(&is_wanted));
             Ok(())
         })?;
         Ok(heads)
@@ -168,8 +193,14 @@ impl Ledger<'_> {
 
     /// The identifiers that the keys of a table start with, each once.
     pub fn subjects(self, table: LedgerTable) -> Result<Vec<Id>> {
-        let mut ids = self.collect(table, &[], |key, _| Ok(split(key)?.0))?;
-        ids.dedup();
+        let mut ids = Vec::new();
+        self.0.scan(table, &[], &mut |key, _| {
+            let (id, _) = split(key)?;
+            if ids.last() != Some(&id) {
+                ids.push(id);
+            }
+            Ok(())
+        })?;
         Ok(ids)
     }
 
@@ -202,13 +233,17 @@ impl Ledger<'_> {
         self.collect(LedgerTable::Links, &prefix(work), |key, _| Ok(postcard::from_bytes(key)?))
     }
 
-    /// The works that depend on this identifier's alias, and rarely a few more.
+    /// The works that depend on what this identifier stands for, and rarely a few more.
     pub fn users(self, of: &Id) -> Result<Vec<Id>> {
         self.collect(LedgerTable::Uses, &Self::use_hash(of).to_be_bytes(), |key, _| id(key))
     }
 
     pub fn use_hash(of: &Id) -> u64 {
         xxh3_64(&of.key())
+    }
+
+    pub fn use_key(hash: u64, work: &Id) -> Vec<u8> {
+        [&hash.to_be_bytes()[..], &work.key()].concat()
     }
 
     pub fn tally(self, entity: &Id) -> Result<Tally> {
@@ -308,8 +343,9 @@ impl WritableLedger<'_> {
         self.mark(LedgerTable::Links, &joined(work, &postcard::to_stdvec(&(link, other))?), present)
     }
 
-    pub fn set_use(&mut self, hash: u64, work: &Id, present: bool) -> Result<()> {
-        self.mark(LedgerTable::Uses, &[&hash.to_be_bytes()[..], &work.key()].concat(), present)
+    /// By a [`Ledger::use_key`].
+    pub fn set_use(&mut self, key: &[u8], present: bool) -> Result<()> {
+        self.mark(LedgerTable::Uses, key, present)
     }
 
     pub fn set_tally(&mut self, entity: &Id, tally: &Tally) -> Result<()> {

@@ -1,14 +1,16 @@
-//! What is on disk, and how a [`Delta`] gets there.
+//! What is on disk, and how a [`Draft`] gets there.
 //!
 //! ```text
 //! format              the store's format, as text
 //! records.redb        records, edits, corrections, derived tables, and the current generation's number
+//! records.sums        a checksum for each page of that
 //! writer.lock         held by the one writer
 //! fetch.journal       what `fetch` has downloaded and not yet committed; also its lock
-//! generations/N/      an immutable oxigraph store, its read index, and the lease of its readers
+//! generations/N/      an immutable oxigraph store with its checksums, its read index, and the lease of its readers
 //! ```
 
 mod backup;
+mod diagnosis;
 mod draft;
 mod edit;
 mod error;
@@ -16,17 +18,25 @@ pub mod fault;
 mod generation;
 mod head;
 mod ledger;
+mod page_sums;
+mod preview;
 mod reader;
+mod records;
+mod revision;
+mod rocks;
+mod seal;
 mod tables;
 mod writer;
 
-pub use draft::{Delta, Draft};
+pub use draft::Draft;
 pub use edit::{Edit, Edits};
 pub use error::{Result, StoreError};
 pub use generation::Generation;
 pub use head::{Giver, Head};
 pub use ledger::{Ledger, Manifest, WritableLedger};
+pub use preview::Preview;
 pub use reader::{Reader, Snapshot};
+pub use revision::{Objects, Revision, Savepoint};
 pub use tables::LedgerTable;
 pub use writer::Writer;
 
@@ -37,10 +47,10 @@ use std::path::{Path, PathBuf};
 /// Raise it, and add a migration with a fixture, whenever older code could misread a store.
 ///
 /// Format 2 has more formats, schemes and tables than format 1, and a longer [`Head`]. Each of those reads as it is.
+/// It also has checksums beside the records and the graph, which the first write makes.
 pub const FORMAT: u32 = 2;
 const FORMAT_FILE: &str = "format";
 const FORMAT_LABEL: &str = "offprint store format ";
-const RECORDS_FILE: &str = "records.redb";
 const LOCK_FILE: &str = "writer.lock";
 
 /// The folder of a store whose format this release reads.
@@ -49,15 +59,17 @@ pub struct Folder(PathBuf);
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
-        let text = match fs::read_to_string(path.join(FORMAT_FILE)) {
+        let bytes = match fs::read(path.join(FORMAT_FILE)) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Err(StoreError::Missing(path.into()));
             }
             other => other?,
         };
-        match text.trim().strip_prefix(FORMAT_LABEL).and_then(|number| number.parse().ok()) {
-            Some(1..=FORMAT) => Ok(Self(path.into())),
+        let folder = Self(path.into());
+        match String::from_utf8_lossy(&bytes).trim().strip_prefix(FORMAT_LABEL).and_then(|number| number.parse().ok()) {
+            Some(1..=FORMAT) => Ok(folder),
             Some(found) if found > FORMAT => Err(StoreError::NewerFormat { path: path.into(), found }),
+            _ if folder.records().exists() => Err(StoreError::FormatDamaged(path.join(FORMAT_FILE))),
             _ => Err(StoreError::Foreign(path.into())),
         }
     }
@@ -90,7 +102,11 @@ impl Folder {
 
     /// Shuts out the releases that could misread what is about to be committed.
     fn raise_format(&self) -> Result<()> {
-        if self.read_format()? == current_format() { Ok(()) } else { self.write_format(&current_format()) }
+        if self.is_of_format(FORMAT) { Ok(()) } else { self.write_format(&current_format()) }
+    }
+
+    fn is_of_format(&self, format: u32) -> bool {
+        self.read_format().is_ok_and(|text| text.trim() == format!("{FORMAT_LABEL}{format}"))
     }
 
     fn write_format(&self, text: &str) -> Result<()> {
@@ -104,7 +120,11 @@ impl Folder {
 
     /// Waits until no other process writes, after calling `on_wait` if one does.
     fn lock(&self, on_wait: &dyn Fn()) -> Result<File> {
-        let file = File::options().create(true).append(true).open(self.0.join(LOCK_FILE))?;
+        // Locking needs no right to write, so a store that is only read can be locked too.
+        let path = self.0.join(LOCK_FILE);
+        let file = File::open(&path).or_else(|_| File::options().create(true).append(true).open(&path));
+        // Where the file cannot be made, nobody writes, and any other will do.
+        let file = file.or_else(|error| if is_read_only(&error) { File::open(&self.0) } else { Err(error) })?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 on_wait();
@@ -113,10 +133,6 @@ impl Folder {
             other => other.map_err(std::io::Error::from)?,
         }
         Ok(file)
-    }
-
-    fn records(&self) -> PathBuf {
-        self.0.join(RECORDS_FILE)
     }
 
     fn generations(&self) -> PathBuf {
@@ -136,10 +152,8 @@ fn current_format() -> String {
     format!("{FORMAT_LABEL}{FORMAT}\n")
 }
 
-fn database() -> redb::Builder {
-    let mut builder = redb::Builder::new();
-    builder.set_concurrency_mode(redb::ConcurrencyMode::SingleWriter).set_cache_size(128 << 20);
-    builder
+fn is_read_only(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
 }
 
 fn sync(path: &Path) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::ledger::MANIFEST;
 use super::tables::{Committed, LedgerTable, definition};
-use super::{Folder, Generation, Ledger, Manifest, Result, StoreError, database};
+use super::{Folder, Generation, Ledger, Manifest, Result, StoreError};
 use redb::{DatabaseError, ReadOnlyDatabase, ReadTransaction, ReadableDatabase, TableError};
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, OnceLock};
@@ -10,8 +10,8 @@ use std::sync::{Arc, OnceLock};
 /// Keeps a store's files open between snapshots.
 pub struct Reader {
     folder: Folder,
-    /// With the inode of its file, by which a store that was replaced is noticed.
-    database: Option<(u64, Arc<ReadOnlyDatabase>)>,
+    /// With the inodes of its file and of that file's sums, by which it is noticed when one is replaced.
+    database: Option<([Option<u64>; 2], Arc<ReadOnlyDatabase>)>,
     generation: Option<Arc<Generation>>,
 }
 
@@ -42,11 +42,14 @@ impl Reader {
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut swept = None;
         loop {
-            let database = self.database()?;
-            let transaction = database.begin_read().inspect_err(|_| self.database = None)?;
-            let manifest = manifest(&transaction)?.ok_or_else(|| StoreError::Missing(self.folder.path().into()))?;
+            let (database, transaction, manifest) = self.begin().or_else(|_| {
+                // After one failure, such as at a damaged page, redb refuses everything until it is opened again.
+                self.database = None;
+                self.begin()
+            })?;
+            let manifest = manifest.ok_or_else(|| StoreError::Missing(self.folder.path().into()))?;
             if self.generation.as_ref().is_none_or(|held| held.number != manifest.generation) {
-                self.generation = Generation::lease(&self.folder, manifest.generation)?.map(Arc::new);
+                self.generation = Generation::lease(&self.folder, &manifest)?.map(Arc::new);
             }
             if let Some(generation) = self.generation.clone() {
                 return Ok(Snapshot {
@@ -59,29 +62,39 @@ impl Reader {
             }
             // A newer commit explains a generation that is gone; the same one twice does not.
             if swept.replace(manifest.generation) == Some(manifest.generation) {
-                return Err(StoreError::Damaged(format!("generation {} is missing", manifest.generation)));
+                return Err(StoreError::no_generation(manifest.generation));
             }
         }
     }
 
+    fn begin(&mut self) -> Result<(Arc<ReadOnlyDatabase>, ReadTransaction, Option<Manifest>)> {
+        let database = self.database()?;
+        let transaction = database.begin_read()?;
+        let manifest = manifest(&transaction)?;
+        Ok((database, transaction, manifest))
+    }
+
     fn database(&mut self) -> Result<Arc<ReadOnlyDatabase>> {
-        let path = self.folder.records();
-        let inode = path.metadata().map_err(|_| StoreError::Missing(self.folder.path().into()))?.ino();
-        if let Some((_, database)) = self.database.as_ref().filter(|(known, _)| *known == inode) {
+        let inodes =
+            [self.folder.records(), self.folder.sums()].map(|path| path.metadata().ok().map(|file| file.ino()));
+        if inodes[0].is_none() {
+            return Err(self.folder.lack_of_records());
+        }
+        if let Some((_, database)) = self.database.as_ref().filter(|(known, _)| *known == inodes) {
             return Ok(database.clone());
         }
-        let database = match database().open_read_only(&path) {
+        let database = match self.folder.read_records() {
             Err(_) if !self.folder.has_generations() => return Err(StoreError::Missing(self.folder.path().into())),
             // After a crash, the file has to be opened for writing once.
             Err(DatabaseError::RepairAborted) => {
                 let _lock = self.folder.lock(&|| ())?;
-                drop(database().open(&path)?);
-                database().open_read_only(&path)?
+                drop(self.folder.write_records()?);
+                self.folder.read_records()?
             }
             other => other?,
         };
         self.generation = None;
-        Ok(self.database.insert((inode, Arc::new(database))).1.clone())
+        Ok(self.database.insert((inodes, Arc::new(database))).1.clone())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tables of `records.redb`, as ordered maps from bytes to bytes.
 
-use super::Result;
+use super::{Result, StoreError};
 use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, TableDefinition, TableError, WriteTransaction};
 
 /// Keys of several parts join them with a zero byte, which no identifier holds.
@@ -35,10 +35,57 @@ pub enum LedgerTable {
     Pairs,
     /// Work, and what another says about it.
     Links,
-    /// Hash of an identifier, and a work whose triples depend on its alias.
+    /// Hash of an identifier, and a work whose triples depend on what it stands for.
     Uses,
     /// Entity to its `Tally`.
     Tallies,
+}
+
+impl LedgerTable {
+    pub const ALL: [Self; 16] = {
+        use LedgerTable::*;
+        [
+            Meta,
+            Raw,
+            Heads,
+            Edits,
+            Unknown,
+            Files,
+            Fetched,
+            Removed,
+            Members,
+            Namings,
+            WorkAliases,
+            Aliases,
+            Pairs,
+            Links,
+            Uses,
+            Tallies,
+        ]
+    };
+
+    pub fn is_derived(self) -> bool {
+        self as usize >= Self::Members as usize
+    }
+
+    /// For messages.
+    pub fn contents(self) -> &'static str {
+        match self {
+            Self::Meta => "the settings and your corrections",
+            Self::Raw | Self::Heads | Self::Files => "the records",
+            Self::Edits => "your edits",
+            Self::Unknown | Self::Fetched | Self::Removed => "what has been fetched",
+            _ => "look-up tables",
+        }
+    }
+
+    /// Says where damage was met.
+    fn placed(self, error: impl Into<StoreError>) -> StoreError {
+        match error.into() {
+            StoreError::RecordsDamaged(cause) => StoreError::RecordsDamaged(format!("{cause}, in {}", self.contents())),
+            other => other,
+        }
+    }
 }
 
 const NAMES: [&str; 16] = [
@@ -83,44 +130,41 @@ pub type Open<'t> = Tables<redb::Table<'t, Bytes, Bytes>>;
 
 impl Committed {
     pub fn committed(transaction: &ReadTransaction) -> Result<Self> {
-        let open = |name: &&str| match transaction.open_table(TableDefinition::new(name)) {
+        let open = |table: LedgerTable| match transaction.open_table(definition(table)) {
             Err(TableError::TableDoesNotExist(_)) => Ok(None),
-            table => Ok(Some(table?)),
+            opened => opened.map(Some).map_err(|error| table.placed(error)),
         };
-        NAMES.iter().map(open).collect::<Result<_>>().map(Self)
+        LedgerTable::ALL.into_iter().map(open).collect::<Result<_>>().map(Self)
     }
 }
 
 impl<'t> Open<'t> {
     pub fn open(transaction: &'t WriteTransaction) -> Result<Self> {
-        NAMES
-            .iter()
-            .map(|name| Ok(Some(transaction.open_table(TableDefinition::new(name))?)))
-            .collect::<Result<_>>()
-            .map(Self)
+        let open = |table| transaction.open_table(definition(table)).map(Some).map_err(|error| table.placed(error));
+        LedgerTable::ALL.into_iter().map(open).collect::<Result<_>>().map(Self)
     }
 
     /// `None` removes the entry.
     pub fn set(&mut self, table: LedgerTable, key: &[u8], value: Option<&[u8]>) -> Result<()> {
-        let table = self.0[table as usize].as_mut().expect("a write opens every table");
-        match value {
-            Some(value) => table.insert(key, value)?,
-            None => table.remove(key)?,
+        let entries = self.0[table as usize].as_mut().expect("a write opens every table");
+        let outcome = match value {
+            Some(value) => entries.insert(key, value),
+            None => entries.remove(key),
         };
-        Ok(())
+        outcome.map(drop).map_err(|error| table.placed(error))
     }
 }
 
 impl<T: ReadableTable<Bytes, Bytes> + Sync> Read for Tables<T> {
     fn get(&self, table: LedgerTable, key: &[u8]) -> Result<Option<Vec<u8>>> {
-        let Some(table) = &self.0[table as usize] else { return Ok(None) };
-        Ok(table.get(key)?.map(|value| value.value().to_vec()))
+        let Some(entries) = &self.0[table as usize] else { return Ok(None) };
+        Ok(entries.get(key).map_err(|error| table.placed(error))?.map(|value| value.value().to_vec()))
     }
 
     fn scan(&self, table: LedgerTable, prefix: &[u8], visit: &mut Visitor<'_>) -> Result<()> {
-        let Some(table) = &self.0[table as usize] else { return Ok(()) };
-        for entry in table.range(prefix..)? {
-            let (key, value) = entry?;
+        let Some(entries) = &self.0[table as usize] else { return Ok(()) };
+        for entry in entries.range(prefix..).map_err(|error| table.placed(error))? {
+            let (key, value) = entry.map_err(|error| table.placed(error))?;
             let Some(rest) = key.value().strip_prefix(prefix) else { break };
             visit(rest, value.value())?;
         }

@@ -4,17 +4,18 @@ use super::generation::sweep;
 use super::ledger::MANIFEST;
 use super::tables::{Committed, LedgerTable, Open, definition};
 use super::{
-    Draft, Folder, Generation, Ledger, Manifest, Result, StoreError, WritableLedger, database, fault, reader, sync,
+    Draft, Folder, Generation, Ledger, Manifest, Result, Revision, StoreError, WritableLedger, fault, reader, sync,
 };
 use redb::{Database, ReadableDatabase, WriteTransaction};
-use std::fs::{self, File};
+use std::fs::File;
+use std::sync::Arc;
 
 /// Nothing that it does is seen, or kept, before [`Writer::commit`].
 pub struct Writer {
     // Fields are dropped in this order.
     transaction: WriteTransaction,
     before: Option<Committed>,
-    current: Option<Generation>,
+    current: Option<Arc<Generation>>,
     pub manifest: Manifest,
     _database: Database,
     turn: Turn,
@@ -38,26 +39,28 @@ impl Drop for Turn {
 impl Writer {
     /// Waits for any other writer, after calling `on_wait` if there is one.
     pub fn begin(folder: &Folder, on_wait: &dyn Fn()) -> Result<Self> {
-        let mut turn = Turn { folder: folder.clone(), current: None, _lock: folder.lock(on_wait)? };
-        if !folder.records().exists() {
-            if folder.has_generations() {
-                return Err(StoreError::RecordsDamaged("records.redb is missing".into()));
-            }
-            // A file that a crash left half made must not have the real name.
-            let unfinished = folder.path().join(".records");
-            File::create(&unfinished)?;
-            drop(database().create(&unfinished)?);
-            fs::rename(unfinished, folder.records())?;
-            sync(folder.path())?;
+        Self::with_lock(folder, folder.lock(on_wait)?)
+    }
+
+    /// The same, once all of the records have been checked, and mended where that loses nothing but edits that are to go.
+    pub fn begin_checked(folder: &Folder, drops_edits: bool, on_wait: &dyn Fn()) -> Result<Self> {
+        let lock = folder.lock(on_wait)?;
+        if folder.records().exists() {
+            folder.mend_records(drops_edits)?;
         }
-        let database = database().open(folder.records())?;
+        Self::with_lock(folder, lock)
+    }
+
+    fn with_lock(folder: &Folder, lock: File) -> Result<Self> {
+        let mut turn = Turn { folder: folder.clone(), current: None, _lock: lock };
+        let database = folder.write_records()?;
         let committed = database.begin_read()?;
         let manifest = reader::manifest(&committed)?;
         let before = manifest.as_ref().map(|_| Committed::committed(&committed)).transpose()?;
         let manifest = manifest.unwrap_or_default();
         turn.current = Some(manifest.generation);
         sweep(folder, manifest.generation)?;
-        let current = Generation::lease(folder, manifest.generation)?;
+        let current = Generation::lease(folder, &manifest)?.map(Arc::new);
         fault::point("begin")?;
         let mut transaction = database.begin_write()?;
         transaction.set_quick_repair(true);
@@ -84,44 +87,44 @@ impl Writer {
 
     /// `None` in a new store, and in one whose generation was lost.
     pub fn current(&self) -> Option<&Generation> {
-        self.current.as_ref()
+        self.current.as_deref()
     }
 
-    /// The next generation, starting as a copy of this one.
-    pub fn continued_draft(&self) -> Result<Draft> {
-        let missing = || StoreError::Damaged(format!("generation {} is missing", self.manifest.generation));
-        Draft::continuing(self.current().ok_or_else(missing)?, self.folder().generation(self.manifest.generation + 1))
+    /// The next generation, starting as this one.
+    pub fn revision(&self) -> Result<Revision> {
+        let current = self.current.clone().ok_or_else(|| StoreError::no_generation(self.manifest.generation))?;
+        Revision::of(current, self.folder().generations())
     }
 
-    /// The next generation, starting empty. Unless `whole`, only its index gets the default graph.
-    pub fn fresh_draft(&self, whole: bool) -> Result<Draft> {
+    /// The next generation, starting empty. Without tables it has only its index, and is never committed.
+    pub fn fresh_draft(&self, has_tables: bool) -> Result<Draft> {
+        Draft::fresh(&self.folder().generation(self.manifest.generation + 1), has_tables)
+    }
+
+    /// Finishes a draft on disk, and gives the manifest that would make it the current generation.
+    pub fn finish(&self, draft: Draft) -> Result<(Generation, Manifest)> {
         let number = self.manifest.generation + 1;
-        Draft::fresh(self.folder().generation(number), number, whole)
-    }
-
-    /// Finishes a draft on disk without making it the current one.
-    pub fn seal(&self, draft: Draft) -> Result<Generation> {
-        Ok(self.sealed(draft)?.0)
-    }
-
-    fn sealed(&self, draft: Draft) -> Result<(Generation, bool)> {
-        let (number, has_named_graphs) = draft.finish()?;
+        let named_graphs = draft.finish(&self.folder().generation(number), number)?;
         fault::point("sync")?;
         sync(&self.folder().generations())?;
-        let lease = Generation::lease(self.folder(), number)?;
-        Ok((lease.ok_or_else(|| StoreError::Damaged("a new generation vanished".into()))?, has_named_graphs))
+        let mut manifest = Manifest {
+            generation: number,
+            is_sealed: true,
+            named_graphs,
+            has_named_graphs: named_graphs > 0,
+            ..self.manifest.clone()
+        };
+        let next = Generation::lease(self.folder(), &manifest)?.ok_or_else(|| StoreError::no_generation(number))?;
+        manifest.triples = next.read_index(|index| index.len() as u64)?;
+        Ok((next, manifest))
     }
 
     /// Without a draft, the graph stays as it is.
     pub fn commit(mut self, draft: Option<Draft>) -> Result<Manifest> {
         if let Some(draft) = draft {
-            let (next, has_named_graphs) = self.sealed(draft)?;
-            self.manifest.has_named_graphs = has_named_graphs;
-            self.manifest.generation = next.number;
-            self.manifest.triples = next.index().map_or(0, |index| index.len() as u64);
+            self.manifest = self.finish(draft)?.1;
         }
-        let manifest = serde_json::to_vec(&self.manifest).map_err(std::io::Error::from)?;
-        self.ledger()?.0.set(LedgerTable::Meta, MANIFEST, Some(&manifest))?;
+        self.ledger()?.0.set(LedgerTable::Meta, MANIFEST, Some(&self.manifest.to_bytes()?))?;
         self.folder().raise_format()?;
         fault::point("commit")?;
         // A commit that reports failure may still have reached the disk.

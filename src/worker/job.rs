@@ -56,6 +56,8 @@ pub enum Job {
         using: Dataset,
         base: Option<String>,
     },
+    /// Makes the writes since the last one durable. No deadline or memory limit applies to it.
+    Commit,
     ReadGraph {
         graph: Option<String>,
         wish: Wish,
@@ -119,8 +121,8 @@ pub enum Frame {
     Data(u32),
     End(Notes),
     Failed(Failure, Notes),
-    /// Asks for leave to commit, after which no deadline applies.
-    Committing,
+    /// A write has begun, or ceased, to wait for another process.
+    LockedOut(bool),
 }
 
 /// A message's length, and the message.

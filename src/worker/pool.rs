@@ -1,18 +1,16 @@
 //! Handing jobs to workers, and ending those that overstep a limit or are no longer wanted.
 
-use super::job::{Frame, framed};
-use super::{Job, ReplyHead, Setup, memory};
+use super::handle::Worker;
+use super::job::Frame;
+use super::writes::WriteQueue;
+use super::{Job, ReplyHead, Setup};
 use crate::failure::{Cause, Failure};
 use crate::query::Notes;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
@@ -27,24 +25,17 @@ pub struct Limits {
 }
 
 pub struct Pool {
-    setup: Setup,
-    limits: Limits,
+    pub(super) setup: Setup,
+    pub(super) limits: Limits,
     program: PathBuf,
     /// The one used last is last.
     idle: Mutex<Vec<(Instant, Worker)>>,
     slots: Arc<Semaphore>,
     /// Writes take turns anyway, so they wait here and leave the workers to queries.
-    write_slot: Arc<Semaphore>,
+    pub(super) writes: Mutex<WriteQueue>,
     /// Quick jobs follow each other in a few workers, whose memory then stays in the processor's caches.
     turns: Arc<Semaphore>,
     waiting: AtomicUsize,
-}
-
-/// Dropping it ends the process.
-struct Worker {
-    process: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
 }
 
 /// A job that is being answered. Dropping it before its end stops the work.
@@ -66,7 +57,7 @@ impl Drop for Waiting<'_> {
     }
 }
 
-async fn before<T>(deadline: Option<Instant>, work: impl Future<Output = T>) -> Option<T> {
+pub(super) async fn before<T>(deadline: Option<Instant>, work: impl Future<Output = T>) -> Option<T> {
     match deadline {
         Some(deadline) => timeout_at(deadline, work).await.ok(),
         None => Some(work.await),
@@ -89,14 +80,13 @@ impl Pool {
         // On Linux this is still the running program after an upgrade has replaced its file.
         let running = Path::new("/proc/self/exe");
         let program = if running.exists() { running.into() } else { std::env::current_exe()? };
-        let (slots, write_slot) = (Semaphore::new(limits.workers).into(), Semaphore::new(1).into());
         Ok(Arc::new(Self {
             setup,
             limits,
             program,
             idle: Mutex::default(),
-            slots,
-            write_slot,
+            slots: Semaphore::new(limits.workers).into(),
+            writes: Mutex::default(),
             turns: Semaphore::new(std::thread::available_parallelism()?.get() + 1).into(),
             waiting: AtomicUsize::new(0),
         }))
@@ -104,10 +94,9 @@ impl Pool {
 
     /// How many workers are busy, and how many jobs wait.
     pub fn load(&self) -> (usize, usize) {
-        (
-            self.limits.workers - self.slots.available_permits() + 1 - self.write_slot.available_permits(),
-            self.waiting.load(Relaxed),
-        )
+        let writes = self.writes();
+        let busy = self.limits.workers - self.slots.available_permits() + usize::from(writes.is_running);
+        (busy, self.waiting.load(Relaxed) + writes.len())
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<(Instant, Worker)>> {
@@ -119,7 +108,7 @@ impl Pool {
         self.idle().retain(|(since, _)| since.elapsed() < idle_for);
     }
 
-    fn deadline(&self) -> Option<Instant> {
+    pub(super) fn deadline(&self) -> Option<Instant> {
         // Our engine stops by itself, and needs a moment more to send the plan of what it had done.
         let grace = Duration::from_secs(self.setup.explain.into());
         self.setup.timeout.map(|timeout| Instant::now() + timeout + grace)
@@ -131,8 +120,13 @@ impl Pool {
             .because(format!("stopped at the time limit of {seconds} s; simplify the query, or raise --timeout"))
     }
 
-    async fn slot(&self, slots: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit, Failure> {
-        if let Ok(slot) = slots.clone().try_acquire_owned() {
+    /// A worker that stopped by itself does not know the flag to name.
+    pub(super) fn reworded(&self, failure: Failure) -> Failure {
+        if failure.cause == Cause::Timeout { self.timed_out() } else { failure }
+    }
+
+    async fn slot(&self) -> Result<OwnedSemaphorePermit, Failure> {
+        if let Ok(slot) = self.slots.clone().try_acquire_owned() {
             return Ok(slot);
         }
         let Limits { workers, queue } = self.limits;
@@ -143,37 +137,29 @@ impl Pool {
         if ahead >= queue {
             return Err(busy());
         }
-        before(self.deadline(), slots.clone().acquire_owned()).await.and_then(Result::ok).ok_or_else(busy)
+        before(self.deadline(), self.slots.clone().acquire_owned()).await.and_then(Result::ok).ok_or_else(busy)
     }
 
-    async fn worker(&self) -> io::Result<Worker> {
+    pub(super) async fn worker(&self) -> io::Result<Worker> {
         loop {
             let Some((_, mut worker)) = self.idle().pop() else { break };
-            if worker.process.try_wait()?.is_none() {
+            if worker.is_alive() {
                 return Ok(worker);
             }
         }
-        // In a group of its own, Ctrl-C reaches only the parent, which lets it finish or ends it.
-        let mut command = Command::new(&self.program);
-        command
-            .arg0("offprint")
-            .arg("worker")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .process_group(0)
-            .kill_on_drop(true);
-        let mut process = command.spawn()?;
-        let (mut input, output) =
-            process.stdin.take().zip(process.stdout.take()).ok_or_else(|| io::Error::other("a worker has no pipes"))?;
-        input.write_all(&framed(&self.setup)?).await?;
-        Ok(Worker { process, input, output: BufReader::with_capacity(1 << 16, output) })
+        Worker::start(&self.program, &self.setup).await
     }
 
+    pub(super) fn rest(&self, worker: Worker) {
+        self.idle().push((Instant::now(), worker));
+    }
+
+    /// Starts a job that only reads.
     pub async fn start(self: &Arc<Self>, job: &Job) -> Result<RunningJob, Failure> {
-        let slot = self.slot(if job.writes() { &self.write_slot } else { &self.slots }).await?;
+        let slot = self.slot().await?;
         let turn = self.turns.clone().acquire_owned().await.ok();
         let mut worker = self.worker().await?;
-        worker.input.write_all(&framed(job)?).await?;
+        worker.send(job).await?;
         Ok(RunningJob {
             pool: self.clone(),
             worker: Some(worker),
@@ -185,69 +171,25 @@ impl Pool {
     }
 }
 
-impl Worker {
-    async fn bytes(&mut self, length: u32) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; length as usize];
-        self.output.read_exact(&mut bytes).await?;
-        Ok(bytes)
-    }
-
-    async fn frame(&mut self) -> io::Result<(Frame, Vec<u8>)> {
-        let length = self.output.read_u32_le().await?;
-        let frame = postcard::from_bytes(&self.bytes(length).await?).map_err(io::Error::other)?;
-        let data = if let Frame::Data(length) = frame { self.bytes(length).await? } else { Vec::new() };
-        Ok((frame, data))
-    }
-
-    async fn cause_of_death(mut self, setup: &Setup) -> Failure {
-        use rustix::process::Signal;
-        let status = tokio::time::timeout(Duration::from_secs(2), self.process.wait()).await.ok().and_then(Result::ok);
-        match status.and_then(|status| Signal::from_named_raw(status.signal()?)) {
-            Some(memory::AT_CEILING) => {
-                let megabytes = setup.options.max_megabytes.unwrap_or_default();
-                Cause::TooHeavy.because(format!(
-                    "stopped at the memory limit of {megabytes} MB; narrow the query, or raise --max-memory"
-                ))
-            }
-            Some(Signal::ABORT | Signal::SEGV) => {
-                Cause::TooHeavy.because("the query is nested too deeply, or too long, for its worker's stack")
-            }
-            _ => Cause::Internal.because(format!(
-                "the query's worker ended unexpectedly ({})",
-                status.map_or("no status".into(), |status| status.to_string())
-            )),
-        }
-    }
-}
-
 impl RunningJob {
     async fn next(&mut self) -> Result<(Option<ReplyHead>, Option<Vec<u8>>), Failure> {
-        while let Some(mut worker) = self.worker.take() {
-            // A worker that writes without a pause is always ready, and a timer alone would never fire.
-            let in_time = self.deadline.is_none_or(|deadline| Instant::now() < deadline);
-            let frame = giving_up(self.turn.take(), worker.frame());
-            let read = before(self.deadline, frame).await.filter(|_| in_time).ok_or_else(|| self.pool.timed_out())?;
-            let Ok((frame, data)) = read else { return Err(worker.cause_of_death(&self.pool.setup).await) };
-            let (outcome, notes) = match frame {
-                Frame::End(notes) => (Ok((None, None)), notes),
-                Frame::Failed(Failure { cause: Cause::Timeout, .. }, notes) => (Err(self.pool.timed_out()), notes),
-                Frame::Failed(failure, notes) => (Err(failure), notes),
-                Frame::Committing => {
-                    self.deadline = None;
-                    worker.input.write_all(&framed(&())?).await?;
-                    self.worker = Some(worker);
-                    continue;
-                }
-                part => {
-                    self.worker = Some(worker);
-                    return Ok(if let Frame::ReplyHead(head) = part { (Some(head), None) } else { (None, Some(data)) });
-                }
-            };
-            self.notes = notes;
-            self.pool.idle().push((Instant::now(), worker));
-            return outcome;
-        }
-        Ok((None, None))
+        let Some(mut worker) = self.worker.take() else { return Ok((None, None)) };
+        // A worker that writes without a pause is always ready, and a timer alone would never fire.
+        let in_time = self.deadline.is_none_or(|deadline| Instant::now() < deadline);
+        let frame = giving_up(self.turn.take(), worker.frame());
+        let read = before(self.deadline, frame).await.filter(|_| in_time).ok_or_else(|| self.pool.timed_out())?;
+        let Ok((frame, data)) = read else { return Err(worker.cause_of_death(&self.pool.setup).await) };
+        let (outcome, notes) = match frame {
+            Frame::End(notes) => (Ok((None, None)), notes),
+            Frame::Failed(failure, notes) => (Err(self.pool.reworded(failure)), notes),
+            part => {
+                self.worker = Some(worker);
+                return Ok(if let Frame::ReplyHead(head) = part { (Some(head), None) } else { (None, Some(data)) });
+            }
+        };
+        self.notes = notes;
+        self.pool.rest(worker);
+        outcome
     }
 
     /// Comes first.

@@ -1,7 +1,7 @@
 //! The life of a worker process.
 
 use super::reply::Reply;
-use super::{Session, Setup, memory};
+use super::{Job, Session, Setup, memory};
 use std::io;
 use std::os::unix::process::parent_id;
 use std::thread;
@@ -25,7 +25,7 @@ pub fn serve_jobs() -> io::Result<()> {
         let setup: Setup = reply.receive()?;
         let (ceiling, mut session) = (setup.options.max_megabytes, Session::new(setup));
         while let Ok(job) = reply.receive() {
-            memory::set_ceiling(ceiling);
+            memory::set_ceiling(ceiling.filter(|_| !matches!(job, Job::Commit)));
             let (outcome, notes) = session.perform(job, &mut reply);
             reply.finish(outcome, notes)?;
         }

@@ -1,7 +1,7 @@
 //! A worker's end of the pipes.
 
+use super::Responder;
 use super::job::{Frame, ReplyHead, framed};
-use super::{Responder, memory};
 use crate::failure::Failure;
 use crate::query::Notes;
 use serde::de::DeserializeOwned;
@@ -82,9 +82,8 @@ impl Responder for Reply {
         self.head = Some(head);
     }
 
-    fn before_commit(&mut self) -> io::Result<()> {
-        self.output.write_all(&framed(&Frame::Committing)?)?;
-        memory::set_ceiling(None);
-        self.receive()
+    fn locked_out(&self, is_locked_out: bool) {
+        // If the parent is gone, the answer will fail too.
+        let _ = framed(&Frame::LockedOut(is_locked_out)).and_then(|bytes| (&self.output).write_all(&bytes));
     }
 }

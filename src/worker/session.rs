@@ -3,7 +3,7 @@
 use super::{Csv, Job, ReplyHead, Setup, Text};
 use crate::export::{self, AnswerFormat, Wish};
 use crate::failure::{Cause, Failure};
-use crate::ingest::{Editing, Silent};
+use crate::ingest::{Effect, Observer, Phase, SharedCommit};
 use crate::query::saved::{Catalogue, Form, Paging, SavedQuery};
 use crate::query::{self, Data, Evaluator, Notes};
 use crate::site;
@@ -14,7 +14,8 @@ use oxigraph::sparql::results::QueryResultsFormat;
 use spareval::{QueryResults, QuerySolutionIter, QueryTripleIter};
 use spargebra::Query;
 use spargebra::algebra::GraphPattern;
-use std::io::{self, Write};
+use std::cell::Cell;
+use std::io::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -22,16 +23,30 @@ use std::time::Instant;
 pub trait Responder: Write {
     fn begin(&mut self, head: ReplyHead);
 
-    /// Returns once a write may be committed.
-    fn before_commit(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    /// Tells that a write waits for another process, or no longer does.
+    fn locked_out(&self, is_locked_out: bool);
 }
 
 pub struct Session {
     setup: Setup,
     reader: Option<Reader>,
     catalogue: Arc<Catalogue>,
+    /// The writes that wait for [`Job::Commit`].
+    uncommitted: Option<SharedCommit>,
+}
+
+struct LockWatcher<'a, R> {
+    out: &'a R,
+    has_waited: Cell<bool>,
+}
+
+impl<R: Responder> Observer for LockWatcher<'_, R> {
+    fn phase(&self, phase: Phase, _total: Option<u64>) {
+        if phase == Phase::Waiting {
+            self.has_waited.set(true);
+            self.out.locked_out(true);
+        }
+    }
 }
 
 fn head(content_type: impl Into<String>) -> ReplyHead {
@@ -42,16 +57,15 @@ const TEXT: &str = "text/plain; charset=utf-8";
 
 impl Session {
     pub fn new(setup: Setup) -> Self {
-        Self { catalogue: Arc::new(Catalogue::new(setup.queries.clone())), setup, reader: None }
+        Self { catalogue: Arc::new(Catalogue::new(setup.queries.clone())), setup, reader: None, uncommitted: None }
     }
 
     pub fn perform(&mut self, job: Job, out: &mut impl Responder) -> (Result<(), Failure>, Notes) {
-        let deadline = self.setup.timeout.map(|timeout| Instant::now() + timeout);
-        if job.writes() {
-            return self
-                .write(job, deadline, out)
-                .map_or_else(|failure| (Err(failure), Notes::default()), |notes| (Ok(()), notes));
+        if job.writes() || matches!(job, Job::Commit) {
+            let outcome = if job.writes() { self.write(job, out) } else { self.commit() };
+            return outcome.map_or_else(|failure| (Err(failure), Notes::default()), |notes| (Ok(()), notes));
         }
+        let deadline = self.deadline();
         let snapshot = match self.snapshot() {
             Ok(snapshot) => snapshot,
             Err(failure) => return (Err(failure), Notes::default()),
@@ -74,21 +88,43 @@ impl Session {
         Ok(reader.snapshot()?)
     }
 
-    fn write(&self, job: Job, deadline: Option<Instant>, out: &mut impl Responder) -> Result<Notes, Failure> {
-        let mut editing = Editing::begin(&Folder::open(&self.setup.store)?, &Silent)?;
-        let (notes, is_new) = match job {
+    fn deadline(&self) -> Option<Instant> {
+        self.setup.timeout.map(|timeout| Instant::now() + timeout)
+    }
+
+    fn write(&mut self, job: Job, out: &mut impl Responder) -> Result<Notes, Failure> {
+        let is_first = self.uncommitted.is_none();
+        let mut commit = self.uncommitted.take().map_or_else(|| self.begin_writing(out), Ok)?;
+        let outcome = commit.add(|editing| match job {
             Job::Update { text, using, base } => {
-                (query::update(&mut editing, &text, base.as_deref(), &using, &self.setup.options, deadline)?, false)
+                let notes =
+                    query::update(editing, &text, base.as_deref(), &using, &self.setup.options, self.deadline())?;
+                Ok((notes, false))
             }
-            Job::WriteGraph(write) => (Notes::default(), query::write_graph(&mut editing, &write)?),
-            _ => return Err(Cause::Internal.because("not a write")),
-        };
-        let (removed, inserted) = editing.counts;
-        out.before_commit()?;
-        editing.commit()?;
+            Job::WriteGraph(write) => Ok((Notes::default(), query::write_graph(editing, &write)?)),
+            _ => Err(Cause::Internal.because("not a write")),
+        });
+        self.uncommitted = (outcome.is_ok() || !is_first).then_some(commit);
+        let ((notes, is_new), Effect { removed, inserted }) = outcome?;
         out.begin(ReplyHead { status: if is_new { 201 } else { 204 }, ..head(TEXT) });
         writeln!(out, "Removed {removed} and inserted {inserted} triples.")?;
         Ok(notes)
+    }
+
+    fn begin_writing(&self, out: &impl Responder) -> Result<SharedCommit, Failure> {
+        let watcher = LockWatcher { out, has_waited: Cell::new(false) };
+        let commit = SharedCommit::begin(&Folder::open(&self.setup.store)?, &watcher);
+        if watcher.has_waited.get() {
+            out.locked_out(false);
+        }
+        Ok(commit?)
+    }
+
+    fn commit(&mut self) -> Result<Notes, Failure> {
+        // Its own lease would keep the old generation from being swept.
+        self.reader = None;
+        self.uncommitted.take().map_or(Ok(()), SharedCommit::commit)?;
+        Ok(Notes::default())
     }
 
     fn read(
@@ -131,7 +167,7 @@ impl Session {
                 out.begin(ReplyHead { status, ..head("text/html; charset=utf-8") });
                 return Ok(out.write_all(html.as_bytes())?);
             }
-            Job::Update { .. } | Job::WriteGraph(_) => return Err(Cause::Internal.because("not a read")),
+            Job::Update { .. } | Job::WriteGraph(_) | Job::Commit => return Err(Cause::Internal.because("not a read")),
         };
         let format = wish.choose(Form::Graph)?;
         out.begin(head(format.content_type()));

@@ -1,0 +1,85 @@
+//! Describing every work, with no old state.
+
+use super::derive::{Change, Derived, Extent};
+use super::describe::describe_works;
+use super::succession::Succession;
+use super::view::View;
+use super::{Observer, edits, evidence, regrouping};
+use crate::mapping::{self, Settings};
+use crate::model::Id;
+use crate::store::{Draft, LedgerTable, Result, StoreError, WritableLedger, Writer};
+use std::collections::BTreeMap;
+
+pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &dyn Observer) -> Result<Derived> {
+    use LedgerTable::{Aliases, Links, Members, Namings, Pairs, Tallies, Uses, WorkAliases};
+    let scratch = writer.folder().path();
+    writer.clear(&[Aliases, Pairs, Links, Uses, Tallies])?;
+    if change.extent != Extent::AsNeeded && writer.before().is_some() {
+        writer.clear(&[Members, Namings, WorkAliases])?;
+        change.records.extend(regrouping::reread_heads(&mut writer.ledger()?)?);
+    }
+    let mut ledger = writer.ledger()?;
+    let draft = writer.fresh_draft(change.extent != Extent::IndexOnly)?;
+    if let Some(corrections) = &change.corrections {
+        ledger.set_corrections(corrections)?;
+    }
+
+    let mut moves = regrouping::regroup(writer.before(), &mut ledger, change.records)?.moves;
+    let mut works = ledger.read().subjects(Members)?;
+    let count = works.len() as u64;
+    works.extend(evidence::gather(None, &mut ledger, &works, scratch, observer)?.linked);
+    works.sort_unstable();
+    works.dedup();
+    let (paired, corrections) = (ledger.read().subjects(Pairs)?, ledger.read().corrections()?);
+    evidence::elect(&mut ledger, paired, &corrections, false)?;
+    moves.extend(follow_new_mapping(writer, &mut ledger)?);
+    edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
+
+    let described = describe_works(None, &View::new(ledger.read(), settings)?, &works, &draft, scratch, observer)?;
+    drop(works);
+    described.finish(&mut ledger, settings, &draft, observer)?;
+
+    if let Some(rdf) = change.rdf {
+        rdf.drain(|quads| {
+            edits::keep_inserted(&mut ledger, quads)?;
+            let mut named = quads.iter().filter(|quad| !quad.graph_name.is_default_graph());
+            named.try_for_each(|quad| draft.insert(quad.as_ref()))
+        })?;
+    }
+    ledger.read().for_each_edits(|subject, edits| draft.replace(&[], &edits.inserted(&subject).collect::<Vec<_>>()))?;
+    if writer.manifest.has_named_graphs && change.extent != Extent::IndexOnly {
+        copy_named_graphs(writer, &draft)?;
+    }
+    Ok(Derived { draft, works: count })
+}
+
+/// Lets corrections and deletions follow the IRIs that this mapping changes. Returns the moves that edits have to follow.
+fn follow_new_mapping(writer: &Writer, ledger: &mut WritableLedger<'_>) -> Result<BTreeMap<Id, Id>> {
+    let old = writer.current().filter(|_| writer.manifest.mapping != mapping::VERSION);
+    // A graph that is lost cannot say what its IRIs were.
+    let Some(old_graph) = old.and_then(|old| old.checked_graph().ok()) else { return Ok(BTreeMap::new()) };
+    let settings = &writer.manifest.settings;
+    let corrections = Succession::new(old_graph, ledger.read(), settings)?.corrections()?;
+    ledger.set_corrections(&corrections)?;
+    let succession = Succession::new(old_graph, ledger.read(), settings)?;
+    let moves = succession.moves()?;
+    for (subject, edits) in succession.deletions()? {
+        ledger.set_edits(subject.as_ref(), &edits)?;
+    }
+    Ok(moves)
+}
+
+fn copy_named_graphs(writer: &Writer, draft: &Draft) -> Result<()> {
+    let current = writer.current().ok_or_else(|| StoreError::NamedGraphsLost("their generation is missing".into()))?;
+    let copy = || {
+        for name in current.named_graphs()? {
+            draft.create_graph(name.as_ref());
+            current.for_each_quad_of(name.as_ref(), |quad| draft.insert(quad.as_ref()))?;
+        }
+        Ok(())
+    };
+    copy().map_err(|error| match error {
+        StoreError::GraphDamaged(cause) => StoreError::NamedGraphsLost(cause),
+        other => other,
+    })
+}
