@@ -50,9 +50,12 @@ fn source_files() -> Vec<SourceFile> {
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).unwrap() {
             let path = entry.unwrap().path();
+            if path.ends_with("tests") || path.ends_with("tests.rs") {
+                continue;
+            }
             if path.is_dir() {
                 folders.push(path);
-            } else if path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("tests.rs") {
+            } else if path.extension().is_some_and(|extension| extension == "rs") {
                 let text = fs::read_to_string(&path).unwrap();
                 let lines = text.split("\nmod tests {").next().unwrap().lines();
                 let code: Vec<_> = lines.filter(|line| !line.trim_start().starts_with("//")).collect();

@@ -4,8 +4,8 @@ import tarfile
 from collections import Counter
 
 import pytest
-from support.invented import DOI, crossref, objects, openalex, quads, stats
-from support.program import ROOT
+from support.invented import DOI, crossref, generation, objects, openalex, quads, stats
+from support.program import ROOT, kill_when, start
 
 FIXTURES = ROOT / "tests/fixtures"
 EX = "http://example.org/"
@@ -13,9 +13,13 @@ EX = "http://example.org/"
 
 @pytest.fixture(params=sorted(FIXTURES.glob("store-format-*.tar.gz")), ids=lambda path: path.name)
 def old(request, offprint):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(offprint.store.parent, filter="data")
-    return offprint
+    return unpack(request.param, offprint)
+
+
+def unpack(fixture, program):
+    with tarfile.open(fixture) as archive:
+        archive.extractall(program.store.parent, filter="data")
+    return program
 
 
 def assert_holds_what_went_in(program):
@@ -68,6 +72,18 @@ def test_an_old_store_opens_and_verifies(old):
     assert (counts["works"], counts["corrections"]) == (works, 4)
     # This fails when the mapping has changed and its version has not.
     old.run("verify")
+
+
+def test_a_killed_migration_is_run_again(new_offprint):
+    killed = 0
+    # Each of these appears at a later step; the lease comes just before the commit.
+    for sign in ["records.sums", "{draft}", "{draft}/index", "{draft}/graph/CURRENT", "{draft}/lease"]:
+        program = unpack(FIXTURES / "store-format-1.tar.gz", new_offprint())
+        path = program.store / sign.format(draft=f"generations/{int(generation(program).name) + 1}")
+        killed += kill_when(start(program, "stats"), path.exists)
+        assert_holds_what_went_in(program)
+        program.run("verify")
+    assert killed >= 3
 
 
 def test_an_old_store_remembers_which_dois_dblp_did_not_know(old):

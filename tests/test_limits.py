@@ -1,8 +1,12 @@
 """No query takes the server down, or holds up the others."""
 
+import contextlib
 import os
+import re
+import resource
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,6 +19,7 @@ from support.serving import (
     TRIPLES,
     WRITABLE,
     ask,
+    connect,
     living_processes,
     loopback,
     metric,
@@ -204,11 +209,42 @@ def test_slow_queries_do_not_hold_up_a_quick_one(samples):
         assert metric(server, "offprint_workers_busy") == 2
 
 
-def test_a_worker_that_is_killed_costs_one_answer(samples):
+@pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGSEGV, signal.SIGABRT], ids=lambda death: death.name)
+def test_a_worker_that_dies_costs_one_answer_and_is_logged(samples, death):
     with samples.serve("--workers=1", "--timeout=0") as server, ThreadPoolExecutor() as client:
         lost = client.submit(ask, server, ENDLESS_SUM)
         wait_for_busy_workers(server, 1)
         (worker,) = workers(server)
-        os.kill(worker, signal.SIGKILL)
+        # Rust's runtime passes over the first SIGSEGV that is no fault of memory.
+        with contextlib.suppress(ProcessLookupError):
+            while not lost.done():
+                os.kill(worker, death)
+                time.sleep(0.01)
         assert_stopped(lost.result(), (500, "ended unexpectedly"))
+        assert re.search(f"ERROR .*{death.name}", server.log)
         assert server.rows(LOOK_UP) == [{"year": 2015}]
+
+
+def test_unfinished_bodies_have_a_budget_that_leaves_room_for_small_requests(samples):
+    size, headers = 1 << 20, {"Content-Type": "application/sparql-query"}
+    head = f"POST /sparql HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n\r\n".encode()
+    large = b"ASK {} #".ljust(size, b"x")
+    with samples.serve("--workers=1", "--queue=1", "--max-request-size=1") as server:
+        with contextlib.ExitStack() as unfinished:
+            for _ in range(10):
+                unfinished.enter_context(connect(server)).sendall(head + large[:-1])
+            wait_until(lambda: not server.post("/sparql", data=large, headers=headers).ok)
+            assert_stopped(server.post("/sparql", data=large, headers=headers), (503, "bodies"))
+            assert server.rows(LOOK_UP) == [{"year": 2015}]
+        wait_until(lambda: server.post("/sparql", data=large, headers=headers).ok)
+
+
+def test_connections_have_a_budget(samples):
+    least, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(least, 2048), most))
+    with samples.serve("--workers=1", "--queue=1") as server:
+        with contextlib.ExitStack() as idle:
+            for _ in range(1026):
+                idle.enter_context(connect(server))
+            assert_stopped(server.get("/health"), (503, "1026 connections"))
+        wait_until(lambda: server.get("/health").ok)

@@ -1,30 +1,24 @@
-"""A store under stress: several processes, kill -9, a full disk and damaged files."""
+"""A store under stress: several processes, kill -9 and a full disk."""
 
 import contextlib
 import fcntl
 import os
 import shutil
-import signal
 import subprocess
 import time
 
 import pytest
-from support.invented import DOI, author, crossref, generation, json_lines, objects, quads, titles
-from support.program import Offprint
+from support.invented import DOI, author, crossref, generation, json_lines, quads, titles
+from support.program import Offprint, kill_when, start
 
 TITLES = "SELECT ?title { ?work a dblp:Publication ; dc:title ?title } ORDER BY ?title"
 NOTE = "<http://example.org/note>"
-GRAPH = "<http://example.org/graph>"
 
 
 def batch(folder, name, size):
     path = folder / f"{name}.jsonl"
     path.write_text(json_lines(crossref(f"{name}{n}", author=[author(f"Ann Test{n % 50}")]) for n in range(size)))
     return path
-
-
-def start(program, *arguments):
-    return subprocess.Popen(program.command(*arguments), stderr=subprocess.PIPE, text=True, env=program.environment())
 
 
 def succeeds(process):
@@ -34,13 +28,6 @@ def succeeds(process):
 
 def served_titles(server):
     return [row["title"] for row in server.rows(TITLES)]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.fixture(scope="module")
@@ -121,15 +108,6 @@ def graph_or_nothing(program):
     return set(done.stdout.splitlines())
 
 
-def kill_when(process, is_due):
-    """Whether the process was still running by then."""
-    while process.poll() is None and not is_due():
-        time.sleep(0.0005)
-    process.kill()
-    process.communicate()
-    return process.returncode == -signal.SIGKILL
-
-
 @pytest.mark.parametrize("is_first", [True, False], ids=["first load", "refresh"])
 def test_a_killed_load_leaves_the_old_graph_or_the_new_and_then_succeeds(original, new_offprint, tmp_path, is_first):
     def fresh():
@@ -144,7 +122,7 @@ def test_a_killed_load_leaves_the_old_graph_or_the_new_and_then_succeeds(origina
     new, draft = quads(whole), generation(whole).relative_to(whole.store)
     killed = 0
     # Each of these appears at a later step of the write; the lease comes just before the commit.
-    for sign in ["format", draft, draft / "graph/CURRENT", draft / "index", draft / "lease"]:
+    for sign in ["format", draft, draft / "index", draft / "graph/CURRENT", draft / "lease"]:
         program = fresh()
         killed += kill_when(start(program, "load", works), (program.store / sign).exists)
         assert graph_or_nothing(program) in (old, new), sign
@@ -217,94 +195,3 @@ def test_a_server_on_a_full_disk_refuses_writes_goes_on_reading_and_recovers(ori
         assert insert(2).ok
         assert server.rows(f"SELECT ?note {{ ?work {NOTE} ?note }}") == [{"note": 2}]
     program.run("verify")
-
-
-# Damaged files
-
-
-def rewrite(path, change):
-    content = change(path.read_bytes())
-    path.unlink()
-    path.write_bytes(content)
-
-
-def flipped(content, at):
-    return content[:at] + bytes([content[at] ^ 0xFF]) + content[at + 1 :]
-
-
-DAMAGE = {
-    "deleted": lambda path: path.unlink(),
-    "emptied": lambda path: rewrite(path, lambda content: b""),
-    "cut": lambda path: rewrite(path, lambda content: content[: len(content) // 2]),
-    "flipped inside": lambda path: rewrite(path, lambda content: flipped(content, len(content) // 3)),
-    "flipped at the end": lambda path: rewrite(path, lambda content: flipped(content, len(content) - 9)),
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("name", ["index", "index.patch"])
-def test_a_damaged_read_index_gives_right_answers_and_is_rebuilt(store, name, damage):
-    DAMAGE[damage](generation(store) / name)
-    first, second = (store.run("query", TITLES, "--format", "csv") for _ in range(2))
-    assert first.stdout.splitlines() == second.stdout.splitlines() == ["title", "Title a", "Title b"]
-    assert "Rebuilding the index" in first.stderr
-    assert second.stderr == ""
-
-
-@pytest.mark.parametrize("damage", ["deleted", "flipped inside"])
-@pytest.mark.parametrize("first", ["dump", "load", "verify"])
-def test_other_commands_do_not_trust_a_damaged_read_index(store, original, first, damage):
-    DAMAGE[damage](generation(store) / "index")
-    if first == "load":
-        store.load(crossref("c"))
-        store.run("remove", DOI + "c")
-    elif first == "verify":
-        store.run("verify")
-    assert quads(store) == quads(original)
-
-
-def test_a_server_rebuilds_a_read_index_that_vanishes(store):
-    with store.serve() as server:
-        assert served_titles(server) == ["Title a", "Title b"]
-        (index := generation(store) / "index").unlink()
-        assert served_titles(server) == ["Title a", "Title b"]
-        eventually(index.exists)
-
-
-def test_a_server_outlives_a_read_index_that_is_cut_in_place(store):
-    with store.serve() as server:
-        assert served_titles(server) == ["Title a", "Title b"]
-        os.truncate(generation(store) / "index", 100)
-        assert served_titles(server) == ["Title a", "Title b"]
-
-
-def damage_tables(folder):
-    for table in folder.glob("graph/*.sst"):
-        DAMAGE["cut"](table)
-
-
-@pytest.mark.parametrize("lose", [shutil.rmtree, damage_tables], ids=["deleted", "cut"])
-def test_a_lost_graph_is_rebuilt_from_the_records_and_edits(store, lose):
-    store.run("update", f'INSERT DATA {{ <{DOI}a> {NOTE} "mine" }}')
-    before = quads(store)
-    lose(generation(store))
-    assert "offprint rebuild" in store.run("verify", status=1).stderr
-    store.run("rebuild")
-    assert quads(store) == before
-    assert objects(store, DOI + "a", NOTE) == ["mine"]
-
-
-def test_named_graphs_are_not_lost_in_silence_with_their_generation(store):
-    store.run("update", f'INSERT DATA {{ GRAPH {GRAPH} {{ <{DOI}a> {NOTE} "named" }} }}')
-    shutil.rmtree(generation(store))
-    assert "--drop-named-graphs" in store.run("rebuild", status=1).stderr
-    store.run("rebuild", "--drop-named-graphs")
-    assert titles(store) == ["Title a", "Title b"]
-
-
-@pytest.mark.parametrize("damage", ["deleted", "emptied", "cut"])
-def test_damaged_records_fail_a_write_and_cost_no_graph(store, damage):
-    folder = generation(store)
-    DAMAGE[damage](store.store / "records.redb")
-    assert "backup" in store.load(crossref("c"), status=1).stderr
-    assert (folder / "graph").exists()

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import time
@@ -107,3 +108,16 @@ class Offprint:
             finally:
                 process.terminate()
                 process.wait()
+
+
+def start(program, *arguments):
+    return subprocess.Popen(program.command(*arguments), stderr=subprocess.PIPE, text=True, env=program.environment())
+
+
+def kill_when(process, is_due):
+    """Whether the process was still running by then."""
+    while process.poll() is None and not is_due():
+        time.sleep(0.0005)
+    process.kill()
+    process.communicate()
+    return process.returncode == -signal.SIGKILL

@@ -59,10 +59,14 @@ def workers(server):
     return {process for process, parent in living_processes().items() if parent == server.process.pid}
 
 
+def connect(server):
+    address = urlparse(server.url)
+    return socket.create_connection((address.hostname, address.port), timeout=60)
+
+
 def start_query(server, query):
     """A connection that has sent a query and read nothing."""
-    address = urlparse(server.url)
-    connection = socket.create_connection((address.hostname, address.port), timeout=60)
+    connection = connect(server)
     connection.sendall(f"GET /sparql?{urlencode({'query': query})} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
     return connection
 

@@ -1,10 +1,10 @@
-//! Whatever happens to a store, its graph is the one that a rebuild gives.
+//! A store, and seeded things to do to it.
 
-use super::*;
 use crate::identity::Correction;
+use crate::index::{Cursor, DEFAULT_GRAPH};
+use crate::ingest::*;
 use crate::model::Scheme;
 use crate::query::{self, Dataset, Options};
-use crate::store::fault;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use std::fs;
@@ -15,17 +15,26 @@ const ORCIDS: [&str; 3] = ["0000-0002-1825-0097", "0000-0002-1694-233X", "0000-0
 const NAMES: [&str; 4] = ["Ann Test", "Bo Sample", "Cy Example", "A. Test"];
 const ISSNS: [&str; 3] = ["1111-1119", "2222-2227", "3333-3335"];
 
-struct World {
+pub struct World {
     scratch: TempDir,
-    folder: Folder,
+    pub folder: Folder,
     random: Rng,
 }
 
 impl World {
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let scratch = TempDir::new().unwrap();
         let folder = Folder::open_or_create(&scratch.path().join("store")).unwrap();
         Self { scratch, folder, random: Rng::with_seed(seed) }
+    }
+
+    /// A store as an earlier release left it.
+    pub fn unpacked(fixture: &str) -> Self {
+        let scratch = TempDir::new().unwrap();
+        let archive = fs::File::open(format!("{}/tests/fixtures/{fixture}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        tar::Archive::new(flate2::read::GzDecoder::new(archive)).unpack(scratch.path()).unwrap();
+        let folder = Folder::open(&scratch.path().join("store")).unwrap();
+        Self { scratch, folder, random: Rng::with_seed(0) }
     }
 
     fn pick<T: Copy>(&mut self, among: &[T]) -> T {
@@ -93,18 +102,18 @@ impl World {
         }
     }
 
-    fn load(&self, text: &str) -> Result<Summary, IngestError> {
+    pub fn load(&self, text: &str) -> Result<Summary, IngestError> {
         let file = self.scratch.path().join("input");
         fs::write(&file, text).unwrap();
         load(&self.folder, &[file], &LoadOptions::default(), &Silent)
     }
 
-    fn records(&mut self, count: usize) -> String {
+    pub fn records(&mut self, count: usize) -> String {
         (0..count).map(|_| format!("{}\n", self.record())).collect()
     }
 
     /// Commits them together, and says which took effect.
-    fn update(&self, texts: &[&str]) -> Result<Vec<bool>, StoreError> {
+    pub fn update(&self, texts: &[&str]) -> Result<Vec<bool>, StoreError> {
         let mut commit = SharedCommit::begin(&self.folder, &Silent)?;
         let mut outcomes = Vec::new();
         for text in texts {
@@ -122,8 +131,15 @@ impl World {
             2 => Id::openalex(Scheme::OpenAlexAuthor, &format!("A{}", world.random.u8(..3))).unwrap(),
             _ => Id::pid(&format!("1/{}", world.random.u8(..3))).unwrap(),
         };
-        match self.random.u8(..5) {
+        let venue = |world: &mut Self| match world.random.u8(..3) {
+            0 => Id::issn(world.pick(&ISSNS)).unwrap(),
+            1 => Id::openalex(Scheme::OpenAlexSource, &format!("S{}", world.random.u8(..2))).unwrap(),
+            _ => Id::candidates("https://dblp.org/streams/journals/a", "-").remove(0),
+        };
+        match self.random.u8(..7) {
             0 | 1 => Correction::Same { subject: person(self), object: person(self) },
+            5 => Correction::Same { subject: venue(self), object: venue(self) },
+            6 => Correction::Different { subject: venue(self), object: venue(self) },
             2 => Correction::Different { subject: person(self), object: person(self) },
             3 => Correction::Author {
                 work: Id::candidates(&self.work(), "-").remove(0),
@@ -134,33 +150,53 @@ impl World {
         }
     }
 
-    /// Does something, and says what.
-    fn act(&mut self) -> String {
+    /// One that succeeds.
+    pub fn edit(&mut self) -> String {
         let (work, other) = (self.work(), self.work());
-        let update = match self.random.u8(..13) {
+        let graph = format!("<urn:test:g{}>", self.random.u8(..2));
+        let verb = self.pick(&["INSERT", "DELETE"]);
+        match self.random.u8(..9) {
             0 => format!(
                 "DELETE {{ <{work}> dc:title ?t }} INSERT {{ <{work}> dc:title 'Mine' }} WHERE {{ <{work}> dc:title ?t }}"
             ),
             1 => format!(
                 "DELETE {{ ?s ?p ?o }} WHERE {{ {{ SELECT * {{ <{work}> ?q ?s . ?s ?p ?o }} ORDER BY ?s ?p ?o LIMIT 3 }} }}"
             ),
-            2 => format!("{} DATA {{ <{work}> cito:cites <{other}> }}", self.pick(&["INSERT", "DELETE"])),
+            2 => format!("{verb} DATA {{ <{work}> cito:cites <{other}> }}"),
+            3 => format!("{verb} DATA {{ <{work}> dc:title 'Title {}' }}", self.random.u8(..3)),
+            4 => format!("{verb} {{ ?s <urn:test:p> 1, 'a'@en }} WHERE {{ <{work}> dblp:hasSignature ?s }}"),
+            5 => format!("DELETE WHERE {{ <{work}> {} ?o }}", self.pick(&["cito:cites", "dc:title", "?p"])),
+            6 => format!("{verb} {{ GRAPH {graph} {{ <{work}> ?p ?o }} }} WHERE {{ <{work}> ?p ?o }}"),
+            7 => format!("INSERT {{ ?s ?p ?o }} WHERE {{ GRAPH {graph} {{ ?s ?p ?o }} }}"),
+            _ => format!("{} SILENT GRAPH {graph}", self.pick(&["CLEAR", "DROP", "CREATE"])),
+        }
+    }
+
+    /// Does something, and says what.
+    pub fn act(&mut self) -> String {
+        let (work, other) = (self.work(), self.work());
+        match self.random.u8(..14) {
+            0..=2 => {
+                let edits = [self.edit(), self.edit()];
+                assert_eq!(self.update(&[&edits[0], &edits[1]]).unwrap(), [true, true]);
+                edits.join(" ;\n")
+            }
             3 => {
                 let outcome = remove(&self.folder, std::slice::from_ref(&work), &Silent);
                 assert!(matches!(outcome, Ok(_) | Err(IngestError::NoSuchWork(_))));
-                return format!("remove {work}");
+                format!("remove {work}")
             }
-            4 => {
+            4 | 13 => {
                 let rows = self.some(3, Self::correction);
                 correct(&self.folder, rows.iter().cloned().collect(), &Silent).unwrap();
-                return format!("correct {rows:?}");
+                format!("correct {rows:?}")
             }
             12 => {
                 let (library, text) = (self.scratch.path().join("library"), self.records(3));
                 fs::write(&library, &text).unwrap();
                 load(&self.folder, &[library], &LoadOptions { replace: true, ..LoadOptions::default() }, &Silent)
                     .unwrap();
-                return format!("load --replace {text}");
+                format!("load --replace {text}")
             }
             kind => {
                 let text = if kind == 5 {
@@ -169,120 +205,28 @@ impl World {
                     self.records(3)
                 };
                 assert_eq!(self.load(&text).unwrap().rejects, 0);
-                return format!("load {text}");
+                format!("load {text}")
             }
-        };
-        assert_eq!(self.update(&[&update]).unwrap(), [true]);
-        update
+        }
     }
 
-    /// What oxigraph holds, which the read index has to hold too.
-    fn graph(&self) -> BTreeSet<String> {
+    /// The quads that oxigraph holds, which the read index has to hold too, and the names of its graphs.
+    pub fn graph(&self) -> BTreeSet<String> {
         let generation = Reader::new(self.folder.clone()).snapshot().unwrap().generation;
-        let held: BTreeSet<_> = generation.graph().unwrap().iter().map(|quad| quad.unwrap().to_string()).collect();
+        let graph = generation.checked_graph().unwrap();
+        let mut held: BTreeSet<_> = graph.iter().map(|quad| quad.unwrap().to_string()).collect();
+        let index = generation.sound_index().unwrap();
         let mut indexed = BTreeSet::new();
-        let mut collect = |triple: oxigraph::model::Triple| {
-            indexed.insert(triple.to_string());
-            std::io::Result::Ok(())
-        };
-        generation.index().unwrap().for_each_triple(&mut collect).unwrap();
+        for id in index.named_graphs().into_iter().chain([DEFAULT_GRAPH]) {
+            let name = (id != DEFAULT_GRAPH).then(|| index.term(id, &mut Cursor::default()).unwrap());
+            let collect = |triple| {
+                indexed.insert(name.as_ref().map_or_else(|| format!("{triple}"), |name| format!("{triple} {name}")));
+                std::io::Result::Ok(())
+            };
+            index.for_each_of(id, collect).unwrap();
+        }
         assert_eq!(held, indexed);
+        held.extend(graph.named_graphs().map(|name| name.unwrap().to_string()));
         held
     }
-}
-
-#[test]
-fn any_sequence_of_writes_gives_the_graph_of_a_rebuild() {
-    let seeds = std::env::var("OFFPRINT_TEST_SEEDS").map_or(8, |count| count.parse().unwrap());
-    for seed in 0..seeds {
-        let mut world = World::new(seed);
-        let mut history = vec![world.records(4)];
-        world.load(&history[0]).unwrap();
-        for _ in 0..3 {
-            history.extend((0..8).map(|_| world.act()));
-            let (before, works) = (world.graph(), Reader::new(world.folder.clone()).snapshot().unwrap().manifest.works);
-            let rebuilt = rebuild(&world.folder, Shape::default(), Discard::default(), &Silent).unwrap();
-            let after = world.graph();
-            let difference: Vec<_> =
-                before.symmetric_difference(&after).map(|triple| (before.contains(triple), triple)).collect();
-            assert!(difference.is_empty(), "seed {seed}: {difference:#?}\nafter\n{}", history.join("\n"));
-            assert_eq!(works, rebuilt.works, "seed {seed}");
-        }
-    }
-}
-
-#[test]
-fn a_fault_at_any_step_of_a_write_leaves_the_old_graph_or_the_new() {
-    type Write = fn(&World) -> bool;
-    let writes: [Write; 3] = [
-        |world| world.load(r#"{"DOI": "10.5555/new", "title": ["New"]}"#).is_ok(),
-        |world| world.update(&["INSERT DATA { <urn:test:a> rdfs:label 'new' }"]).is_ok(),
-        |world| {
-            rebuild(&world.folder, Shape { omit: Some([Part::Legacy].into()), base: None }, Discard::default(), &Silent)
-                .is_ok()
-        },
-    ];
-    for write in writes {
-        let prepared = || {
-            let mut world = World::new(1);
-            let records = world.records(5);
-            world.load(&records).unwrap();
-            world
-        };
-        let undisturbed = prepared();
-        let old = undisturbed.graph();
-        assert!(write(&undisturbed));
-        let (new, mut left_new) = (undisturbed.graph(), Vec::new());
-        assert_ne!(old, new);
-        for step in 0.. {
-            let world = prepared();
-            fault::COUNTDOWN.set(Some(step));
-            let succeeded = write(&world);
-            fault::COUNTDOWN.set(None);
-            if succeeded {
-                break;
-            }
-            let left = world.graph();
-            assert!(left == old || left == new, "step {step}");
-            left_new.push(left == new);
-            assert!(write(&world));
-            assert_eq!(world.graph(), new);
-            assert_eq!(fs::read_dir(world.folder.path().join("generations")).unwrap().count(), 1);
-        }
-        // Only the step after the commit point leaves the new graph.
-        assert!(left_new.len() >= 8 && left_new.pop() == Some(true) && !left_new.contains(&true), "{left_new:?}");
-    }
-}
-
-#[test]
-fn a_graph_of_an_older_mapping_is_rebuilt_and_one_of_a_newer_is_left_alone() {
-    let mut world = World::new(2);
-    let records = world.records(5);
-    world.load(&records).unwrap();
-    let right = world.graph();
-    let pretend = |version| {
-        let mut writer = Writer::begin(&world.folder, &|| ()).unwrap();
-        let empty = writer.fresh_draft(true).unwrap();
-        writer.manifest.mapping = version;
-        writer.commit(Some(empty)).unwrap();
-    };
-    pretend(mapping::VERSION - 1);
-    open_reader(&world.folder, &Silent).unwrap();
-    assert_eq!(world.graph(), right);
-
-    pretend(mapping::VERSION + 1);
-    assert!(matches!(world.load(&records), Err(IngestError::Store(StoreError::NewerMapping(_)))));
-}
-
-#[test]
-fn a_patch_that_has_grown_large_becomes_a_new_base() {
-    let world = World::new(3);
-    let triples = |range: std::ops::Range<u32>| {
-        range.map(|n| format!("<urn:test:s{}> <urn:test:p> \"{n}\" .\n", n % 7)).collect::<String>()
-    };
-    world.load(&triples(0..10)).unwrap();
-    world.load(&triples(5..26_000)).unwrap();
-    let patch = world.folder.path().join("generations/2").join(crate::index::PATCH_FILE);
-    assert!(fs::metadata(patch).unwrap().len() < 100);
-    assert_eq!(world.graph().len(), 26_000);
 }
