@@ -41,8 +41,8 @@ def rewrite(path, change):
     path.write_bytes(content)
 
 
-def flipped(content, at):
-    return content[:at] + bytes([content[at] ^ 0xFF]) + content[at + 1 :]
+def flipped(content, at, bits=0xFF):
+    return content[:at] + bytes([content[at] ^ bits]) + content[at + 1 :]
 
 
 DAMAGE = {
@@ -191,9 +191,18 @@ def test_a_changed_edit_is_named_and_never_made_true(precious, tmp_path):
 def test_a_changed_correction_is_named_and_never_made_true(precious, tmp_path):
     program = copy_of(precious, tmp_path / "store")
     change_text(program, b"1/4711", b"1/4712")
-    for command in (["verify"], ["rebuild"], ["correct"], ["backup", tmp_path / "copy"]):
+    for command in (["verify"], ["rebuild"], ["correct", "--show"], ["backup", tmp_path / "copy"]):
         said = program.run(*command, status=1).stderr
         assert "damaged" in said and "restore a backup" in said, command
+
+
+def test_a_header_that_would_lead_to_other_pages_is_named(precious, tmp_path):
+    # Byte 16 is how many pages come before the first that holds data.
+    for pages in (1, 2, 4, 8):
+        program = copy_of(precious, tmp_path / "store")
+        rewrite(program.store / "records.redb", lambda content, pages=pages: flipped(content, 16, pages))
+        for command in ("dump", "verify", "rebuild"):
+            assert "restore a backup" in program.run(command, status=1).stderr
 
 
 def test_a_server_answers_500_at_damage_and_goes_on(precious, tmp_path):
@@ -216,7 +225,7 @@ READS = [
     ["query", EVERY_GRAPH, "--format=csv", "--engine=oxigraph"],
     ["query", "SELECT ?g { GRAPH ?g {} } ORDER BY ?g", "--format=csv"],
     ["show", DOI + "a", "--json"],
-    ["correct"],
+    ["correct", "--show"],
 ]
 
 

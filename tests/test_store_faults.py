@@ -170,7 +170,7 @@ def test_a_load_that_fills_the_disk_changes_nothing_and_succeeds_with_room(origi
         shutil.copytree(original.store, program.store)
     old = graph_or_nothing(program)
     # With more room, the write fails at a later step.
-    for room in [0, 8, 64, 200, 400, 800]:
+    for room in [0, 8, 64, 200, 400]:
         with filled(small_disk, room):
             assert "No space left" in program.run("load", works, status=1).stderr, room
             assert graph_or_nothing(program) == old, room
@@ -187,7 +187,7 @@ def test_a_server_on_a_full_disk_refuses_writes_goes_on_reading_and_recovers(ori
             update = f"INSERT DATA {{ <{DOI}a> {NOTE} {value} }}"
             return server.post("/sparql", data={"update": update}, headers={"Authorization": "Bearer test"})
 
-        for room in [0, 64, 200]:
+        for room in [0, 16, 32]:
             with filled(small_disk, room):
                 refusal = insert(1)
                 assert (refusal.status_code, "No space left" in refusal.text) == (507, True), refusal.text

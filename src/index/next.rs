@@ -24,7 +24,7 @@ impl Index {
     /// Whether so much has changed that a new base costs only a few times as much as the changes did.
     pub fn has_outgrown_its_base(&self) -> bool {
         let stored: usize = self.base.directory.properties.iter().map(|entry| entry.forward.values.len).sum();
-        self.patch.churn > (stored / 8).max(50_000)
+        self.patch.churn > (stored / 8).max(5000)
     }
 
     /// Writes an index that [`Index::with`] gave. It shares its base and older layers with the folder `from`.

@@ -2,8 +2,8 @@
 
 use super::markup::without_markup;
 use std::borrow::Cow;
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 const ON_THE_LINE: &str = "0123456789+-=()n";
 const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿ";
@@ -26,9 +26,14 @@ pub fn plain(text: &str) -> String {
 
 /// Text in NFC with single spaces.
 pub fn tidy(text: &str) -> String {
+    // Most text is tidy already.
+    let is_printable_ascii = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    if is_printable_ascii && !text.starts_with(' ') && !text.ends_with(' ') && !text.contains("  ") {
+        return text.into();
+    }
     let is_gap = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}');
     let spaced = join_words(text.split(is_gap), text.len());
-    if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
+    if spaced.is_ascii() || is_nfc_quick(spaced.chars()) == IsNormalized::Yes { spaced } else { spaced.nfc().collect() }
 }
 
 fn join_words<'a>(words: impl Iterator<Item = &'a str>, capacity: usize) -> String {

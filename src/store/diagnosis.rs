@@ -3,7 +3,7 @@
 use super::ledger::MANIFEST;
 use super::tables::{LedgerTable, definition};
 use super::{Folder, Result, StoreError, reader};
-use redb::{DatabaseError, ReadableDatabase, ReadableTable, TableError};
+use redb::{ReadableDatabase, ReadableTable, TableError};
 
 pub(super) enum Diagnosis {
     Sound,
@@ -16,18 +16,16 @@ pub(super) enum Diagnosis {
 impl Folder {
     /// Reads every page that is in use. An error is damage that only a backup mends.
     pub(super) fn diagnose(&self) -> Result<Diagnosis> {
-        let damage = match self.check_every_page() {
-            Ok(()) => return Ok(Diagnosis::Sound),
-            Err(DatabaseError::RepairAborted) => {
-                self.write_records()?;
-                return self.diagnose();
-            }
-            Err(error) => StoreError::from(error),
-        };
+        let mut checked = self.check_every_page().map_err(StoreError::from);
+        // After a crash, the file has to be opened for writing once.
+        if matches!(&checked, Err(StoreError::Records(error)) if matches!(**error, redb::Error::RepairAborted)) {
+            checked = self.write_records().map(drop).and_then(|()| Ok(self.check_every_page()?));
+        }
+        let Err(damage) = checked else { return Ok(Diagnosis::Sound) };
         if !matches!(damage, StoreError::RecordsDamaged(_)) {
             return Err(damage);
         }
-        if self.read_by_own_checksums().is_ok() {
+        if self.check_by_own_checksums().is_ok() {
             return Ok(Diagnosis::Sums);
         }
         self.read_records()?;
@@ -64,7 +62,7 @@ impl Folder {
             }
             Diagnosis::Tables(damaged) => {
                 check_losses(&damaged, false)?;
-                Err(StoreError::Mendable("records.redb, in look-up tables that follow from the records".into()))
+                Err(StoreError::Mendable("records.redb, in a part that follows from the rest".into()))
             }
         }
     }
@@ -100,6 +98,7 @@ fn check_losses(damaged: &[LedgerTable], drops_edits: bool) -> Result<()> {
         [LedgerTable::Edits] => Err(StoreError::EditsLost),
         _ => {
             let mut parts: Vec<_> = lost.into_iter().map(LedgerTable::contents).collect();
+            parts.sort_unstable();
             parts.dedup();
             Err(StoreError::RecordsLost(parts.join(", and ")))
         }

@@ -77,6 +77,8 @@ impl From<redb::Error> for StoreError {
             {
                 Self::RecordsDamaged(format!("records.redb: {error}"))
             }
+            // Every release has written the same version of redb's format.
+            redb::Error::UpgradeRequired(_) => Self::RecordsDamaged("records.redb: its header".into()),
             // Another thread was told the cause.
             redb::Error::PreviousIo => {
                 io::Error::other("records.redb is damaged, or its disk is full; `offprint verify` tells which").into()

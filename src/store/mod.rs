@@ -26,6 +26,7 @@ mod revision;
 mod rocks;
 mod seal;
 mod tables;
+mod whole_check;
 mod writer;
 
 pub use draft::Draft;

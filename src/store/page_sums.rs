@@ -4,20 +4,22 @@
 //! key or pointer hides an entry instead of changing it.
 //!
 //! The sums are a file beside it, and need no commit of their own. redb never writes over a page that a commit can
-//! reach, and syncs the pages of a commit, and so their sums, before the header that names them. The header is left out,
-//! since it is changed in place and has its own checksum.
+//! reach, and syncs the pages of a commit, and so their sums, before the header that names them. The header is changed in
+//! place, and its commits have their own checksums. Its sum is only of the part that never changes.
 
 use redb::backends::FileBackend;
 use redb::{BackendError, StorageBackend};
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const PAGE: usize = 4096;
 const SUM: usize = 8;
+/// The sizes of pages and regions. With others, redb would read sound pages in place of the right ones.
+const GEOMETRY: Range<usize> = 12..24;
 
 #[derive(Debug)]
 pub struct SummedPages {
@@ -27,8 +29,11 @@ pub struct SummedPages {
 }
 
 impl SummedPages {
-    pub fn new(pages: File, sums: File) -> Self {
-        Self { pages: FileBackend::new(pages), sums, has_unsynced_sums: false.into() }
+    pub fn new(pages: File, sums: File) -> io::Result<Self> {
+        let mut header = [0; PAGE];
+        pages.read_exact_at(&mut header, 0)?;
+        check(&sums, 0, &header)?;
+        Ok(Self { pages: FileBackend::new(pages), sums, has_unsynced_sums: false.into() })
     }
 }
 
@@ -48,19 +53,39 @@ pub fn write_sums(mut pages: &File, sums: &File) -> io::Result<()> {
 
 /// Each is seeded with its place, so that a page in another's place fails too.
 fn sums_of(offset: u64, pages: &[u8]) -> Vec<u8> {
-    let numbered = (offset / PAGE as u64..).zip(pages.chunks(PAGE));
-    numbered.flat_map(|(number, page)| xxh3_64_with_seed(page, number).to_le_bytes()).collect()
+    let mut sums = Vec::new();
+    for (number, page) in (offset / PAGE as u64..).zip(pages.chunks(PAGE)) {
+        let summed = if number == 0 { &page[GEOMETRY] } else { page };
+        sums.extend(xxh3_64_with_seed(summed, number).to_le_bytes());
+    }
+    sums
 }
 
-/// Where the sums of these bytes lie, unless they are in the header.
-fn place(offset: u64, length: usize) -> io::Result<Option<u64>> {
+fn check(sums: &File, offset: u64, pages: &[u8]) -> io::Result<()> {
+    let found = sums_of(offset, pages);
+    let mut kept = vec![0; found.len()];
+    sums.read_exact_at(&mut kept, place(offset))?;
+    if kept != found {
+        let fault = format!("the page at byte {offset} does not match its checksum");
+        return Err(io::Error::new(ErrorKind::InvalidData, fault));
+    }
+    Ok(())
+}
+
+/// Where the sums of the pages from this offset on lie.
+fn place(offset: u64) -> u64 {
+    offset / PAGE as u64 * SUM as u64
+}
+
+/// Otherwise they are of the header.
+fn are_pages(offset: u64, length: usize) -> io::Result<bool> {
     if offset + length as u64 <= PAGE as u64 {
-        return Ok(None);
+        return Ok(false);
     }
     if !offset.is_multiple_of(PAGE as u64) || !length.is_multiple_of(PAGE) {
         return Err(io::Error::new(ErrorKind::InvalidData, "its header names pages of another size"));
     }
-    Ok(Some(offset / PAGE as u64 * SUM as u64))
+    Ok(true)
 }
 
 type Outcome<T> = Result<T, BackendError>;
@@ -68,20 +93,15 @@ type Outcome<T> = Result<T, BackendError>;
 impl StorageBackend for SummedPages {
     fn read(&self, offset: u64, out: &mut [u8]) -> Outcome<()> {
         self.pages.read(offset, out)?;
-        let Some(place) = place(offset, out.len())? else { return Ok(()) };
-        let found = sums_of(offset, out);
-        let mut kept = vec![0; found.len()];
-        self.sums.read_exact_at(&mut kept, place)?;
-        if kept != found {
-            let fault = format!("the page at byte {offset} does not match its checksum");
-            return Err(io::Error::new(ErrorKind::InvalidData, fault).into());
+        if are_pages(offset, out.len())? {
+            check(&self.sums, offset, out)?;
         }
         Ok(())
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Outcome<()> {
-        if let Some(place) = place(offset, data.len())? {
-            self.sums.write_all_at(&sums_of(offset, data), place)?;
+        if are_pages(offset, data.len())? {
+            self.sums.write_all_at(&sums_of(offset, data), place(offset))?;
             self.has_unsynced_sums.store(true, Relaxed);
         }
         self.pages.write(offset, data)

@@ -1,7 +1,9 @@
 //! Opening `records.redb` so that nothing is read from it unchecked.
 
 use super::page_sums::{SummedPages, write_sums};
+use super::whole_check::check_whole;
 use super::{Folder, Result, StoreError, fault, sync};
+use redb::backends::FileBackend;
 use redb::{Builder, ConcurrencyMode, Database, DatabaseError, ReadOnlyDatabase};
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -39,29 +41,27 @@ impl Folder {
         }
     }
 
-    /// Without sums, redb checks the whole file first.
+    /// Without sums, redb checks all tables first.
     pub(super) fn read_records(&self) -> Result<ReadOnlyDatabase, DatabaseError> {
         if !self.has_sums() {
-            return self.read_by_own_checksums();
+            return builder().set_check_integrity_on_open(true).open_read_only(self.records());
         }
         builder().open_read_only_with_backend(self.summed_pages(false)?)
     }
 
-    pub(super) fn read_by_own_checksums(&self) -> Result<ReadOnlyDatabase, DatabaseError> {
-        builder().set_check_integrity_on_open(true).open_read_only(self.records())
+    /// Reads every page that is in use. Nobody may be writing.
+    pub(super) fn check_every_page(&self) -> Result<(), DatabaseError> {
+        if self.has_sums() { check_whole(self.summed_pages(false)?) } else { self.check_by_own_checksums() }
     }
 
-    /// Reads every page that is in use.
-    pub(super) fn check_every_page(&self) -> Result<(), DatabaseError> {
-        if !self.has_sums() {
-            return self.read_by_own_checksums().map(drop);
-        }
-        builder().set_check_integrity_on_open(true).open_read_only_with_backend(self.summed_pages(false)?).map(drop)
+    /// The same, without the sums.
+    pub(super) fn check_by_own_checksums(&self) -> Result<(), DatabaseError> {
+        check_whole(FileBackend::new(File::open(self.records())?))
     }
 
     fn summed_pages(&self, is_written: bool) -> std::io::Result<SummedPages> {
         let open = |path| File::options().read(true).write(is_written).open(path);
-        Ok(SummedPages::new(open(self.records())?, open(self.sums())?))
+        SummedPages::new(open(self.records())?, open(self.sums())?)
     }
 
     /// Only the writer may call it. It also repairs what a crash has left.
@@ -82,12 +82,12 @@ impl Folder {
         if !self.has_sums() {
             self.make_sums()?;
         }
-        Ok(builder().create_with_backend(self.summed_pages(true)?)?)
+        Ok(builder().create_with_backend(self.summed_pages(true).map_err(DatabaseError::from)?)?)
     }
 
     /// Sums only a file that passes redb's own check, so that no damage is made true.
     fn make_sums(&self) -> Result<()> {
-        if let Err(error) = self.read_by_own_checksums() {
+        if let Err(error) = self.check_by_own_checksums() {
             let DatabaseError::RepairAborted = error else { return Err(error.into()) };
             drop(builder().set_check_integrity_on_open(true).open(self.records())?);
         }

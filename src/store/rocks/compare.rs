@@ -57,7 +57,7 @@ fn sum_of_hashes(index: &Index, keys: &RankedKeys, order: KeyOrder, is_default: 
             let ids = [row.subject, property.predicate, row.object, property.graph];
             key.clear();
             for position in order.positions {
-                key.extend_from_slice(keys.key(keys.rank(ids[position])));
+                keys.append_key(keys.rank(ids[position]), &mut key);
             }
             sum = sum.wrapping_add(xxh3_64(&key));
         });

@@ -122,8 +122,20 @@ impl RankedKeys {
         self.listed.get(id as usize).copied().unwrap_or_else(|| self.others[&id])
     }
 
+    /// A copy of fixed length needs no call, and does not wait for the entry to arrive from memory.
     #[inline]
-    pub fn key(&self, rank: u32) -> &[u8] {
+    pub fn append_key(&self, rank: u32, bytes: &mut Vec<u8>) {
+        let entry = &self.entries[rank as usize];
+        if entry.length == LONG {
+            return bytes.extend_from_slice(&self.long[entry.position()]);
+        }
+        let end = bytes.len() + usize::from(entry.length);
+        bytes.extend_from_slice(&entry.bytes);
+        bytes.truncate(end);
+    }
+
+    #[inline]
+    fn key(&self, rank: u32) -> &[u8] {
         let entry = &self.entries[rank as usize];
         if entry.length == LONG { &self.long[entry.position()] } else { &entry.bytes[..entry.length.into()] }
     }

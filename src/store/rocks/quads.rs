@@ -162,7 +162,7 @@ impl<S: QuadSource> QuadTables<'_, S> {
             ends.clear();
             for quad in stretch {
                 for rank in quad.ranks() {
-                    bytes.extend_from_slice(self.keys.key(rank));
+                    self.keys.append_key(rank, &mut bytes);
                 }
                 ends.push(bytes.len());
             }
