@@ -9,7 +9,7 @@ use crate::store::{Edit, Edits, Ledger, Objects, Result, Revision, Savepoint, St
 use crate::{term, vocab};
 use oxigraph::model::{NamedOrBlankNode, Term};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 const BATCH_BYTES: usize = 16 << 20;
@@ -119,7 +119,9 @@ fn derive_values(batch: &mut [TouchedSubject], ledger: Ledger<'_>, writer: &Writ
     by_owners.into_par_iter().try_for_each(|(owners, subjects)| {
         let triples = view.owned_by(&owners)?;
         let mut by_subject = FxHashMap::<_, Vec<_>>::default();
-        for triple in &triples {
+        let properties = subjects.iter().flat_map(|touched| &touched.properties);
+        let predicates: FxHashSet<_> = properties.map(|property| property.predicate.as_str()).collect();
+        for triple in triples.iter().filter(|triple| predicates.contains(triple.predicate.as_str())) {
             by_subject.entry(&triple.subject).or_default().push(triple);
         }
         for TouchedSubject { subject, properties, .. } in subjects {

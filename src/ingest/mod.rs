@@ -271,6 +271,8 @@ pub fn correct(folder: &Folder, corrections: Corrections, observer: &dyn Observe
 pub fn open_reader(folder: &Folder, observer: &dyn Observer) -> Result<Reader, StoreError> {
     let mut reader = Reader::new(folder.clone());
     if reader.snapshot()?.manifest.is_outdated() {
+        // Its lease would keep the old generation from being swept.
+        reader = Reader::new(folder.clone());
         commit(begin(folder, observer)?, Change::default(), observer)?;
     }
     Ok(reader)

@@ -44,6 +44,7 @@ pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
     let mut writer = begin(&copy, observer)?;
     let damage = current.checked_graph().err().map(|error| current.with_remedy(error));
     if writer.manifest.is_outdated() {
+        drop((writer, current, scratch));
         return match damage.map_or_else(|| open_reader(folder, observer), Err) {
             Err(StoreError::ReadOnly { .. }) => Ok(Verdict::Uncompared),
             upgraded => upgraded.and_then(|_| verify(folder, observer)),
