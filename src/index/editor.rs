@@ -3,13 +3,17 @@
 
 use super::layer::Contents;
 use super::term_set::TermSet;
-use super::{Cursor, DEFAULT_GRAPH, Direction, Index, Property, TermId, UNBOUND, limits};
+use super::{Cursor, DEFAULT_GRAPH, Direction, Index, Property, TermId, UNBOUND, inline, is_inline, limits};
 use crate::term;
 use oxigraph::model::{GraphNameRef, QuadRef, TermRef};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
+
+/// Fewer look-ups are not worth another core.
+const STRETCH: usize = 1024;
 
 /// A term as one editor knows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +42,8 @@ pub struct Editor {
     terms: TermSet,
     /// For each handle. Unbound where the index lacks the term.
     ids: Vec<TermId>,
+    /// How many of those have been looked up.
+    known: usize,
     scratch: Vec<u8>,
     cursor: Cursor,
     pub flips: Flips,
@@ -48,7 +54,7 @@ impl Editor {
         let mut terms = TermSet::default();
         terms.position(&[]);
         let ids = vec![DEFAULT_GRAPH];
-        Self { index, terms, ids, scratch: Vec::new(), cursor: Cursor::default(), flips: Flips::new() }
+        Self { index, terms, ids, known: 1, scratch: Vec::new(), cursor: Cursor::default(), flips: Flips::new() }
     }
 
     /// Without the changes.
@@ -60,10 +66,23 @@ impl Editor {
     pub fn rebase(&mut self, index: Arc<Index>) {
         self.index = index;
         self.cursor = Cursor::default();
-        for position in 1..self.ids.len() {
-            let term = term::decode(self.terms.get(position as u32));
-            self.ids[position] = term.and_then(|term| self.index.id(term.as_ref())).unwrap_or(UNBOUND);
+        for id in self.ids.iter_mut().filter(|id| !is_inline(**id)) {
+            *id = UNBOUND;
         }
+        self.known = 1;
+        self.look_up();
+    }
+
+    /// Finds the ids of new handles, on all cores. It has to come before anything that reads the index.
+    pub fn look_up(&mut self) {
+        let first = std::mem::replace(&mut self.known, self.ids.len());
+        if first == self.ids.len() {
+            return;
+        }
+        let new = self.ids[first..].par_iter_mut().enumerate().with_min_len(STRETCH);
+        new.filter(|(_, id)| **id == UNBOUND).for_each(|(at, id)| {
+            *id = self.index.id_of_bytes(self.terms.get((first + at) as u32)).unwrap_or(UNBOUND);
+        });
     }
 
     pub fn bytes(&self, handle: Handle) -> &[u8] {
@@ -76,7 +95,7 @@ impl Editor {
         term::encode_into(term, &mut self.scratch);
         let position = self.terms.position(&self.scratch);
         if position as usize == self.ids.len() {
-            self.ids.push(self.index.id(term).unwrap_or(UNBOUND));
+            self.ids.push(inline(term).unwrap_or(UNBOUND));
         }
         Handle(position)
     }
@@ -85,6 +104,7 @@ impl Editor {
         let position = self.terms.position(&self.index.encoded(id, &mut self.cursor));
         if position as usize == self.ids.len() {
             self.ids.push(id);
+            self.known += 1;
         }
         Handle(position)
     }
@@ -103,6 +123,7 @@ impl Editor {
     }
 
     fn id(&self, handle: Handle) -> Option<TermId> {
+        debug_assert!((handle.0 as usize) < self.known);
         Some(self.ids[handle.0 as usize]).filter(|&id| id != UNBOUND || handle == Handle::DEFAULT_GRAPH)
     }
 
@@ -119,10 +140,16 @@ impl Editor {
         self.index.has_pair(property, subject, object)
     }
 
+    /// Of quads that are each to be there or not, those for which that is a change.
+    pub fn changes_among(&self, wishes: &[(Filling, bool)]) -> Vec<(Filling, bool)> {
+        let wishes = wishes.par_iter().with_min_len(STRETCH).copied();
+        wishes.filter(|&(filling, is_there)| self.holds(filling) != is_there).collect()
+    }
+
     /// Adds a quad that it does not hold, or removes one that it does.
     pub fn flip(&mut self, filling: Filling, is_added: bool) {
-        if self.flips.remove(&filling).is_none() {
-            self.flips.insert(filling, is_added);
+        if self.flips.insert(filling, is_added).is_some() {
+            self.flips.remove(&filling);
         }
     }
 

@@ -117,6 +117,7 @@ fn graphs_and_their_merges_have_their_pairs_and_counts_before_and_after_changes(
             let is_added = !held.remove(&numbers);
             held.extend(is_added.then_some(numbers));
             let filling = editor.filling(quad(numbers).as_ref());
+            editor.look_up();
             assert_ne!(editor.holds(filling), is_added);
             editor.flip(filling, is_added);
         }

@@ -53,7 +53,7 @@ impl Draft {
                 let mut revision = locked(revision);
                 for (triples, is_there) in [(removed, false), (inserted, true)] {
                     for triple in triples {
-                        revision.set_quad(in_default(triple), is_there)?;
+                        revision.set_later(in_default(triple), is_there);
                     }
                 }
                 Ok(())
@@ -69,7 +69,10 @@ impl Draft {
                 }
                 Ok(index.add([quad])?)
             }
-            Self::Revised(revision) => locked(revision).set_quad(quad, true),
+            Self::Revised(revision) => {
+                locked(revision).set_later(quad, true);
+                Ok(())
+            }
         }
     }
 

@@ -8,6 +8,7 @@ use super::{Generation, Preview, Result, fault};
 use crate::index::{Editor, Filling, Flips, Handle, Index, Slot, flipped};
 use crate::term;
 use oxigraph::model::{GraphNameRef, NamedOrBlankNode, NamedOrBlankNodeRef, QuadRef};
+use rayon::prelude::*;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
@@ -18,6 +19,8 @@ pub struct Revision {
     previous: Arc<Generation>,
     editor: Editor,
     graphs: GraphNames,
+    /// What [`Revision::set_later`] was told, in order.
+    wishes: Vec<(Filling, bool)>,
     /// For files that nobody keeps.
     scratch: PathBuf,
 }
@@ -35,7 +38,7 @@ pub type Objects = BTreeSet<Vec<u8>>;
 impl Revision {
     pub(super) fn of(previous: Arc<Generation>, scratch: PathBuf) -> Result<Self> {
         let index = previous.index().map_or_else(|| previous.sound_index(), Ok)?;
-        Ok(Self { previous, editor: Editor::new(index), graphs: GraphNames::default(), scratch })
+        Ok(Self { previous, editor: Editor::new(index), graphs: GraphNames::default(), wishes: Vec::new(), scratch })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,6 +52,7 @@ impl Revision {
 
     /// What `read` gives on a sound index. Damage shows only where it is read, and the index is then built again.
     fn sound<T>(&mut self, read: impl Fn(&mut Self) -> T) -> Result<T> {
+        self.editor.look_up();
         let found = read(self);
         if !self.has_met_damage() {
             return Ok(found);
@@ -78,12 +82,25 @@ impl Revision {
         Ok(is_change)
     }
 
-    pub fn set_quad(&mut self, quad: QuadRef<'_>, is_there: bool) -> Result<()> {
+    /// Takes effect only when the generation is written, where all cores can read the index.
+    pub(super) fn set_later(&mut self, quad: QuadRef<'_>, is_there: bool) {
         if let Some(name) = term::named_graph(quad.graph_name).filter(|_| is_there) {
             self.set_graph(name, true);
         }
         let filling = self.filling(quad);
-        self.set(filling, is_there).map(drop)
+        self.wishes.push((filling, is_there));
+    }
+
+    fn grant_wishes(&mut self) -> Result<()> {
+        // The last one about each quad counts.
+        let mut wishes = std::mem::take(&mut self.wishes);
+        wishes.reverse();
+        wishes.par_sort_by_key(|&(filling, _)| filling);
+        wishes.dedup_by_key(|&mut (filling, _)| filling);
+        for (filling, is_there) in self.sound(|revision| revision.editor.changes_among(&wishes))? {
+            self.editor.flip(filling, is_there);
+        }
+        Ok(())
     }
 
     /// Removes every quad of a graph, and returns them.
@@ -145,6 +162,7 @@ impl Revision {
 
     /// Writes the next generation, and returns how many named graphs it has.
     pub(super) fn write(mut self, path: &Path, number: u64) -> Result<u64> {
+        self.grant_wishes()?;
         self.sound(|revision| revision.write_once(path, number))?
     }
 

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 use thread_local::ThreadLocal;
 
 const FEWEST_PER_FILE: usize = if cfg!(test) { 20 } else { 1 << 18 };
-/// Bounds the memory of one sort, to 64 MB.
-const MOST_PER_FILE: usize = 1 << 22;
+/// How many quads all cores together sort at a time, in 128 MB.
+const MOST_AT_ONCE: usize = 1 << 23;
 const USUAL_FILES: usize = 16;
 const SAMPLES_PER_FILE: usize = 64;
 
@@ -100,7 +100,8 @@ impl<S: QuadSource> QuadTables<'_, S> {
 
     /// For each table, where its ranges but the first one start.
     fn cuts(&self) -> Vec<Vec<RankedQuad>> {
-        let per_file = (self.total / USUAL_FILES).clamp(FEWEST_PER_FILE, MOST_PER_FILE);
+        let per_file =
+            (self.total / USUAL_FILES).clamp(FEWEST_PER_FILE, MOST_AT_ONCE / rayon::current_num_threads().clamp(2, 8));
         let mut samples = Vec::new();
         let mut unsampled = 0;
         for &property in self.properties.iter().filter(|_| self.total > per_file) {

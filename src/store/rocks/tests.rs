@@ -67,6 +67,7 @@ fn the_tables_have_the_very_entries_that_oxigraph_writes_before_and_after_change
     stock.flush().unwrap();
     let mut graphs = graphs_of(&stock);
     graphs.insert(empty.into(), false);
+    editor.look_up();
     let changes = editor.contents().unwrap();
     let next = index.with(&changes, scratch.path()).unwrap();
     assert_eq!(write_changes(&path("whole"), &path("changed"), &next, &changes, &graphs).unwrap(), 2);
