@@ -66,7 +66,7 @@ def compare_loads(small: Measures, large: Measures, report: Report) -> None:
     limit, memory = 1.2 * growth, large["peak_resident"] / 1e9
     report.target(f"Loading {growth:g} times the works", f"{limit:g} times", f"{figure(ratio)} times", ratio <= limit)
     measured = f"{figure(memory)} GB resident, {figure(large['peak_anonymous'] / 1e9)} GB anonymous"
-    report.target(f"Memory to load {large['works']:,} works", "4 GB", measured, memory <= 4)
+    report.target(f"Memory to load {large['works']:,} works", "1.5 GB", measured, memory < 1.5)
 
 
 def compare_queries(small: Measures, large: Measures, growth: float, report: Report) -> None:

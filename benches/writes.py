@@ -202,15 +202,18 @@ def crowded_records(work: int) -> list[Record]:
 
 
 def crowded_works(options: argparse.Namespace, report: Report) -> None:
-    for works in (60, 300):
+    for works, is_first in ((60, True), (300, True), (300, False)):
         with tempfile.TemporaryDirectory(dir=options.work) as folder:
             path, offprint = Path(folder) / "crowded.jsonl", Offprint(options.offprint, Path(folder) / "store")
             with path.open("wb") as file:
                 file.writelines(json_lines(crowded_records(work)) for work in range(works))
+            if not is_first:
+                offprint.run("update", "INSERT DATA { <urn:s> <urn:p> 1 }")
             load = offprint.run("load", path)
             memory = load.peak_resident / 1e9
             measured = f"{figure(memory)} GB, in {figure(load.seconds)} s"
-            report.target(f"Loading {works} works of {AUTHORS:,} authors", "1.5 GB", measured, memory < 1.5)
+            job = f"{'Loading' if is_first else 'Adding'} {works} works of {AUTHORS:,} authors"
+            report.target(job, "1.5 GB", measured, memory < 1.5)
             where = "{ SELECT ?it { <https://doi.org/10.5555/crowd0> dblp:hasSignature ?it } ORDER BY ?it LIMIT 200 }"
             edits = [offprint.run("update", f"INSERT {{ ?it rdfs:comment {n} }} WHERE {{ {where} }}") for n in (1, 2)]
             expect(all("inserted 200 " in edit.said for edit in edits), edits[0].said)

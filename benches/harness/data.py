@@ -22,7 +22,7 @@ from .report import require_disk, say
 CORPUS_FOLDERS = ["crossref", "openalex", "dblp/search-api"]
 CORPUS_WORKS = 33_000
 # With room for the files that a load spools.
-STORE_BYTES_A_WORK = 35_000
+STORE_BYTES_A_WORK = 25_000
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

@@ -85,6 +85,11 @@ impl Editor {
         });
     }
 
+    /// About the memory that its terms take.
+    pub fn size(&self) -> usize {
+        self.terms.size()
+    }
+
     pub fn bytes(&self, handle: Handle) -> &[u8] {
         self.terms.get(handle.0)
     }

@@ -8,10 +8,12 @@ use crate::model::Id;
 use crate::store::{Draft, Manifest, Result, Writer};
 
 const TRIPLES_PER_RECORD: u64 = 100;
+/// Triples with longer texts count as several.
+const BYTES_PER_TRIPLE: u64 = 150;
 /// A refresh of no more triples is always quick.
 const SMALL_REFRESH: u64 = 200_000;
 /// A refresh holds its changes in memory.
-const LARGEST_REFRESH: u64 = 5_000_000;
+const LARGEST_REFRESH: u64 = 3_000_000;
 
 /// What a write has put into the ledger, or asks for.
 #[derive(Default)]
@@ -51,10 +53,13 @@ pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) 
     if can_refresh && change.records.is_empty() && change.rdf.is_none() && !has_other_corrections(writer, &change)? {
         return Ok(None);
     }
-    let Derived { draft, works } = if can_refresh && is_small(&change, old) {
-        refresh::refresh(writer, change, observer)?
-    } else {
-        rebuild::rebuild(writer, change, &settings, observer)?
+    let mut refreshed = None;
+    if can_refresh && is_small(&change, old) {
+        refreshed = refresh::refresh(writer, &mut change, observer)?;
+    }
+    let Derived { draft, works } = match refreshed {
+        Some(derived) => derived,
+        None => rebuild::rebuild(writer, change, &settings, observer)?,
     };
     let new = &mut writer.manifest;
     new.works = works;
@@ -72,6 +77,6 @@ fn has_other_corrections(writer: &Writer, change: &Change) -> Result<bool> {
 /// A refresh describes a work twice, and takes RDF as it is.
 fn is_small(change: &Change, store: &Manifest) -> bool {
     let described = change.records.len() as u64 * TRIPLES_PER_RECORD;
-    let given = change.rdf.as_ref().map_or(0, |rdf| rdf.len);
+    let given = change.rdf.as_ref().map_or(0, |rdf| rdf.len.max(rdf.bytes() / BYTES_PER_TRIPLE));
     described * 5 + given <= store.triples.max(SMALL_REFRESH * 5) && described + given <= LARGEST_REFRESH
 }

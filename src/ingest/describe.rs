@@ -1,6 +1,7 @@
 //! Steps 3 to 5: the triples of some works, and then of what they mention.
 //!
 //! A work goes to the draft as soon as it is described, so a core holds one at a time, however large works are.
+//! Nothing more goes to a draft that is overfull, which the caller then has to give up.
 
 use super::edits::unedited;
 use super::view::{DescribedWork, View};
@@ -48,6 +49,9 @@ pub fn describe_works(
     observer.phase(Phase::Mapping, Some(works.len() as u64));
     let described = Described { mentions: Totals::new(scratch)?, uses: Totals::new(scratch)? };
     let describe = |work: &Id| {
+        if draft.is_overfull() {
+            return Ok(());
+        }
         let old = before.map(|before| before.describe(work)).transpose()?.unwrap_or_default();
         let new = after.describe(work)?;
         described.count_uses(work, &old, &new)?;
@@ -143,6 +147,9 @@ fn describe_entities(
     settings: &Settings,
     draft: &Draft,
 ) -> Result<()> {
+    if draft.is_overfull() {
+        return Ok(());
+    }
     entities.retain(|entity| !entity.tally.is_empty());
     let read = ledger.read();
     entities.par_iter_mut().try_for_each(|Entity { id, tally }| {

@@ -10,7 +10,8 @@ use crate::store::{Draft, Ledger, Result, Writer};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub fn refresh(writer: &Writer, change: Change, observer: &dyn Observer) -> Result<Derived> {
+/// `None` if the difference turns out too large for memory. It has then changed only tables that a rebuild sets right.
+pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) -> Result<Option<Derived>> {
     let (settings, scratch) = (&writer.manifest.settings, writer.folder().path());
     let draft = Draft::from(writer.revision()?);
     let (old_ledger, generation) = writer.before().zip(writer.current()).expect("a revision follows a commit");
@@ -19,10 +20,10 @@ pub fn refresh(writer: &Writer, change: Change, observer: &dyn Observer) -> Resu
     if let Some(corrections) = &change.corrections {
         ledger.set_corrections(corrections)?;
     }
-    let corrections = change.corrections.map_or_else(|| before.corrections.clone(), Arc::new);
+    let corrections = change.corrections.clone().map_or_else(|| before.corrections.clone(), Arc::new);
     let changed_rows: Vec<_> = corrections.rows().symmetric_difference(before.corrections.rows()).collect();
 
-    let regrouped = regrouping::regroup(Some(old_ledger), &mut ledger, change.records)?;
+    let regrouped = regrouping::regroup(Some(old_ledger), &mut ledger, change.records.clone())?;
     let works = count_works(writer.manifest.works, &regrouped.works, old_ledger, ledger.read())?;
     let mut news = evidence::gather(Some(old_ledger), &mut ledger, &regrouped.works, scratch, observer)?;
     for row in &changed_rows {
@@ -44,6 +45,9 @@ pub fn refresh(writer: &Writer, change: Change, observer: &dyn Observer) -> Resu
     let touched: Vec<_> = touched.into_iter().collect();
     let described = describe_works(Some(&before), &after, &touched, &draft, scratch, observer)?;
     described.finish(&mut ledger, settings, &draft, observer)?;
+    if draft.is_overfull() {
+        return Ok(None);
+    }
 
     let moved = edits::follow(&mut ledger, &regrouped.moves, &settings.base, &settings.base)?;
     if !moved.is_empty() {
@@ -54,13 +58,13 @@ pub fn refresh(writer: &Writer, change: Change, observer: &dyn Observer) -> Resu
             &draft,
         )?;
     }
-    if let Some(rdf) = change.rdf {
+    if let Some(rdf) = change.rdf.take() {
         rdf.drain(|quads| {
             edits::keep_inserted(&mut ledger, quads)?;
             quads.iter().try_for_each(|quad| draft.insert(quad.as_ref()))
         })?;
     }
-    Ok(Derived { draft, works })
+    Ok(Some(Derived { draft, works }))
 }
 
 fn count_works(mut count: u64, changed: &[Id], before: Ledger<'_>, after: Ledger<'_>) -> Result<u64> {

@@ -34,6 +34,10 @@ impl Spool {
         self.spill.push(&mut self.quads, &[lengths.as_flattened(), &terms[0], &terms[1], &terms[2], &terms[3]])
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.quads.size() as u64
+    }
+
     pub fn drain(self, mut each: impl FnMut(&[Quad]) -> Result<()>) -> Result<()> {
         let mut bytes = Vec::new();
         let mut chunks = 0;

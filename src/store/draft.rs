@@ -10,6 +10,9 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// In bytes. Small in tests, so that they reach it.
+const LARGEST_REVISION: usize = if cfg!(test) { 100 << 10 } else { 600 << 20 };
+
 /// Any number of threads may write to it. All quads are canonical.
 pub enum Draft {
     /// From nothing, so with nothing to remove.
@@ -37,6 +40,11 @@ impl Draft {
         fs::create_dir(path)?;
         fault::point("create")?;
         Ok(Self::Fresh { index: Box::new(Builder::new(path)?), graphs: Mutex::default(), has_tables })
+    }
+
+    /// Whether it holds so much in memory that a fresh one is the better way.
+    pub fn is_overfull(&self) -> bool {
+        matches!(self, Self::Revised(revision) if locked(revision).size() > LARGEST_REVISION)
     }
 
     /// Changes the default graph.

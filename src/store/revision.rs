@@ -15,6 +15,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+const BYTES_PER_CHANGE: usize = 100;
+
 pub struct Revision {
     previous: Arc<Generation>,
     editor: Editor,
@@ -89,6 +91,11 @@ impl Revision {
         }
         let filling = self.filling(quad);
         self.wishes.push((filling, is_there));
+    }
+
+    /// About the memory that writing it will take.
+    pub(super) fn size(&self) -> usize {
+        self.wishes.len() * BYTES_PER_CHANGE + self.editor.size() * 2
     }
 
     fn grant_wishes(&mut self) -> Result<()> {

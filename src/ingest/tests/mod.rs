@@ -59,6 +59,24 @@ fn updates_that_share_a_commit_do_what_they_do_in_turn_and_one_that_fails_does_n
     }
 }
 
+#[test]
+fn a_refresh_that_outgrows_its_memory_becomes_a_rebuild_and_edits_still_follow() {
+    let world = World::new(0);
+    world.load(r#"{"id": "https://openalex.org/W1", "title": "Old", "authorships": []}"#).unwrap();
+    world.update(&["INSERT DATA { <https://openalex.org/W1> rdfs:comment 'mine' }"]).unwrap();
+    let authors: Vec<_> = (0..100).map(|n| format!(r#"{{"author": {{"display_name": "Ann Test{n}"}}}}"#)).collect();
+    let members = format!(r#""doi": "10.5555/a", "title": "New", "authorships": [{}]"#, authors.join(","));
+    let summary = world.load(&format!(r#"{{"id": "https://openalex.org/W1", {members}}}"#)).unwrap();
+    assert_eq!(summary.manifest.works, 1);
+
+    let index = Reader::new(world.folder.clone()).snapshot().unwrap().generation.sound_index().unwrap();
+    assert_eq!(index.end(), index.sorted_end(), "a refresh would have left a patch");
+    let graph = world.graph();
+    assert_eq!(graph.iter().filter(|triple| triple.contains("#hasSignature>")).count(), 100);
+    assert!(graph.contains(r#"<https://doi.org/10.5555/a> <http://www.w3.org/2000/01/rdf-schema#comment> "mine""#));
+    assert!(matches!(verify(&world.folder, &Silent), Ok(Verdict::Sound { .. })));
+}
+
 /// An edit of any other predicate is kept without reading the records.
 #[test]
 fn records_give_only_predicates_of_our_vocabularies() {
