@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support.invented import DOI, MINTED, author, crossref, generation, json_lines, objects, quads, titles
+from support.invented import DOI, MINTED, author, crossref, generation, json_lines, objects, openalex, quads, titles
 from support.program import Offprint
 from support.serving import ask, wait_until
 
@@ -169,11 +169,25 @@ def test_a_damaged_table_is_named_by_verify_backup_and_a_count(precious, tmp_pat
 
 def test_a_rebuild_takes_named_graphs_from_the_index_where_their_tables_are_damaged(precious, tmp_path):
     program = copy_of(precious, tmp_path / "store")
-    program.run("update", "DROP GRAPH <urn:empty>")
     damage_tables(generation(program))
     assert "`offprint rebuild` derives it anew" in program.run("verify", status=1).stderr
     program.run("rebuild")
     assert quads(program) == quads(precious)
+    assert program.values("SELECT ?graph { GRAPH ?graph {} }") == [GRAPH[1:-1], "urn:empty"]
+
+
+def test_a_rebuild_of_damaged_aliases_leaves_edits_as_they_were(offprint):
+    offprint.load(openalex(4711, "a"))
+    offprint.run("update", f'INSERT DATA {{ <https://openalex.org/W4711> {NOTE} "mine" }}')
+    content, before, mended = (offprint.store / "records.redb").read_bytes(), quads(offprint), 0
+    for page in range(PAGE, len(content), PAGE):
+        if b"W4711" in content[page : page + PAGE]:
+            program = copy_of(offprint, offprint.store.with_name("copy"))
+            rewrite(program.store / "records.redb", lambda content, page=page: flipped(content, page + 9))
+            mended += "`offprint rebuild` mends it" in program.run("verify", status=None).stderr
+            if answer(program, ["rebuild"]) is not None:
+                assert quads(program) == before
+    assert mended >= 2
 
 
 def test_a_changed_edit_is_named_and_never_made_true(precious, tmp_path):

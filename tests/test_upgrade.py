@@ -3,7 +3,7 @@
 import tarfile
 
 import pytest
-from support.invented import DOI, objects, quads
+from support.invented import DOI, generation, objects, quads
 from support.program import ROOT
 
 ORCID = "https://orcid.org/0000-0002-1825-0097"
@@ -11,7 +11,10 @@ ORCID = "https://orcid.org/0000-0002-1825-0097"
 
 @pytest.fixture(scope="module")
 def upgraded(new_offprint):
-    program = new_offprint()
+    return unpacked(new_offprint())
+
+
+def unpacked(program):
     with tarfile.open(ROOT / "tests/fixtures/misread-store-format-1.tar.gz") as archive:
         archive.extractall(program.store.parent, filter="data")
     return program
@@ -61,3 +64,15 @@ def test_the_upgraded_graph_is_the_one_that_a_rebuild_gives(upgraded):
     upgraded.run("verify")
     upgraded.run("rebuild")
     assert quads(upgraded) == graph
+
+
+def test_a_damaged_graph_is_not_upgraded_unasked(offprint):
+    table = max(generation(unpacked(offprint)).glob("graph/*.sst"), key=lambda path: path.stat().st_size)
+    content = bytearray(table.read_bytes())
+    content[20] ^= 0xFF
+    table.write_bytes(content)
+    for command in ("dump", "verify"):
+        assert "damaged" in offprint.run(command, status=1).stderr
+    assert (offprint.store / "format").read_text().split()[-1] == "1"
+    assert "edits and corrections keep the IRIs" in offprint.run("rebuild").stderr
+    assert commented(offprint, "person") != []

@@ -166,8 +166,9 @@ impl Editor {
 
     /// All that a graph holds now.
     pub fn quads_of(&mut self, graph: Handle) -> Vec<Filling> {
-        let added = self.flips.iter().filter(|((slot, _), is_added)| **is_added && slot.graph == graph);
-        let mut quads: Vec<_> = added.map(|(filling, _)| *filling).collect();
+        let corner = |handle| (Slot { graph, subject: handle, predicate: handle }, handle);
+        let flips = self.flips.range(corner(Handle(0))..=corner(Handle(u32::MAX)));
+        let mut quads: Vec<_> = flips.filter(|(_, is_added)| **is_added).map(|(filling, _)| *filling).collect();
         let Some(graph_id) = self.id(graph) else { return quads };
         let index = self.index.clone();
         let mut handles = FxHashMap::default();

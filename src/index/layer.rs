@@ -3,6 +3,7 @@
 use super::file::{IndexFile, IndexFileWriter, Span};
 use super::packed::word_at;
 use super::{Property, TermId};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -70,7 +71,7 @@ impl Contents {
             bounds.extend((out.append(term)?.end as u64).to_le_bytes());
         }
         let mut order: Vec<_> = (0..self.terms.len() as u32).collect();
-        order.sort_unstable_by_key(|&position| &self.terms[position as usize]);
+        order.par_sort_unstable_by_key(|&position| &self.terms[position as usize]);
         let order: Vec<_> = order.into_iter().flat_map(u32::to_le_bytes).collect();
         let mut directory = LayerDirectory {
             term_bounds: out.append(&bounds)?,

@@ -24,6 +24,8 @@ pub struct Change {
     pub corrections: Option<Corrections>,
     pub shape: Shape,
     pub extent: Extent,
+    /// Whether the user has asked for a rebuild, which an upgrade has not.
+    pub is_asked_for: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

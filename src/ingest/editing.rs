@@ -33,7 +33,7 @@ impl SharedCommit {
     pub fn begin(folder: &Folder, observer: &dyn Observer) -> Result<Self> {
         let writer = begin(folder, observer)?;
         if writer.manifest.is_outdated() {
-            return Err(StoreError::Mendable("a rebuild has not been finished".into()));
+            return Err(StoreError::Mendable("it has not been upgraded".into()));
         }
         Ok(Self { revision: writer.revision()?, writer, is_broken: false })
     }

@@ -125,7 +125,13 @@ pub struct Summary {
 
 fn begin(folder: &Folder, observer: &dyn Observer) -> Result<Writer, StoreError> {
     let writer = Writer::begin(folder, &|| observer.phase(Phase::Waiting, None))?;
-    check_mapping(&writer.manifest).map(|()| writer)
+    check_mapping(&writer.manifest)?;
+    if writer.manifest.is_stale {
+        // A rebuild was cut off, and no write can tell what it changes until that is finished.
+        commit(writer, Change::default(), observer)?;
+        return begin(folder, observer);
+    }
+    Ok(writer)
 }
 
 /// Whether this release may write to the store.
@@ -259,7 +265,7 @@ pub fn rebuild(
     let mut writer = Writer::begin_checked(folder, discard.edits, &|| observer.phase(Phase::Waiting, None))?;
     writer.clear(if discard.edits { &[LedgerTable::Edits] } else { &[] })?;
     writer.manifest.has_named_graphs &= !discard.named_graphs;
-    commit(writer, Change { shape, extent: Extent::FromRawRecords, ..Change::default() }, observer)
+    commit(writer, Change { shape, extent: Extent::FromRawRecords, is_asked_for: true, ..Change::default() }, observer)
 }
 
 /// Replaces the store's corrections.

@@ -7,7 +7,7 @@ use super::view::View;
 use super::{Observer, edits, evidence, regrouping};
 use crate::mapping::{self, Settings};
 use crate::model::Id;
-use crate::store::{Draft, LedgerTable, Result, StoreError, WritableLedger, Writer};
+use crate::store::{Draft, Generation, Ledger, LedgerTable, Result, StoreError, WritableLedger, Writer};
 use std::collections::BTreeMap;
 
 pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &dyn Observer) -> Result<Derived> {
@@ -24,7 +24,9 @@ pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observe
         ledger.set_corrections(corrections)?;
     }
 
-    let mut moves = regrouping::regroup(writer.before(), &mut ledger, change.records)?.moves;
+    // A lost table of aliases would make each alias look like a work that has moved.
+    let before = writer.before().filter(|_| !writer.manifest.is_stale);
+    let mut moves = regrouping::regroup(before, &mut ledger, change.records)?.moves;
     let mut works = ledger.read().subjects(Members)?;
     let count = works.len() as u64;
     works.extend(evidence::gather(None, &mut ledger, &works, scratch, observer)?.linked);
@@ -32,7 +34,7 @@ pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observe
     works.dedup();
     let (paired, corrections) = (ledger.read().subjects(Pairs)?, ledger.read().corrections()?);
     evidence::elect(&mut ledger, paired, &corrections, false)?;
-    moves.extend(follow_new_mapping(writer, &mut ledger)?);
+    moves.extend(follow_new_mapping(writer, &mut ledger, change.is_asked_for, observer)?);
     edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
 
     let described = describe_works(None, &View::new(ledger.read(), settings)?, &works, &draft, scratch, observer)?;
@@ -48,16 +50,35 @@ pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observe
     }
     ledger.read().for_each_edits(|subject, edits| draft.replace(&[], &edits.inserted(&subject).collect::<Vec<_>>()))?;
     if writer.manifest.has_named_graphs && change.extent != Extent::IndexOnly {
-        copy_named_graphs(writer, &draft)?;
+        copy_named_graphs(writer, ledger.read(), &draft)?;
     }
     Ok(Derived { draft, works: count })
 }
 
 /// Lets corrections and deletions follow the IRIs that this mapping changes. Returns the moves that edits have to follow.
-fn follow_new_mapping(writer: &Writer, ledger: &mut WritableLedger<'_>) -> Result<BTreeMap<Id, Id>> {
-    let old = writer.current().filter(|_| writer.manifest.mapping != mapping::VERSION);
-    // A graph that is lost cannot say what its IRIs were.
-    let Some(old_graph) = old.and_then(|old| old.checked_graph().ok()) else { return Ok(BTreeMap::new()) };
+fn follow_new_mapping(
+    writer: &Writer,
+    ledger: &mut WritableLedger<'_>,
+    is_asked_for: bool,
+    observer: &dyn Observer,
+) -> Result<BTreeMap<Id, Id>> {
+    let read = ledger.read();
+    let has_followers =
+        || Ok::<_, StoreError>(read.len(LedgerTable::Edits)? > 0 || !read.correction_rows()?.is_empty());
+    if writer.manifest.mapping == mapping::VERSION || writer.before().is_none() || !has_followers()? {
+        return Ok(BTreeMap::new());
+    }
+    let missing = || StoreError::GraphDamaged("its generation is missing".into());
+    let old_graph = match writer.current().ok_or_else(missing).and_then(Generation::checked_graph) {
+        Err(StoreError::GraphDamaged(cause)) if is_asked_for => {
+            observer.tell(&format!(
+                "warning: the old graph is damaged ({cause}), so edits and corrections keep the IRIs that they have, even those that this release changes"
+            ));
+            return Ok(BTreeMap::new());
+        }
+        Err(StoreError::GraphDamaged(cause)) => return Err(StoreError::NotUpgradable(cause)),
+        other => other?,
+    };
     let settings = &writer.manifest.settings;
     let corrections = Succession::new(old_graph, ledger.read(), settings)?.corrections()?;
     ledger.set_corrections(&corrections)?;
@@ -69,10 +90,14 @@ fn follow_new_mapping(writer: &Writer, ledger: &mut WritableLedger<'_>) -> Resul
     Ok(moves)
 }
 
-fn copy_named_graphs(writer: &Writer, draft: &Draft) -> Result<()> {
+fn copy_named_graphs(writer: &Writer, ledger: Ledger<'_>, draft: &Draft) -> Result<()> {
     let current = writer.current().ok_or_else(|| StoreError::NamedGraphsLost("their generation is missing".into()))?;
     let copy = || {
-        for name in current.named_graphs()? {
+        let names = match current.filled_graphs() {
+            Some(filled) => [filled, ledger.empty_graphs()?].concat(),
+            None => current.named_graphs()?,
+        };
+        for name in names {
             draft.create_graph(name.as_ref());
             current.for_each_quad_of(name.as_ref(), |quad| draft.insert(quad.as_ref()))?;
         }

@@ -1,9 +1,9 @@
 //! Whether every byte of a store is as it was written, and the graph is what the records and edits give.
 
 use super::derive::Change;
-use super::{Observer, Phase, begin, derive_for_reading, open_reader};
+use super::{Observer, Phase, check_mapping, derive_for_reading, open_reader};
 use crate::index::Index;
-use crate::store::{Folder, Generation, Result, StoreError};
+use crate::store::{Folder, Generation, Result, StoreError, Writer};
 use oxigraph::model::{GraphNameRef, Triple};
 
 const EXAMPLES: usize = 10;
@@ -37,11 +37,12 @@ pub struct Discrepancy {
     pub damage: Option<StoreError>,
 }
 
-/// Works on a copy of the records, so it holds up no writer, and needs no right to write.
+/// Works on a copy of the records, so it needs no right to write, and writers wait only while it copies.
 pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
     let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
     let (copy, current) = folder.checked_copy(scratch.path(), &|| observer.phase(Phase::Waiting, None))?;
-    let mut writer = begin(&copy, observer)?;
+    let mut writer = Writer::begin(&copy, &|| ())?;
+    check_mapping(&writer.manifest)?;
     let damage = current.checked_graph().err().map(|error| current.with_remedy(error));
     if writer.manifest.is_outdated() {
         drop((writer, current, scratch));

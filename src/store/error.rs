@@ -45,6 +45,10 @@ pub enum StoreError {
         "the store is damaged, and its named graphs cannot be read ({0}); restore a backup, or give them up with `offprint rebuild --drop-named-graphs`"
     )]
     NamedGraphsLost(String),
+    #[error(
+        "the store is damaged ({0}), and its upgrade needs the old graph for edits and corrections to follow changed IRIs; restore a backup, or go on without that by `offprint rebuild`"
+    )]
+    NotUpgradable(String),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("the store's records: {0}")]

@@ -5,6 +5,7 @@ use super::{Folder, Manifest, Result, StoreError, rocks};
 use crate::index::{BASE_FILE, Builder, Cursor, Index, PATCH_FILE};
 use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef, Quad};
 use oxigraph::store::{StorageError, Store};
+use rustc_hash::FxHashSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -22,6 +23,7 @@ pub struct Generation {
     pub(super) path: PathBuf,
     /// `None` where an older release made it, which kept neither this count nor checksums.
     named_graphs: Option<u64>,
+    has_named_graphs: bool,
     graph: OnceLock<Store>,
     index: Mutex<Option<(Stamp, Arc<Index>)>>,
     _lease: File,
@@ -43,6 +45,7 @@ impl Generation {
             number,
             path,
             named_graphs,
+            has_named_graphs: manifest.has_named_graphs,
             graph: OnceLock::new(),
             index: Mutex::default(),
             _lease: lease,
@@ -116,20 +119,31 @@ impl Generation {
         self.graph()?.quads_for_pattern(None, None, None, Some(name.into())).try_for_each(|quad| visit(quad?))
     }
 
-    /// The named graphs, if the index is sound and has them all. It lacks the empty ones.
+    /// The named graphs, if the index is sound and has them all.
     fn indexed_graphs(&self) -> Option<Vec<NamedOrBlankNode>> {
-        let index = self.checked_index()?;
-        let ids = index.named_graphs().into_iter().filter(|&graph| index.size_of(graph) > 0);
-        let names: Vec<_> = ids.filter_map(|id| index.term(id, &mut Cursor::default())?.try_into().ok()).collect();
-        (self.named_graphs == Some(names.len() as u64)).then_some(names)
+        self.filled_graphs().filter(|names| self.named_graphs == Some(names.len() as u64))
+    }
+
+    /// The named graphs that have triples, if the index is sound and this release's.
+    pub fn filled_graphs(&self) -> Option<Vec<NamedOrBlankNode>> {
+        self.named_graphs.and_then(|_| self.checked_index()).map(|index| filled_graphs(&index))
+    }
+
+    /// The others, which the index lacks.
+    pub(super) fn empty_graphs(&self) -> Result<Vec<NamedOrBlankNode>> {
+        let filled: FxHashSet<_> = self.read_index(filled_graphs)?.into_iter().collect();
+        if self.named_graphs == Some(filled.len() as u64) {
+            return Ok(Vec::new());
+        }
+        Ok(self.named_graphs()?.into_iter().filter(|name| !filled.contains(name)).collect())
     }
 
     /// Damage to the graph is mended by a rebuild, unless it has taken the only copy of a named graph.
     pub fn with_remedy(&self, error: StoreError) -> StoreError {
-        let can_be_copied =
-            || self.named_graphs == Some(0) || (self.checked_index().is_some() && self.named_graphs().is_ok());
         match error {
-            StoreError::GraphDamaged(cause) if !can_be_copied() => StoreError::NamedGraphsLost(cause),
+            StoreError::GraphDamaged(cause) if self.has_named_graphs && self.filled_graphs().is_none() => {
+                StoreError::NamedGraphsLost(cause)
+            }
             other => other,
         }
     }
@@ -185,6 +199,11 @@ impl Generation {
         }
         Ok(builder.finish(self.number)?)
     }
+}
+
+fn filled_graphs(index: &Index) -> Vec<NamedOrBlankNode> {
+    let ids = index.named_graphs().into_iter().filter(|&graph| index.size_of(graph) > 0);
+    ids.filter_map(|id| index.term(id, &mut Cursor::default())?.try_into().ok()).collect()
 }
 
 /// Deletes every generation but `current` that nobody reads. Only the writer may call it.

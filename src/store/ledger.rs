@@ -16,6 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) const MANIFEST: &[u8] = b"manifest";
 const CORRECTIONS: &[u8] = b"corrections";
+const EMPTY_GRAPHS: &[u8] = b"empty graphs";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -123,6 +124,12 @@ impl Ledger<'_> {
     /// Sorted.
     pub fn correction_rows(self) -> Result<Vec<Correction>> {
         Ok(self.value(LedgerTable::Meta, CORRECTIONS)?.unwrap_or_default())
+    }
+
+    /// The named graphs without triples. With the read index, they are a second copy of all named graphs.
+    pub fn empty_graphs(self) -> Result<Vec<NamedOrBlankNode>> {
+        let names: Vec<Vec<u8>> = self.value(LedgerTable::Meta, EMPTY_GRAPHS)?.unwrap_or_default();
+        Ok(names.iter().filter_map(|name| term::decode(name)?.try_into().ok()).collect())
     }
 
     pub fn head(self, id: &Id, format: Format) -> Result<Option<Head>> {
@@ -293,6 +300,11 @@ impl WritableLedger<'_> {
 
     pub fn set_corrections(&mut self, corrections: &Corrections) -> Result<()> {
         self.put(LedgerTable::Meta, CORRECTIONS, Some(corrections.rows()))
+    }
+
+    pub(super) fn set_empty_graphs(&mut self, names: &[NamedOrBlankNode]) -> Result<()> {
+        let names: Vec<_> = names.iter().map(term::encode).collect();
+        self.put(LedgerTable::Meta, EMPTY_GRAPHS, Some(&names).filter(|names| !names.is_empty()))
     }
 
     /// Stores a version of a record, whose text zstd has compressed.

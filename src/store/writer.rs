@@ -122,7 +122,9 @@ impl Writer {
     /// Without a draft, the graph stays as it is.
     pub fn commit(mut self, draft: Option<Draft>) -> Result<Manifest> {
         if let Some(draft) = draft {
-            self.manifest = self.finish(draft)?.1;
+            let (next, manifest) = self.finish(draft)?;
+            self.ledger()?.set_empty_graphs(&next.empty_graphs()?)?;
+            self.manifest = manifest;
         }
         self.ledger()?.0.set(LedgerTable::Meta, MANIFEST, Some(&self.manifest.to_bytes()?))?;
         self.folder().raise_format()?;
