@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.fetching import Fetching
+from support.invented import crossref
 from support.program import SAMPLES, Offprint
 from support.registries import Registries
 
@@ -55,6 +56,15 @@ def samples(new_offprint):
     """The five samples, loaded. Tests only read it."""
     program = new_offprint()
     program.run("load", SAMPLES)
+    return program
+
+
+@pytest.fixture(scope="session")
+def two_works(new_offprint):
+    """The second came by a refresh, and so lies in the index's patch. Tests only read it."""
+    program = new_offprint()
+    program.load(crossref("a"))
+    program.load(crossref("b"))
     return program
 
 

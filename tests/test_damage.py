@@ -20,18 +20,9 @@ def served_titles(server):
     return [row["title"] for row in server.rows(TITLES)]
 
 
-@pytest.fixture(scope="module")
-def original(new_offprint):
-    """Two works, of which the second came by a refresh and so lies in the index's patch."""
-    program = new_offprint()
-    program.load(crossref("a"))
-    program.load(crossref("b"))
-    return program
-
-
 @pytest.fixture
-def store(original, offprint):
-    shutil.copytree(original.store, offprint.store)
+def store(two_works, offprint):
+    shutil.copytree(two_works.store, offprint.store)
     return offprint
 
 
@@ -66,14 +57,14 @@ def test_a_damaged_read_index_gives_right_answers_and_is_rebuilt(store, name, da
 
 @pytest.mark.parametrize("damage", ["deleted", "flipped inside"])
 @pytest.mark.parametrize("first", ["dump", "load", "verify"])
-def test_other_commands_do_not_trust_a_damaged_read_index(store, original, first, damage):
+def test_other_commands_do_not_trust_a_damaged_read_index(store, two_works, first, damage):
     DAMAGE[damage](generation(store) / "index")
     if first == "load":
         store.load(crossref("c"))
         store.run("remove", DOI + "c")
     elif first == "verify":
         store.run("verify")
-    assert quads(store) == quads(original)
+    assert quads(store) == quads(two_works)
 
 
 def test_a_server_rebuilds_a_read_index_that_vanishes(store):
@@ -134,9 +125,9 @@ def test_missing_records_are_damage_and_no_lack_of_a_store(store, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def precious(original, new_offprint):
+def precious(two_works, new_offprint):
     """It also has an edit, a correction, a named graph and an empty one."""
-    program = copy_of(original, new_offprint().store)
+    program = copy_of(two_works, new_offprint().store)
     program.run("update", f'INSERT DATA {{ <{DOI}a> {NOTE} "my own words" }}')
     program.run("correct", "-", stdin=f"action,subject,object\nsame,{MINTED}person/Zoë_Test,1/4711\n")
     program.run(

@@ -30,18 +30,9 @@ def served_titles(server):
     return [row["title"] for row in server.rows(TITLES)]
 
 
-@pytest.fixture(scope="module")
-def original(new_offprint):
-    """Two works, of which the second came by a refresh and so lies in the index's patch."""
-    program = new_offprint()
-    program.load(crossref("a"))
-    program.load(crossref("b"))
-    return program
-
-
 @pytest.fixture
-def store(original, offprint):
-    shutil.copytree(original.store, offprint.store)
+def store(two_works, offprint):
+    shutil.copytree(two_works.store, offprint.store)
     return offprint
 
 
@@ -109,11 +100,11 @@ def graph_or_nothing(program):
 
 
 @pytest.mark.parametrize("is_first", [True, False], ids=["first load", "refresh"])
-def test_a_killed_load_leaves_the_old_graph_or_the_new_and_then_succeeds(original, new_offprint, tmp_path, is_first):
+def test_a_killed_load_leaves_the_old_graph_or_the_new_and_then_succeeds(two_works, new_offprint, tmp_path, is_first):
     def fresh():
         program = new_offprint()
         if not is_first:
-            shutil.copytree(original.store, program.store)
+            shutil.copytree(two_works.store, program.store)
         return program
 
     works, whole = batch(tmp_path, "new", 150), fresh()
@@ -164,10 +155,10 @@ def filled(disk, but_kilobytes):
 
 
 @pytest.mark.parametrize("is_first", [True, False], ids=["first load", "refresh"])
-def test_a_load_that_fills_the_disk_changes_nothing_and_succeeds_with_room(original, small_disk, tmp_path, is_first):
-    program, works = Offprint(small_disk / "store", original.dblp_url), batch(tmp_path, "new", 100)
+def test_a_load_that_fills_the_disk_changes_nothing_and_succeeds_with_room(two_works, small_disk, tmp_path, is_first):
+    program, works = Offprint(small_disk / "store", two_works.dblp_url), batch(tmp_path, "new", 100)
     if not is_first:
-        shutil.copytree(original.store, program.store)
+        shutil.copytree(two_works.store, program.store)
     old = graph_or_nothing(program)
     # With more room, the write fails at a later step.
     for room in [0, 8, 64, 200, 400]:
@@ -179,8 +170,8 @@ def test_a_load_that_fills_the_disk_changes_nothing_and_succeeds_with_room(origi
     program.run("verify")
 
 
-def test_a_server_on_a_full_disk_refuses_writes_goes_on_reading_and_recovers(original, small_disk):
-    program = Offprint(shutil.copytree(original.store, small_disk / "store"), original.dblp_url)
+def test_a_server_on_a_full_disk_refuses_writes_goes_on_reading_and_recovers(two_works, small_disk):
+    program = Offprint(shutil.copytree(two_works.store, small_disk / "store"), two_works.dblp_url)
     with program.serve(env={"OFFPRINT_WRITE_TOKEN": "test"}) as server:
 
         def insert(value):
