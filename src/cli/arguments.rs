@@ -155,7 +155,7 @@ pub enum Command {
         #[arg(long, value_name = "LABEL", value_parser = encoding)]
         encoding: Option<&'static Encoding>,
     },
-    /// Check that the graph is what the records, edits and corrections give
+    /// Test every checksum, and that the graph is exactly what the records and edits give
     Verify,
     /// Derive the graph anew from the stored records, edits and corrections
     Rebuild {

@@ -24,13 +24,13 @@ pub enum AnswerShape {
 }
 
 pub struct Template {
-    triples: Vec<[Slot; 3]>,
+    triples: Vec<[TemplatePart; 3]>,
     /// The triples made so far. `None` where no two rows can make the same.
     made: Option<FxHashSet<[TermId; 3]>>,
     cursors: [Cursor; 3],
 }
 
-enum Slot {
+enum TemplatePart {
     Place(Place),
     /// A new node for each row.
     Blank(BlankNode),
@@ -52,7 +52,7 @@ impl AnswerShape {
             }
             Query::Describe { pattern, .. } => {
                 let (node, triple) = lowering.description(pattern)?;
-                let triples = vec![triple.map(|var| Slot::Place(Place::Var(var)))];
+                let triples = vec![triple.map(|var| TemplatePart::Place(Place::Var(var)))];
                 (node, Self::Graph(Template { triples, made: None, cursors: Default::default() }))
             }
         })
@@ -62,7 +62,7 @@ impl AnswerShape {
         let columns = match self {
             Self::Boolean => Vars::default(),
             Self::Rows(_, vars) => vars.iter().copied().collect(),
-            Self::Graph(template) => template.triples.iter().flatten().filter_map(Slot::var).collect(),
+            Self::Graph(template) => template.triples.iter().flatten().filter_map(TemplatePart::var).collect(),
         };
         Wanted { columns, repeats: Repeats::Listed }
     }
@@ -130,7 +130,7 @@ impl<I: Iterator<Item = Flow<IdTable>>> RowReader<I> {
     }
 }
 
-impl Slot {
+impl TemplatePart {
     fn var(&self) -> Option<Var> {
         if let Self::Place(place) = self { place.var() } else { None }
     }
@@ -147,13 +147,13 @@ impl Slot {
 
 impl Template {
     fn of(patterns: &[TriplePattern], lowering: &mut Lowering<'_>) -> Flow<Self> {
-        let mut slot = |term: &TermPattern| match term {
-            TermPattern::BlankNode(node) => Ok(Slot::Blank(node.clone())),
-            other => lowering.place(other).map(Slot::Place),
+        let mut part = |term: &TermPattern| match term {
+            TermPattern::BlankNode(node) => Ok(TemplatePart::Blank(node.clone())),
+            other => lowering.place(other).map(TemplatePart::Place),
         };
         let mut triples = Vec::new();
         for triple in patterns {
-            triples.push([slot(&triple.subject)?, slot(&triple.predicate.clone().into())?, slot(&triple.object)?]);
+            triples.push([part(&triple.subject)?, part(&triple.predicate.clone().into())?, part(&triple.object)?]);
         }
         Ok(Self { triples, made: Some(FxHashSet::default()), cursors: Default::default() })
     }
@@ -163,15 +163,15 @@ impl Template {
         let mut blanks = FxHashMap::<&BlankNode, BlankNode>::default();
         let mut triples = Vec::new();
         for slots in &self.triples {
-            let ids = slots.each_ref().map(|slot| slot.id(row));
+            let ids = slots.each_ref().map(|part| part.id(row));
             if let (Some(made), [Some(subject), Some(predicate), Some(object)]) = (&mut self.made, ids)
                 && !made.insert([subject, predicate, object])
             {
                 continue;
             }
             let parts = [0, 1, 2].map(|at| match &slots[at] {
-                Slot::Blank(label) => Some(Term::from(blanks.entry(label).or_default().clone())),
-                Slot::Place(_) => terms.term(ids[at]?, &mut self.cursors[at]),
+                TemplatePart::Blank(label) => Some(Term::from(blanks.entry(label).or_default().clone())),
+                TemplatePart::Place(_) => terms.term(ids[at]?, &mut self.cursors[at]),
             });
             if let [Some(subject), Some(predicate), Some(object)] = parts {
                 triples.extend(term::triple(subject, predicate, object));

@@ -123,7 +123,7 @@ impl Described {
         self.mentions.for_each(|key, change| {
             batch_bytes += key.len() + change.size();
             let id = Id::from_key(key).ok_or_else(|| StoreError::Damaged("a key is no identifier".into()))?;
-            batch.push(Entity { id, tally: change });
+            batch.push(MentionedEntity { id, tally: change });
             if batch_bytes >= ENTITY_BATCH_BYTES {
                 batch_bytes = 0;
                 observer.advance(batch.len() as u64);
@@ -135,14 +135,14 @@ impl Described {
     }
 }
 
-struct Entity {
+struct MentionedEntity {
     id: Id,
     /// At first only the change.
     tally: Tally,
 }
 
 fn describe_entities(
-    mut entities: Vec<Entity>,
+    mut entities: Vec<MentionedEntity>,
     ledger: &mut WritableLedger<'_>,
     settings: &Settings,
     draft: &Draft,
@@ -152,7 +152,7 @@ fn describe_entities(
     }
     entities.retain(|entity| !entity.tally.is_empty());
     let read = ledger.read();
-    entities.par_iter_mut().try_for_each(|Entity { id, tally }| {
+    entities.par_iter_mut().try_for_each(|MentionedEntity { id, tally }| {
         let held = read.tally(id)?;
         let old = mapping::describe_entity(id, &held, settings);
         tally.absorb(held);

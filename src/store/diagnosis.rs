@@ -28,7 +28,10 @@ impl Folder {
         if self.check_by_own_checksums().is_ok() {
             return Ok(Diagnosis::Sums);
         }
-        self.read_records()?;
+        self.read_records().map_err(|error| match error.into() {
+            StoreError::RecordsDamaged(cause) => StoreError::BeyondMending(cause),
+            other => other,
+        })?;
         let mut damaged = Vec::new();
         for table in LedgerTable::ALL {
             match self.read_table(table, |_, _| Ok(())) {

@@ -33,6 +33,8 @@ pub enum StoreError {
     Mendable(String),
     #[error("the store's records are damaged ({0}); restore a backup, unless `offprint verify` names another remedy")]
     RecordsDamaged(String),
+    #[error("the store is damaged ({0}); restore a backup")]
+    BeyondMending(String),
     #[error("the store is damaged where records.redb keeps {0}; restore a backup")]
     RecordsLost(String),
     #[error(

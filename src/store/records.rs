@@ -35,7 +35,7 @@ impl Folder {
     /// Why there is no `records.redb`.
     pub(super) fn lack_of_records(&self) -> StoreError {
         if self.has_generations() {
-            StoreError::RecordsDamaged("records.redb is missing".into())
+            StoreError::BeyondMending("records.redb is missing".into())
         } else {
             StoreError::Missing(self.0.clone())
         }
@@ -75,7 +75,7 @@ impl Folder {
             }
             Err(error) if error.kind() == ErrorKind::NotFound => return Err(self.lack_of_records()),
             // redb would take it for a new one.
-            Ok(file) if file.len() == 0 => return Err(StoreError::RecordsDamaged("records.redb is empty".into())),
+            Ok(file) if file.len() == 0 => return Err(StoreError::BeyondMending("records.redb is empty".into())),
             Err(error) => return Err(error.into()),
             Ok(_) => {}
         }

@@ -1,6 +1,6 @@
 //! Whether oxigraph's tables hold just the quads of an index, without decoding one.
 
-use super::database::{Access, RocksDatabase};
+use super::database::{Opening, RocksDatabase};
 use super::encoding::TextHash;
 use super::family::{DEFAULT_ORDERS, Family, KeyOrder, NAMED_ORDERS};
 use super::keys::{KeyList, RankedKeys};
@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub fn holds_exactly(folder: &Path, index: &Index) -> Result<bool> {
-    let database = RocksDatabase::open(folder, Access::Read)?;
+    let database = RocksDatabase::open(folder, Opening::Read)?;
     let Some(keys) = keys_if_texts_are_held(&database, index)? else { return Ok(false) };
     let default = DEFAULT_ORDERS.into_par_iter().map(|order| (order, true));
     let agrees = |(order, is_default): (KeyOrder, bool)| {

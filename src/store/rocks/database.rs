@@ -19,7 +19,7 @@ const BLOCK_BYTES: usize = 16 << 10;
 const MOST_RUNS: c_int = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub enum Opening {
     Create,
     Change,
     Read,
@@ -62,7 +62,7 @@ fn c_path(path: &Path) -> io::Result<CString> {
     Ok(CString::new(path.as_os_str().as_bytes())?)
 }
 
-fn options(access: Access) -> Owned<ffi::rocksdb_options_t> {
+fn options(opening: Opening) -> Owned<ffi::rocksdb_options_t> {
     unsafe {
         let table = own(ffi::rocksdb_block_based_options_create(), ffi::rocksdb_block_based_options_destroy);
         // As in oxigraph, so that each RocksDB that it builds with reads the files.
@@ -78,8 +78,8 @@ fn options(access: Access) -> Owned<ffi::rocksdb_options_t> {
         ffi::rocksdb_options_set_block_based_table_factory(options, table.pointer);
         // The only compression that oxigraph's bundled RocksDB has.
         ffi::rocksdb_options_set_compression(options, ffi::rocksdb_lz4_compression as c_int);
-        ffi::rocksdb_options_set_create_if_missing(options, (access == Access::Create).into());
-        ffi::rocksdb_options_set_create_missing_column_families(options, (access == Access::Create).into());
+        ffi::rocksdb_options_set_create_if_missing(options, (opening == Opening::Create).into());
+        ffi::rocksdb_options_set_create_missing_column_families(options, (opening == Opening::Create).into());
         // Runs of like size are merged, so a small write never rewrites a large file; nor does a file's age.
         ffi::rocksdb_options_set_compaction_style(options, ffi::rocksdb_universal_compaction as c_int);
         ffi::rocksdb_options_set_universal_compaction_options(options, merging.pointer);
@@ -107,15 +107,15 @@ pub struct RocksDatabase {
 unsafe impl Sync for RocksDatabase {}
 
 impl RocksDatabase {
-    pub fn open(folder: &Path, access: Access) -> Result<Self> {
-        let (options, path) = (options(access), c_path(folder)?);
+    pub fn open(folder: &Path, opening: Opening) -> Result<Self> {
+        let (options, path) = (options(opening), c_path(folder)?);
         let names = Family::ALL.map(|family| family.name().as_ptr());
         let each = Family::ALL.map(|_| options.pointer.cast_const());
         let mut handles = Family::ALL.map(|_| ptr::null_mut());
         let database = checked(|error| unsafe {
             let (all, path, count) = (options.pointer, path.as_ptr(), names.len() as c_int);
             let (names, each, handles) = (names.as_ptr(), each.as_ptr(), handles.as_mut_ptr());
-            if access == Access::Read {
+            if opening == Opening::Read {
                 ffi::rocksdb_open_for_read_only_column_families(all, path, count, names, each, handles, 0, error)
             } else {
                 ffi::rocksdb_open_column_families(all, path, count, names, each, handles, error)

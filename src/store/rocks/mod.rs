@@ -16,11 +16,11 @@ pub use compare::holds_exactly;
 
 use super::{Result, fault};
 use crate::index::{Contents, DEFAULT_GRAPH, Direction, FIRST_INLINE, Index, Property, TermId};
-use database::{Access, RocksDatabase};
+use database::{Opening, RocksDatabase};
 use family::Family;
 use keys::{KeyList, RankedKeys};
 use oxigraph::model::NamedOrBlankNode;
-use quads::{QuadSource, Row};
+use quads::{QuadRow, QuadSource};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,7 +33,7 @@ pub type GraphNames = FxHashMap<NamedOrBlankNode, bool>;
 
 /// Makes a store with the quads of an index, and these graphs. Returns how many graphs it has.
 pub fn write_whole(folder: &Path, index: &Index, graphs: &GraphNames) -> Result<u64> {
-    let database = RocksDatabase::open(folder, Access::Create)?;
+    let database = RocksDatabase::open(folder, Opening::Create)?;
     let mut version = database.new_file()?;
     version.put(encoding::VERSION_KEY, &encoding::VERSION.to_be_bytes())?;
     database.ingest(Family::Default, &[version.finish()?])?;
@@ -53,7 +53,7 @@ pub fn write_changes(
 ) -> Result<u64> {
     link_files(from, folder)?;
     fault::point("link")?;
-    let database = RocksDatabase::open(folder, Access::Change)?;
+    let database = RocksDatabase::open(folder, Opening::Change)?;
     let mut ids = Vec::new();
     let mut removed_from_named = 0;
     for (property, pairs) in &changes.properties {
@@ -82,7 +82,7 @@ pub fn write_changes(
 
 /// Reads every entry, which RocksDB then holds against its checksum.
 pub fn read_through(folder: &Path) -> Result<()> {
-    let database = RocksDatabase::open(folder, Access::Read)?;
+    let database = RocksDatabase::open(folder, Opening::Read)?;
     Family::ALL.into_par_iter().try_for_each(|family| database.scan(family, |_, _| ()))
 }
 
@@ -175,10 +175,10 @@ impl QuadSource for Index {
         self.properties().into_iter().map(|property| (property, self.statistics(property).triples)).collect()
     }
 
-    fn for_each(&self, property: Property, mut visit: impl FnMut(Row)) {
+    fn for_each(&self, property: Property, mut visit: impl FnMut(QuadRow)) {
         self.relation(property, Direction::Forward).for_each(|subject, objects| {
             for object in objects.iter() {
-                visit(Row { subject, object, is_there: true });
+                visit(QuadRow { subject, object, is_there: true });
             }
         });
         self.release_pages();
@@ -190,11 +190,11 @@ impl QuadSource for Contents {
         self.properties.iter().map(|(&property, pairs)| (property, pairs.len())).collect()
     }
 
-    fn for_each(&self, property: Property, mut visit: impl FnMut(Row)) {
+    fn for_each(&self, property: Property, mut visit: impl FnMut(QuadRow)) {
         let pairs = &self.properties[&property];
         for (list, is_there) in [(&pairs.added, true), (&pairs.removed, false)] {
             for &(subject, object) in list {
-                visit(Row { subject, object, is_there });
+                visit(QuadRow { subject, object, is_there });
             }
         }
     }

@@ -18,7 +18,7 @@ const MOST_AT_ONCE: usize = 1 << 23;
 const USUAL_FILES: usize = 16;
 const SAMPLES_PER_FILE: usize = 64;
 
-pub struct Row {
+pub struct QuadRow {
     pub subject: TermId,
     pub object: TermId,
     /// Otherwise it is to be deleted.
@@ -28,7 +28,7 @@ pub struct Row {
 pub trait QuadSource: Sync {
     /// Each property with its number of rows.
     fn sizes(&self) -> Vec<(Property, usize)>;
-    fn for_each(&self, property: Property, visit: impl FnMut(Row));
+    fn for_each(&self, property: Property, visit: impl FnMut(QuadRow));
 }
 
 /// Four ranks in a table's order, each of 31 bits, and then whether the quad is there.
@@ -94,7 +94,7 @@ impl<S: QuadSource> QuadTables<'_, S> {
         })
     }
 
-    fn ranks(&self, property: Property, row: &Row) -> [u32; 4] {
+    fn ranks(&self, property: Property, row: &QuadRow) -> [u32; 4] {
         [row.subject, property.predicate, row.object, property.graph].map(|id| self.keys.rank(id))
     }
 

@@ -27,7 +27,7 @@ fn quads() -> Vec<Quad> {
 }
 
 fn entries(folder: &Path) -> Vec<(Family, Vec<u8>, Vec<u8>)> {
-    let database = RocksDatabase::open(folder, Access::Read).unwrap();
+    let database = RocksDatabase::open(folder, Opening::Read).unwrap();
     let mut entries = Vec::new();
     for family in Family::ALL {
         database.scan(family, |key, value| entries.push((family, key.to_vec(), value.to_vec()))).unwrap();
