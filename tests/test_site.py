@@ -115,6 +115,7 @@ def test_the_site_works_behind_a_path_prefix(browser, server):
     with loopback(forward) as proxy, watched_page(browser, proxy.url + "/library/") as page:
         wander(page)
         page.get_by_role("link", name="Editor", exact=True).click()
+        page.wait_for_load_state()
         page.get_by_role("button", name="Run").click()
         page.locator("#answer a").first.click()
         expect(page.locator("#details")).to_be_visible()

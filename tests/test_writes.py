@@ -130,3 +130,11 @@ def test_the_room_of_a_dropped_graph_comes_back(offprint):
     offprint.run("update", "DROP GRAPH <urn:g>")
     assert size() < 2 * before
     assert quads(offprint) == held
+
+
+def test_named_graphs_are_written_in_one_order_whatever_their_history(offprint):
+    lines = [f'<urn:s{s}> <urn:p> "{o}" <urn:g{g}> .\n' for g in "ab" for s in "xy" for o in "mn"]
+    for part in (lines[1::2], lines[::2]):
+        offprint.run("load", "-", stdin="".join(reversed(part)))
+    assert offprint.run("dump", "--format=nq").stdout == "".join(lines)
+    assert offprint.run("convert", "-", "--format=nq", stdin="".join(reversed(lines))).stdout == "".join(lines)

@@ -162,14 +162,14 @@ impl Template {
     fn fill_in(&mut self, row: AnswerRow<'_>, terms: &Terms) -> Vec<Triple> {
         let mut blanks = FxHashMap::<&BlankNode, BlankNode>::default();
         let mut triples = Vec::new();
-        for slots in &self.triples {
-            let ids = slots.each_ref().map(|part| part.id(row));
+        for triple in &self.triples {
+            let ids = triple.each_ref().map(|part| part.id(row));
             if let (Some(made), [Some(subject), Some(predicate), Some(object)]) = (&mut self.made, ids)
                 && !made.insert([subject, predicate, object])
             {
                 continue;
             }
-            let parts = [0, 1, 2].map(|at| match &slots[at] {
+            let parts = [0, 1, 2].map(|at| match &triple[at] {
                 TemplatePart::Blank(label) => Some(Term::from(blanks.entry(label).or_default().clone())),
                 TemplatePart::Place(_) => terms.term(ids[at]?, &mut self.cursors[at]),
             });

@@ -18,6 +18,7 @@ mod layer;
 mod limits;
 mod next;
 mod numbering;
+mod ordered;
 mod packed;
 mod patch;
 mod relation;
@@ -267,42 +268,6 @@ impl Index {
         ids().is_some_and(|(subject, predicate, object)| {
             self.pairs(predicate, Direction::Forward).values(subject).contains(object)
         })
-    }
-
-    /// Visits every triple of the default graph, sorted by subject, predicate and object whatever the graph's history.
-    pub fn for_each_triple<E: From<io::Error>>(&self, mut visit: impl FnMut(Triple) -> Result<(), E>) -> Result<(), E> {
-        let place = |position| self.search(self.patch.term(position)).unwrap_or_else(|next| next);
-        let places: Vec<_> = (0..self.patch.term_count).map(place).collect();
-        let order = |&id: &TermId| match id.checked_sub(self.sorted_end()).filter(|_| !is_inline(id)) {
-            Some(position) => (places[position as usize], false, self.patch.term(position)),
-            None => (id, true, &[][..]),
-        };
-        let mut predicates = self.predicates(DEFAULT_GRAPH);
-        predicates.sort_by_key(order);
-        let mut cursor = Cursor::default();
-        let mut read = |id| self.term(id, &mut cursor).ok_or_else(damaged);
-        let mut is_subject = vec![false; self.end() as usize];
-        let mut relations = Vec::new();
-        for predicate in predicates {
-            let relation = self.pairs(predicate, Direction::Forward);
-            relation.for_each(|subject, _| is_subject[subject as usize] = true);
-            relations.push((read(predicate)?, relation));
-        }
-        self.check()?;
-        let mut subjects: Vec<_> = (0..self.end()).filter(|&id| is_subject[id as usize]).collect();
-        subjects.sort_by_key(order);
-        let mut objects = Vec::new();
-        for id in subjects {
-            let subject = read(id)?;
-            for (predicate, relation) in &relations {
-                relation.values(id).append_to(&mut objects);
-                objects.sort_by_key(order);
-                for object in objects.drain(..) {
-                    visit(term::triple(subject.clone(), predicate.clone(), read(object)?).ok_or_else(damaged)?)?;
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Visits every triple of a graph, in no fixed order.
