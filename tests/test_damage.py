@@ -6,18 +6,26 @@ import shutil
 import subprocess
 
 import pytest
-from support.invented import DOI, MINTED, author, crossref, generation, json_lines, objects, openalex, quads, titles
+from support.invented import (
+    DOI,
+    MINTED,
+    TITLES,
+    author,
+    crossref,
+    generation,
+    json_lines,
+    objects,
+    openalex,
+    quads,
+    served_titles,
+    titles,
+)
 from support.program import Offprint
 from support.serving import ask, wait_until
 
-TITLES = "SELECT ?title { ?work a dblp:Publication ; dc:title ?title } ORDER BY ?title"
 NOTE = "<http://example.org/note>"
 GRAPH = "<http://example.org/graph>"
 PAGE = 4096
-
-
-def served_titles(server):
-    return [row["title"] for row in server.rows(TITLES)]
 
 
 @pytest.fixture

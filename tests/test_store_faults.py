@@ -8,10 +8,9 @@ import subprocess
 import time
 
 import pytest
-from support.invented import DOI, author, crossref, generation, json_lines, quads, titles
+from support.invented import DOI, author, crossref, generation, json_lines, quads, served_titles, titles
 from support.program import Offprint, kill_when, start
 
-TITLES = "SELECT ?title { ?work a dblp:Publication ; dc:title ?title } ORDER BY ?title"
 NOTE = "<http://example.org/note>"
 
 
@@ -24,10 +23,6 @@ def batch(folder, name, size):
 def succeeds(process):
     message = process.communicate()[1]
     assert process.returncode == 0, message
-
-
-def served_titles(server):
-    return [row["title"] for row in server.rows(TITLES)]
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ impl Index {
     }
 
     /// For each id that is not inline, whether some quad has it.
-    pub fn used_terms(&self) -> Vec<bool> {
+    fn used_terms(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.end() as usize];
         for property in self.properties() {
             self.relation(property, Direction::Forward).for_each(|subject, objects| {

@@ -48,7 +48,7 @@ pub struct Derived {
 pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) -> Result<Option<Draft>> {
     let old = &writer.manifest;
     let settings = change.shape.applied_to(&old.settings);
-    if change.extent == Extent::AsNeeded && (old.is_outdated() || old.mapping != mapping::VERSION) {
+    if change.extent == Extent::AsNeeded && (old.is_stale || old.mapping != mapping::VERSION) {
         change.extent = Extent::FromRawRecords;
     }
     let can_refresh = change.extent == Extent::AsNeeded && writer.current().is_some() && settings == old.settings;

@@ -122,8 +122,7 @@ impl Described {
         let mut batch_bytes = 0;
         self.mentions.for_each(|key, change| {
             batch_bytes += key.len() + change.size();
-            let id = Id::from_key(key).ok_or_else(|| StoreError::Damaged("a key is no identifier".into()))?;
-            batch.push(MentionedEntity { id, tally: change });
+            batch.push(MentionedEntity { id: Ledger::id_of(key)?, tally: change });
             if batch_bytes >= ENTITY_BATCH_BYTES {
                 batch_bytes = 0;
                 observer.advance(batch.len() as u64);

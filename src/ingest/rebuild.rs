@@ -97,11 +97,10 @@ fn copy_named_graphs(writer: &Writer, ledger: Ledger<'_>, draft: &Draft) -> Resu
             Some(filled) => [filled, ledger.empty_graphs()?].concat(),
             None => current.named_graphs()?,
         };
-        for name in names {
+        for name in &names {
             draft.create_graph(name.as_ref());
-            current.for_each_quad_of(name.as_ref(), |quad| draft.insert(quad.as_ref()))?;
         }
-        Ok(())
+        current.for_each_quad_of(&names, |quad| draft.insert(quad.as_ref()))
     };
     copy().map_err(|error| match error {
         StoreError::GraphDamaged(cause) => StoreError::NamedGraphsLost(cause),

@@ -1,6 +1,6 @@
 //! RDF that has been read, waiting on disk until it is known how the graph will be written.
 
-use crate::spill::{Bin, Spill};
+use crate::spill::{Bin, Spill, length_prefix};
 use crate::store::Result;
 use crate::term;
 use oxigraph::model::{GraphName, NamedOrBlankNode, Quad};
@@ -27,10 +27,10 @@ impl Spool {
         self.len += 1;
         let graph = term::graph_name(quad.graph_name.as_ref()).map(term::encode).unwrap_or_default();
         let terms = [term::encode(&quad.subject), term::encode(&quad.predicate), term::encode(&quad.object), graph];
-        for bytes in &terms {
-            u32::try_from(bytes.len()).map_err(|_| io::Error::other("a text is longer than the limit of 4 GB"))?;
+        let mut lengths = [[0; 4]; 4];
+        for (length, bytes) in lengths.iter_mut().zip(&terms) {
+            *length = length_prefix(bytes)?;
         }
-        let lengths = terms.each_ref().map(|bytes| (bytes.len() as u32).to_le_bytes());
         self.spill.push(&mut self.quads, &[lengths.as_flattened(), &terms[0], &terms[1], &terms[2], &terms[3]])
     }
 

@@ -40,7 +40,7 @@ pub struct Discrepancy {
 /// Works on a copy of the records, so it needs no right to write, and writers wait only while it copies.
 pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
     let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
-    let (copy, current) = folder.checked_copy(scratch.path(), &|| observer.phase(Phase::Waiting, None))?;
+    let (copy, _, current) = folder.checked_copy(scratch.path(), &|| observer.phase(Phase::Waiting, None))?;
     let mut writer = Writer::begin(&copy, &|| ())?;
     check_mapping(&writer.manifest)?;
     let damage = current.checked_graph().err().map(|error| current.with_remedy(error));

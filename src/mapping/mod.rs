@@ -28,7 +28,7 @@ use oxigraph::model::{NamedNode, Triple};
 use tally::Role;
 use writer::TripleWriter;
 
-/// Raise it whenever the same records would give other triples: stores then rebuild themselves.
+/// Raise it whenever the same records would give other triples or look-up tables: stores then rebuild themselves.
 pub const VERSION: u32 = 3;
 
 /// What one work contributes to the graph.

@@ -1,6 +1,6 @@
 //! An external sort: each thread writes what it has as a sorted run, and the runs are merged.
 
-use super::{Bin, Spill};
+use super::{Bin, Spill, length_prefix};
 use std::cmp::Ordering;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 use std::io;
@@ -21,10 +21,7 @@ pub struct SortedRun<'a> {
 impl SortedRun<'_> {
     /// Keys come in order.
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> io::Result<()> {
-        let length = |bytes: &[u8]| {
-            u32::try_from(bytes.len()).map_err(|_| io::Error::other("a text is longer than the limit of 4 GB"))
-        };
-        self.spill.push(&mut self.bin, &[&length(key)?.to_le_bytes(), &length(value)?.to_le_bytes(), key, value])
+        self.spill.push(&mut self.bin, &[&length_prefix(key)?, &length_prefix(value)?, key, value])
     }
 }
 

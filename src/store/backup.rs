@@ -1,7 +1,7 @@
 //! Copies of a store, which are checked before they count.
 
 use super::records::copy_file;
-use super::{Folder, Generation, Result, StoreError, reader, sync};
+use super::{Folder, Generation, Manifest, Result, StoreError, reader, sync};
 use redb::ReadableDatabase;
 use std::fs;
 use std::io;
@@ -10,19 +10,21 @@ use walkdir::WalkDir;
 
 impl Folder {
     /// Copies the records into an empty folder and checks them there, so the store itself is only read. Also gives
-    /// the generation that belongs to them.
-    pub fn checked_copy(&self, target: &Path, on_wait: &dyn Fn()) -> Result<(Self, Generation)> {
+    /// their manifest, and the generation that it names.
+    pub fn checked_copy(&self, target: &Path, on_wait: &dyn Fn()) -> Result<(Self, Manifest, Generation)> {
         let lock = self.lock(on_wait)?;
         let copy = self.copy_records(target)?;
         let read_manifest = || reader::manifest(&copy.read_records()?.begin_read()?);
-        let generation = read_manifest().and_then(|manifest| {
+        let state = read_manifest().and_then(|manifest| {
             let manifest = manifest.ok_or_else(|| StoreError::Missing(self.0.clone()))?;
-            Generation::lease(self, &manifest)?.ok_or_else(|| StoreError::no_generation(manifest.generation))
+            let generation = Generation::lease(self, &manifest)?;
+            Ok((generation.ok_or_else(|| StoreError::no_generation(manifest.generation))?, manifest))
         });
         // The generation is immutable and leased, so writers may go on.
         drop(lock);
         copy.check_records()?;
-        Ok((copy, generation?))
+        let (generation, manifest) = state?;
+        Ok((copy, manifest, generation))
     }
 
     /// Copies the records and the current generation, sharing no file with them. A failure leaves no copy.
@@ -43,8 +45,7 @@ impl Folder {
     }
 
     fn fill_backup(&self, target: &Path, on_wait: &dyn Fn()) -> Result<()> {
-        let (copy, generation) = self.checked_copy(target, on_wait)?;
-        let manifest = reader::manifest(&copy.read_records()?.begin_read()?)?.unwrap_or_default();
+        let (copy, manifest, generation) = self.checked_copy(target, on_wait)?;
         for entry in WalkDir::new(&generation.path) {
             let entry = entry.map_err(io::Error::from)?;
             let within = entry.path().strip_prefix(&generation.path).map_err(io::Error::other)?;

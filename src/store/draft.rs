@@ -3,12 +3,12 @@
 use super::generation::{GRAPH_FOLDER, LEASE_FILE};
 use super::rocks::{self, GraphNames};
 use super::seal::Seal;
-use super::{Result, Revision, fault, sync};
+use super::{Result, Revision, fault, locked, sync};
 use crate::index::{Builder, Index};
 use oxigraph::model::{GraphNameRef, NamedOrBlankNode, NamedOrBlankNodeRef, QuadRef, Triple};
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 /// In bytes. Small in tests, so that they reach it.
 const LARGEST_REVISION: usize = if cfg!(test) { 100 << 10 } else { 600 << 20 };
@@ -28,10 +28,6 @@ impl From<Revision> for Draft {
     fn from(revision: Revision) -> Self {
         Self::Revised(Box::new(revision.into()))
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Draft {

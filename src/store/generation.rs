@@ -1,16 +1,16 @@
 //! One immutable state of the graph, kept on disk for as long as someone reads it.
 
 use super::seal::{Scrutiny, Seal};
-use super::{Folder, Manifest, Result, StoreError, rocks};
+use super::{Folder, Manifest, Result, StoreError, locked, rocks};
 use crate::index::{BASE_FILE, Builder, Cursor, Index, PATCH_FILE};
-use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef, Quad};
+use oxigraph::model::{NamedOrBlankNode, Quad};
 use oxigraph::store::{StorageError, Store};
 use rustc_hash::FxHashSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub(super) const LEASE_FILE: &str = "lease";
 pub(super) const GRAPH_FOLDER: &str = "graph";
@@ -106,17 +106,24 @@ impl Generation {
         }
     }
 
-    /// Reads a named graph from the index, or else from the graph.
+    /// Reads named graphs from the index, or else from the graph.
     pub fn for_each_quad_of(
         &self,
-        name: NamedOrBlankNodeRef<'_>,
+        names: &[NamedOrBlankNode],
         mut visit: impl FnMut(Quad) -> Result<()>,
     ) -> Result<()> {
-        if let Some(index) = self.checked_index() {
-            let Some(graph) = index.id(name.into()) else { return Ok(()) };
-            return index.for_each_of(graph, |triple| visit(triple.in_graph(name.into_owned())));
+        let index = self.checked_index();
+        for name in names {
+            let Some(index) = &index else {
+                let mut quads = self.graph()?.quads_for_pattern(None, None, None, Some(name.as_ref().into()));
+                quads.try_for_each(|quad| visit(quad?))?;
+                continue;
+            };
+            if let Some(graph) = index.id(name.as_ref().into()) {
+                index.for_each_of(graph, |triple| visit(triple.in_graph(name.clone())))?;
+            }
         }
-        self.graph()?.quads_for_pattern(None, None, None, Some(name.into())).try_for_each(|quad| visit(quad?))
+        Ok(())
     }
 
     /// The named graphs, if the index is sound and has them all.
@@ -154,7 +161,7 @@ impl Generation {
             let file = fs::metadata(self.path.join(name)).ok()?;
             Some((file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
         });
-        let mut slot = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = locked(&self.index);
         if slot.as_ref().is_none_or(|(known, _)| *known != stamp) {
             *slot = Index::open(&self.path, self.number).ok().map(|index| (stamp, Arc::new(index)));
         }

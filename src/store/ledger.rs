@@ -245,6 +245,11 @@ impl Ledger<'_> {
         self.collect(LedgerTable::Uses, &Self::use_hash(of).to_be_bytes(), |key, _| id(key))
     }
 
+    /// The identifier that a key of a table is.
+    pub fn id_of(key: &[u8]) -> Result<Id> {
+        id(key)
+    }
+
     pub fn use_hash(of: &Id) -> u64 {
         xxh3_64(&of.key())
     }

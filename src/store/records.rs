@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 const RECORDS_FILE: &str = "records.redb";
 const SUMS_FILE: &str = "records.sums";
 
-pub(super) fn builder() -> Builder {
+fn builder() -> Builder {
     let mut builder = Builder::new();
     builder.set_concurrency_mode(ConcurrencyMode::SingleWriter).set_cache_size(128 << 20);
     builder

@@ -28,7 +28,6 @@ pub struct Revision {
 }
 
 /// The changes as they were at some point.
-#[derive(Default)]
 pub struct Savepoint {
     flips: Flips,
     graphs: GraphNames,

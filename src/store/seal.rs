@@ -4,7 +4,7 @@
 //! and oxigraph's evaluator may pass over an error or meet it again for ever.
 
 use super::generation::GRAPH_FOLDER;
-use super::{Result, StoreError, rocks};
+use super::{Result, StoreError, locked, rocks};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +12,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 const SEAL_FILE: &str = "checksums";
@@ -79,16 +79,15 @@ impl Seal {
 
 fn matches(path: &Path, sum: FileSum, is_read: bool) -> io::Result<bool> {
     static SOUND: Mutex<BTreeSet<(u64, i64, i64, FileSum)>> = Mutex::new(BTreeSet::new());
-    let sound = || SOUND.lock().unwrap_or_else(PoisonError::into_inner);
     let file = fs::metadata(path)?;
     let stamp = (file.ino(), file.mtime(), file.mtime_nsec(), sum);
-    if file.len() != sum.length || !is_read || sound().contains(&stamp) {
+    if file.len() != sum.length || !is_read || locked(&SOUND).contains(&stamp) {
         return Ok(file.len() == sum.length);
     }
     let is_sound = sum_of(path)? == sum;
     // A small file is as quickly read again.
     if is_sound && sum.length > 1 << 20 {
-        sound().insert(stamp);
+        locked(&SOUND).insert(stamp);
     }
     Ok(is_sound)
 }

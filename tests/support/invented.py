@@ -4,6 +4,7 @@ import json
 
 DOI = "https://doi.org/10.5555/"
 MINTED = "http://localhost:7878/id/"
+TITLES = "SELECT ?title { ?work a dblp:Publication ; dc:title ?title } ORDER BY ?title"
 
 
 def author(name, orcid=None, affiliation=None):
@@ -68,6 +69,10 @@ def quads(program):
 
 def titles(program):
     return program.values("SELECT ?title { ?work a dblp:Publication ; dc:title ?title }")
+
+
+def served_titles(server):
+    return [row["title"] for row in server.rows(TITLES)]
 
 
 def objects(program, subject, path):

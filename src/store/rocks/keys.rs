@@ -3,10 +3,11 @@
 
 use super::encoding::{KeyEncoder, Texts};
 use crate::index::{Cursor, DEFAULT_GRAPH, Index, TermId};
+use crate::store::locked;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 /// The length of an IRI's key and of a string's.
 const SHORT: usize = 17;
@@ -40,10 +41,6 @@ impl KeyEntry {
 pub struct KeyList {
     entries: Mutex<Vec<KeyEntry>>,
     long: Mutex<Vec<Box<[u8]>>>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl KeyList {

@@ -4,7 +4,7 @@ use super::database::RocksDatabase;
 use super::encoding::TextHash;
 use super::family::Family;
 use crate::spill::{Bin, Spill};
-use crate::store::Result;
+use crate::store::{Result, locked};
 use rayon::prelude::*;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ impl StringBins {
 
     pub fn add(&self, hash: TextHash, text: &[u8]) -> io::Result<()> {
         let fraction = usize::from(u16::from_be_bytes([hash[0], hash[1]]));
-        let mut bin = self.bins[(fraction * self.bins.len()) >> 16].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bin = locked(&self.bins[(fraction * self.bins.len()) >> 16]);
         self.spill.push(&mut bin, &[&hash, &(text.len() as u64).to_le_bytes(), text])
     }
 
