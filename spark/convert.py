@@ -75,6 +75,12 @@ class Job:
             outputs.append(self.step(name, self.grouped(channel, outputs[-1]), f"--round={len(outputs) - 1}"))
         return outputs[1:]
 
+    def shared(self, name: str, lines: DataFrame) -> str:
+        """The option that gives every partition these lines, which the corrections and the registers bound."""
+        with (self.work / name).open("w", encoding="utf-8") as file:
+            file.writelines(row.value + "\n" for row in lines.collect())
+        return f"--shared={self.work / name}"
+
     def convert(self, paths: list[str]) -> tuple[DataFrame, DataFrame, dict[str, int]]:
         """The triples, the report's entries, and the counts."""
         files = self.step("list", self.literal(*paths))
@@ -83,22 +89,26 @@ class Job:
         claimed = self.rounds("claims", "claim", newest)
         located = self.step("locate", self.grouped("alias unplaced", newest, *claimed)) if "unplaced" in newest else {}
         placed = self.step("place", self.grouped("placing", newest, located)) if "placing" in newest else {}
-        evidence = self.step("evidence", self.grouped("member", newest, placed))
-        elected = self.rounds("elect", "cluster", evidence)
         constants = self.step("constants", self.literal())
-        resolved = self.step("resolve", self.grouped("alias want link", *claimed, *elected, evidence, constants))
+        members, merges = [newest, placed], []
+        if "merging" in constants:
+            answered = self.step("resolve", self.grouped("alias want", *claimed, constants))
+            merges = [self.shared("merges", self.lines("settled", answered))]
+            members = [self.step("merge", self.lines("member", *members), *merges)]
+        evidence = self.step("evidence", self.grouped("member", *members))
+        elected = self.rounds("elect", "cluster", evidence)
+        questions = self.grouped("alias want link", *claimed, *elected, evidence, constants)
+        resolved = self.step("resolve", questions, *merges)
+        listed = self.step("registers", self.lines("register", newest).repartition(1)) if "register" in newest else {}
 
-        # At most one line for each identifier in the corrections.
-        settled = self.work / "settled"
-        settled.write_text("".join(row.value + "\n" for row in self.lines("settled", resolved).collect()), "utf-8")
-        works = self.grouped("member link known", newest, placed, resolved)
-        described = self.step("describe", works, f"--settled={settled}")
+        settled = self.shared("settled", self.lines("settled listing", resolved, listed))
+        described = self.step("describe", self.grouped("member link known", *members, resolved), settled)
         reduced = self.step("reduce", self.grouped("tally", described))
 
         sums = self.lines("count", read, newest, described).groupBy(first_field())
         counts = dict.fromkeys(COUNTS, 0) | dict(sums.agg(sql.sum(other_fields().cast("long"))).collect())
         hierarchy = constants if counts["works"] else {}
-        triples = self.lines("triple rdf", read, described, reduced, hierarchy)
+        triples = self.lines("triple rdf", read, described, reduced, listed, hierarchy)
         # The steps derive each triple once; only loaded RDF can repeat one.
         if "rdf" in read:
             triples = triples.repartition(self.partitions, "value").distinct()

@@ -4,7 +4,7 @@ use crate::export::{self, AnswerFormat, Wish, write_graph};
 use crate::ingest::{self, LoadOptions, Observer, Silent, Summary};
 use crate::input::Position;
 use crate::query::saved::{Arguments, Catalogue, Form, Paging, SavedQuery};
-use crate::query::{self, Data, Evaluator, Options};
+use crate::query::{self, Evaluator, Options};
 use crate::store::{Folder, Reader};
 use crate::term;
 use spareval::QueryResults;
@@ -180,7 +180,8 @@ impl Store {
             .map(|service| service.parse().map_err(|cause: String| error(cause)))
             .collect::<Result<_, _>>()?;
         let snapshot = self.reader.lock().unwrap_or_else(PoisonError::into_inner).snapshot().map_err(error)?;
-        let evaluator = Evaluator::new(Data::Generation(snapshot.generation), options, None);
+        let snapshot = Arc::new(snapshot);
+        let evaluator = Evaluator::of_snapshot(snapshot.clone(), options, None);
         let bound = saved.bound(&evaluator, &snapshot.manifest.settings.base, &query.arguments).map_err(error)?;
         let (results, _) = saved.answer(&evaluator, bound, &query.arguments, Paging::OnRequest).map_err(error)?;
         Ok((saved.form, results, evaluator))
@@ -199,7 +200,7 @@ pub fn convert(
         return Err(error(format!("{format:?} is no RDF format")));
     };
     let rejects = Rejects::default();
-    let summary = ingest::convert(&owned(paths), &LoadOptions::default(), None, &rejects, |_, generation| {
+    let summary = ingest::convert(&owned(paths), &LoadOptions::default(), Default::default(), &rejects, |_, generation| {
         write_graph(generation, format, BufWriter::new(out))
     });
     Ok(rejects.report(&summary.map_err(error)?))

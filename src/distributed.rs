@@ -4,7 +4,7 @@
 //! all lines of a key together, in the order of their bytes. These lines are no public format.
 
 use crate::identity::{
-    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, NeededAliases, ROUNDS, Recency, Resolver, Ruling,
+    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listing, Listings, NeededAliases, ROUNDS, Recency, Resolver, Ruling,
 };
 use crate::ingest::{read_document, reject_entry, warning_entry};
 use crate::input::{self, Item};
@@ -33,19 +33,24 @@ pub enum SparkStep {
     List,
     /// Files in; `version`, `rdf`, `report` and `count` out.
     Read,
-    /// `version` in; `member`, `claim` and `count` out, and `unplaced` and `placing` for a record without a DOI.
+    /// `version` in; `member`, `claim` and `count` out, `unplaced` and `placing` for a record without a DOI, and
+    /// `register` for a register's.
     Newest,
+    /// All of `register` in, at once; `listing` and `triple` out. The registers do not grow with the input.
+    Registers,
     /// `claim` in; `alias` out, and `claim` for as long as another round is needed.
     Claims,
     /// `alias` and `unplaced` in; `placing` out.
     Locate,
     /// `placing` in; `member` out.
     Place,
+    /// `member` in, and out again under the work that the corrections merge it into.
+    Merge,
     /// `member` in; `cluster`, `link` and `want` out.
     Evidence,
     /// `cluster` in; `cluster` out for as long as another round is needed, and then `alias`.
     Elect,
-    /// Nothing in; `want` for the corrections, and `triple` for the hierarchy, out.
+    /// Nothing in; `want` for the corrections, `merging` if they merge works, and `triple` for the hierarchy, out.
     Constants,
     /// `alias`, `want` and `link` in; `known`, `link`, and `settled` for the corrections, out.
     Resolve,
@@ -64,6 +69,7 @@ enum Message {
     Deletion(Deletion),
     Known(Id, Id),
     Link(Link, Id),
+    Listing(Listing),
     Member(Format, String),
     Tally(Tally),
     Unplaced(Origin, String),
@@ -75,6 +81,8 @@ pub struct Filter<W> {
     pub settings: Settings,
     pub encoding: Option<&'static Encoding>,
     pub corrections: Corrections,
+    /// Lines of `settled` and `listing`, which every partition gets whole.
+    pub shared: String,
     pub out: W,
 }
 
@@ -99,6 +107,13 @@ fn for_each_group(input: impl BufRead, mut each: impl FnMut(Id, Vec<Message>) ->
         group.push(message);
     }
     if group.is_empty() { Ok(()) } else { each(id(&key)?, group) }
+}
+
+#[derive(Default)]
+struct Shared {
+    /// Of the identifiers that the corrections name.
+    aliases: Aliases,
+    listings: Listings,
 }
 
 /// What a work's messages hold.
@@ -127,8 +142,8 @@ impl Gathered {
 }
 
 impl<W: Write> Filter<W> {
-    /// `round` counts the runs of `Claims` or `Elect` from 0. `settled` holds what `Resolve` wrote on that channel.
-    pub fn run(mut self, step: SparkStep, round: usize, settled: &str, input: impl BufRead) -> io::Result<()> {
+    /// `round` counts the runs of `Claims` or `Elect` from 0.
+    pub fn run(mut self, step: SparkStep, round: usize, input: impl BufRead) -> io::Result<()> {
         match step {
             SparkStep::List => {
                 for path in input.lines() {
@@ -137,6 +152,13 @@ impl<W: Write> Filter<W> {
             }
             SparkStep::Read => input.lines().try_for_each(|path| self.read(path?))?,
             SparkStep::Newest => self.newest(input)?,
+            SparkStep::Registers => self.registers(input)?,
+            SparkStep::Merge => {
+                let merges = self.corrections.merges(&self.shared()?.aliases);
+                for_each_group(input, |work, members| {
+                    members.iter().try_for_each(|member| self.send("member", merges.get(&work).unwrap_or(&work), member))
+                })?;
+            }
             SparkStep::Claims => for_each_group(input, |id, messages| self.claims(&id, messages, round))?,
             SparkStep::Locate => self.resolve(input, "placing")?,
             SparkStep::Place => for_each_group(input, |_, messages| self.place(messages))?,
@@ -145,10 +167,13 @@ impl<W: Write> Filter<W> {
             SparkStep::Constants => {
                 let wanted: Vec<_> = self.corrections.wanted().into_iter().cloned().collect();
                 wanted.iter().try_for_each(|id| self.send("want", id, &Message::Want(CORRECTIONS.into())))?;
+                if self.corrections.merged_ids().next().is_some() {
+                    self.line("merging", "")?;
+                }
                 self.triples(mapping::hierarchy(&self.settings))?;
             }
             SparkStep::Resolve => self.resolve(input, "known")?,
-            SparkStep::Describe => self.describe(input, settled)?,
+            SparkStep::Describe => self.describe(input)?,
             SparkStep::Reduce => for_each_group(input, |entity, messages| {
                 let mut tally = Tally::default();
                 messages.into_iter().for_each(|message| {
@@ -160,6 +185,26 @@ impl<W: Write> Filter<W> {
             })?,
         }
         self.out.flush()
+    }
+
+    fn shared(&self) -> io::Result<Shared> {
+        let mut shared = Shared::default();
+        for line in self.shared.lines() {
+            match message(line)? {
+                (_, Message::Known(id, alias)) => shared.aliases.extend([(id, alias)]),
+                (key, Message::Listing(listing)) => shared.listings.extend([(id(key)?, listing)]),
+                _ => return Err(io::Error::other("a message that is not for every partition")),
+            }
+        }
+        Ok(shared)
+    }
+
+    fn registers(&mut self, input: impl BufRead) -> io::Result<()> {
+        let mut records = Vec::new();
+        for_each_group(input, |_, messages| Gathered::from(messages).map(|found| records.extend(found.records)))?;
+        let listings = identity::listings(records);
+        self.triples(mapping::editions(&listings, &self.settings))?;
+        listings.into_iter().try_for_each(|(id, listing)| self.send("listing", &id, &Message::Listing(listing)))
     }
 
     fn line(&mut self, channel: &str, text: impl Display) -> io::Result<()> {
@@ -234,6 +279,9 @@ impl<W: Write> Filter<W> {
 
     /// A record without a DOI has to wait for the aliases of its identifiers.
     fn announce(&mut self, origin: Origin, text: String) -> io::Result<()> {
+        if origin.format.source.register().is_some() {
+            return self.send("register", &origin.id, &Message::Member(origin.format, text));
+        }
         Claim::of(&origin).try_for_each(|(id, claim)| self.send("claim", &id, &Message::Claim(claim)))?;
         if let Some(doi) = &origin.doi {
             return self.send("member", doi, &Message::Member(origin.format, text));
@@ -271,12 +319,9 @@ impl<W: Write> Filter<W> {
     }
 
     fn evidence(&mut self, work: Id, messages: Vec<Message>) -> io::Result<()> {
-        let Gathered { records, aliases: none, .. } = Gathered::from(messages)?;
+        let records = Gathered::from(messages)?.records;
         NeededAliases::of(&records).all().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
-        let evidence = Evidence::of(
-            &merge(work.clone(), records, Resolver { rules: &none, corrections: &self.corrections, settled: &none })
-                .facts,
-        );
+        let evidence = Evidence::of(&merge(work.clone(), records, Resolver::idle()).facts);
         for (lesser, better) in &evidence.pairs {
             Cluster::of_pair(lesser, better, &self.corrections)
                 .into_iter()
@@ -307,6 +352,7 @@ impl<W: Write> Filter<W> {
 
     /// Tells each asker, on `channel`, the alias that it wants. What is said of a work goes to the one that it stands for.
     fn resolve(&mut self, input: impl BufRead, channel: &str) -> io::Result<()> {
+        let merges = self.corrections.merges(&self.shared()?.aliases);
         let mut last_alias: Option<(String, Id)> = None;
         for line in input.lines() {
             let line = line?;
@@ -321,16 +367,19 @@ impl<W: Write> Filter<W> {
                         format_args!("{asker}\t{answer}"),
                     )?;
                 }
-                (link @ Message::Link(..), alias) => self.send("link", &alias.map_or_else(|| id(key), Ok)?, &link)?,
+                (link @ Message::Link(..), alias) => {
+                    let work = alias.map_or_else(|| id(key), Ok)?;
+                    self.send("link", merges.get(&work).unwrap_or(&work), &link)?;
+                }
                 _ => {}
             }
         }
         Ok(())
     }
 
-    fn describe(&mut self, input: impl BufRead, settled: &str) -> io::Result<()> {
-        let answers = settled.lines().map(|line| Ok(message(line)?.1)).collect::<io::Result<Vec<_>>>()?;
-        let settled = self.corrections.settle(&Gathered::from(answers)?.aliases);
+    fn describe(&mut self, input: impl BufRead) -> io::Result<()> {
+        let Shared { aliases, listings } = self.shared()?;
+        let settled = self.corrections.settle(&aliases, &listings);
         let (mut tallies, mut works) = (FxHashMap::<Id, Tally>::default(), 0_u64);
         let send_tallies = |filter: &mut Self, tallies: &mut FxHashMap<Id, Tally>| {
             tallies.drain().try_for_each(|(entity, tally)| filter.send("tally", &entity, &Message::Tally(tally)))
@@ -338,7 +387,7 @@ impl<W: Write> Filter<W> {
         for_each_group(input, |id, messages| {
             let Gathered { records, links, aliases } = Gathered::from(messages)?;
             works += u64::from(!records.is_empty());
-            let resolver = Resolver { rules: &aliases, corrections: &self.corrections, settled: &settled };
+            let resolver = Resolver { rules: &aliases, registers: &listings, corrections: &self.corrections, settled: &settled };
             let mut work = merge(id, records, resolver);
             work.facts.links.extend(links);
             let description = mapping::describe_work(&work, resolver, &self.settings);

@@ -38,6 +38,7 @@ mod vocab;
 
 mod identity;
 mod mapping;
+mod matching;
 mod merge;
 mod model;
 mod source;

@@ -54,7 +54,9 @@ vocabulary!(op, "https://w3id.org/offprint/ns#" {
     REFERENCE_TEXT "referenceText", CITED_BY_COUNT "citedByCount", PREPRINT_OF "preprintOf",
     TOPIC "topic", FIELD "field", OPEN_ACCESS_STATUS "openAccessStatus", HAS_ABSTRACT "hasAbstract",
     RETRACTED "retracted", RETRACTION_SUSPECTED "retractionSuspected", NOTICE_NATURE "noticeNature",
-    NOTICE_REASON "noticeReason", NOTICE_DATE "noticeDate", COUNTRY "country",
+    NOTICE_REASON "noticeReason", NOTICE_SOURCE "noticeSource", NOTICE_DATE "noticeDate", COUNTRY "country",
+    REGISTER "Register", AS_OF "asOf", RECORD_COUNT "recordCount",
+    ORGANISATION_KIND "organisationKind", CITY "city", STATUS "status", SUCCESSOR "successor",
     REFERENCE_CLASS "Reference", LICENSE_TERMS_CLASS "LicenseTerms",
     SOFTWARE "Software", POST "Post", COMPONENT "Component", GRANT "Grant", PEER_REVIEW "PeerReview", JOURNAL "Journal", ISSUE "Issue",
     ARXIV_ID "arxivId", SCOPUS_ID "scopusId", WOS_ID "wosId", LENS_ID "lensId", DEGREE "degree", ISSUED_BY "issuedBy",
@@ -88,11 +90,12 @@ vocabulary!(dcmitype, "http://purl.org/dc/dcmitype/" { TEXT "Text", COLLECTION "
 vocabulary!(foaf, "http://xmlns.com/foaf/0.1/" {
     DOCUMENT "Document", AGENT "Agent", ORGANIZATION "Organization", NAME "name", MAKER "maker", HOMEPAGE "homepage", PAGE "page",
 });
-vocabulary!(cito, "http://purl.org/spar/cito/" { CITES "cites", RETRACTS "retracts" });
+vocabulary!(cito, "http://purl.org/spar/cito/" { CITES "cites", RETRACTS "retracts", CORRECTS "corrects" });
 vocabulary!(schema, "https://schema.org/" {
     GRANT "Grant", EVENT "Event", DATE_PUBLISHED "datePublished", GIVEN_NAME "givenName", FAMILY_NAME "familyName",
     FUNDER "funder", FUNDING "funding", IDENTIFIER "identifier", NAME "name", LOCATION "location",
     START_DATE "startDate", END_DATE "endDate", URL "url", HONORIFIC_SUFFIX "honorificSuffix",
+    PARENT_ORGANIZATION "parentOrganization",
 });
 vocabulary!(prov, "http://www.w3.org/ns/prov#" { WAS_DERIVED_FROM "wasDerivedFrom" });
 vocabulary!(owl, "http://www.w3.org/2002/07/owl#" { SAME_AS "sameAs" });

@@ -14,7 +14,7 @@ const GROUPS: [&[&str]; 6] = [
     &["export", "fetch", "site", "worker"],
     &["cli", "server", "api", "distributed", "lib", "main"],
 ];
-const PURE: &[&str] = &["model", "source", "identity", "merge", "mapping"];
+const PURE: &[&str] = &["model", "source", "identity", "merge", "mapping", "matching"];
 
 struct SourceFile {
     /// Below `src`.

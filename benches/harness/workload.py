@@ -33,7 +33,7 @@ NAMESPACES = {
 SEARCH_PARAMETERS = {"q", "name", "award"}
 LEFT_OUT = {
     "metacan-.*": "the data holds no MetaCan records",
-    "suggest-people": "it compares names with op:hasWords, which standard functions cannot do",
+    "suggest-.*": "offprint's matchers answer it, and no other store has them",
 }
 
 

@@ -20,6 +20,7 @@ use std::time::Duration;
 const EXAMPLES: &str = "\
 Examples:
   offprint fetch reading-list.xlsx    download the records of its DOIs; or of an ORCID, a ROR id or an ISSN
+  offprint fetch ror --link           get the registry of institutions, and join what is the same
   offprint serve records/             load a folder, then serve it at http://127.0.0.1:7878/
   offprint queries                    list the saved queries
   offprint query top-authors          run one
@@ -31,6 +32,7 @@ Examples:
   offprint fetch https://ror.org/02y72wh86 --years 2020-
   offprint fetch reading-list.xlsx
   offprint fetch missing-references --limit 500
+  offprint fetch ror retractions --link
   offprint fetch                      bring all of those up to date
 
 Environment:
@@ -69,13 +71,28 @@ pub enum Command {
     /// Add or refresh records and RDF
     ///
     /// A file is known by its content: Crossref, OpenAlex, DataCite, PubMed, dblp and MetaCan records; exports of Scopus,
-    /// Web of Science and Lens; BibTeX, RIS and CSL-JSON; and RDF.
+    /// Web of Science and Lens; BibTeX, RIS and CSL-JSON; ROR's dump and Retraction Watch's table; and RDF.
     Load {
         /// Also drop the records that these paths gave before and no longer have, unless another path gave them too
         #[arg(long)]
         replace: bool,
+        /// Then run `link`
+        #[arg(long)]
+        link: bool,
         #[command(flatten)]
         load: LoadArguments,
+    },
+    /// Join what is surely the same: duplicates, people, affiliations, references, funders and venues
+    ///
+    /// The links are kept apart from your corrections, which override them. Each run starts again from the unlinked graph.
+    /// What is doubtful is left to the suggest-* queries.
+    Link {
+        /// Write the links and your own corrections instead, as one corrections file with the evidence
+        #[arg(long, conflicts_with = "undo")]
+        show: bool,
+        /// Drop all links instead
+        #[arg(long)]
+        undo: bool,
     },
     /// Load the paths, if any, then serve SPARQL, the saved queries and the site
     ///
@@ -140,21 +157,11 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         report: Option<PathBuf>,
     },
-    /// Replace the store's identity corrections with those in a file
+    /// Replace your corrections with those in a file, or add to them
     ///
-    /// The file is CSV or a workbook with the columns action, subject and object; the actions are same, different, author and
-    /// affiliation. It is the whole set, so taking a row out undoes it.
-    Correct {
-        /// The corrections, or - for standard input
-        #[arg(required_unless_present = "show")]
-        file: Option<PathBuf>,
-        /// Write the current set instead
-        #[arg(long, conflicts_with = "file")]
-        show: bool,
-        /// The file's encoding, such as windows-1252 [default: UTF-8, or as its byte order mark says]
-        #[arg(long, value_name = "LABEL", value_parser = encoding)]
-        encoding: Option<&'static Encoding>,
-    },
+    /// The file is CSV or a workbook with the columns action, subject and object. The actions are same, different, author,
+    /// affiliation, institution, cites, preprint and erratum. Without --add it is the whole set, so taking a row out undoes it.
+    Correct(CorrectArguments),
     /// Test every checksum, and that the graph is exactly what the records and edits give
     Verify,
     /// Derive the graph anew from the stored records, edits and corrections
@@ -192,8 +199,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct FetchArguments {
-    /// A DOI, an ORCID, a ROR id, an ISSN, a funder DOI, a list or sheet of those, or missing-references; - is standard
-    /// input
+    /// A DOI, an ORCID, a ROR id, an ISSN, a funder DOI, a list or sheet of those, missing-references, ror or
+    /// retractions; - is standard input
     #[arg(value_name = "TARGET")]
     pub targets: Vec<String>,
     /// Ask only these [default: Crossref and OpenAlex, and DataCite for the DOIs that Crossref does not know]
@@ -220,6 +227,28 @@ pub struct FetchArguments {
     /// Stop bringing a target, or those of a file, up to date; the works stay
     #[arg(long, value_name = "TARGET", num_args = 1.., conflicts_with = "targets")]
     pub forget: Vec<String>,
+    /// Then run `link`
+    #[arg(long, conflicts_with_all = ["list", "forget"])]
+    pub link: bool,
+}
+
+#[derive(Args)]
+pub struct CorrectArguments {
+    /// The corrections, or - for standard input
+    #[arg(required_unless_present = "show")]
+    pub file: Option<PathBuf>,
+    /// Add the file's rows to the current ones
+    #[arg(long, requires = "file")]
+    pub add: bool,
+    /// Check the file, list the affiliations that its rows would catch, and change nothing
+    #[arg(long, requires = "file")]
+    pub dry_run: bool,
+    /// Write your current corrections instead, without the links
+    #[arg(long, conflicts_with = "file")]
+    pub show: bool,
+    /// The file's encoding, such as windows-1252 [default: UTF-8, or as its byte order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
 }
 
 #[derive(Clone)]
@@ -310,6 +339,9 @@ pub struct ServeArguments {
     /// Files, folders and archives to load first
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Run `link` before serving
+    #[arg(long)]
+    pub link: bool,
     /// The address and port to listen on
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878")]
     pub bind: String,
@@ -367,9 +399,9 @@ pub struct StepArguments {
     /// Which run of a repeated step this is, from 0
     #[arg(long, default_value_t = 0)]
     pub round: u8,
-    /// The lines of the channel `settled`, for `describe`
+    /// The lines that every partition gets whole
     #[arg(long, value_name = "FILE")]
-    pub settled: Option<PathBuf>,
+    pub shared: Option<PathBuf>,
     #[arg(long, value_name = "FILE")]
     pub corrections: Option<PathBuf>,
     #[arg(long, value_name = "LABEL", value_parser = encoding)]

@@ -1,15 +1,17 @@
 //! `correct`.
 
+use super::arguments::CorrectArguments;
 use super::console::{Outcome, counted, done, say};
-use super::inspect::{self, snapshot};
+use super::inspect::{Sizes, snapshot};
 use super::progress::Progress;
 use crate::identity::{Correction, Corrections};
-use crate::ingest::{self, CorrectionsError, View};
-use crate::store::{Folder, Generation, Snapshot, StoreError};
+use crate::ingest::{self, Catch, CorrectionsError, HELD, View};
+use crate::model::text::defused;
+use crate::store::{Folder, Generation, Ledger, StoreError};
 use anyhow::anyhow;
 use encoding_rs::Encoding;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -44,42 +46,53 @@ pub fn warn_of_unmatched(
 }
 
 /// Without a file, writes the current set.
-pub fn correct(store: &Path, file: Option<&Path>, encoding: Option<&'static Encoding>) -> Outcome {
+pub fn correct(store: &Path, arguments: &CorrectArguments) -> Outcome {
     let before = snapshot(store)?;
-    let (held, base) = (before.ledger()?.corrections()?, &before.manifest.settings.base);
-    let Some(file) = file else { return done(ingest::write_corrections(&held, base, io::stdout().lock())) };
-    let rows = read(file, encoding, base)?;
-    ingest::check_against(before.ledger()?, &rows)?.map_err(|error| refusal(file, &error))?;
-    let wanted: Corrections = rows.iter().map(|(_, row)| row.clone()).collect();
-    let (added, undone) =
-        (wanted.rows().difference(held.rows()).count(), held.rows().difference(wanted.rows()).count());
-    let (total, sizes_before) = (wanted.rows().len(), sizes(&before)?);
+    let base = &before.manifest.settings.base;
+    let Some(file) = &arguments.file else {
+        return done(ingest::write_corrections(&before.ledger()?.own_corrections()?, &[], base, io::stdout().lock()));
+    };
+    let rows = read(file, arguments.encoding, base)?;
+    let mut tally = String::new();
+    let mut revise = |ledger: Ledger<'_>| -> anyhow::Result<Corrections> {
+        let held = ledger.own_corrections()?;
+        let kept = held.rows().iter().filter(|_| arguments.add).map(|row| (HELD, row.clone()));
+        let all: Vec<_> = kept.chain(rows.iter().cloned()).collect();
+        ingest::check_against(ledger, &all)?.map_err(|error| refusal(file, &error))?;
+        let wanted: Corrections = all.into_iter().map(|(_, row)| row).collect();
+        let (total, added) = (wanted.rows().len(), wanted.beyond(&held).count());
+        let undone = held.beyond(&wanted).count();
+        tally = format!("{}: {added} new, {undone} undone, {} as before", counted(total, "correction"), total - added);
+        Ok(wanted)
+    };
+    if arguments.dry_run {
+        revise(before.ledger()?)?;
+        say(format_args!("Nothing is changed. The store would have {tally}."));
+        return done(write_catches(&before.generation, &rows, base));
+    }
+    let sizes_before = Sizes::of(&before)?;
     drop(before);
-    ingest::correct(&Folder::open(store)?, wanted, &Progress::new())?;
+    ingest::correct(&Folder::open(store)?, revise, &Progress::new())?;
 
     let after = snapshot(store)?;
     let view = View::new(after.ledger()?, &after.manifest.settings)?;
     warn_of_unmatched(&view, &after.generation, &rows)?;
-    say(format_args!(
-        "The store has {}: {added} new, {undone} undone, {} as before.",
-        counted(total, "correction"),
-        total - added
-    ));
-    for ((name, old), (_, new)) in sizes_before.into_iter().zip(sizes(&after)?).filter(|(old, new)| old != new) {
-        say(format_args!("  {name}: {} before, {} now", indicatif::HumanCount(old), indicatif::HumanCount(new)));
-    }
+    say(format_args!("The store has {tally}."));
+    sizes_before.say_changes(&Sizes::of(&after)?);
     Ok(ExitCode::SUCCESS)
 }
 
-fn sizes(snapshot: &Snapshot) -> anyhow::Result<Vec<(&'static str, u64)>> {
-    let evaluator = inspect::evaluator(snapshot);
-    let patterns = [
-        ("people", "a dblp:Creator"),
-        ("signatures of people with an identifier", "dblp:signatureCreator [ a dblp:Person ]"),
-        ("venues", "a dblp:Stream"),
-        ("funders", "a op:Funder"),
-        ("institutions", "a op:Institution"),
-        ("works with an institution", "a dblp:Publication ; op:institution ?any"),
-    ];
-    patterns.into_iter().map(|(name, pattern)| Ok((name, inspect::count(&evaluator, pattern)?))).collect()
+fn write_catches(generation: &Generation, rows: &[(u64, Correction)], base: &str) -> anyhow::Result<()> {
+    let mut caught = generation.read_index(|index| ingest::catches(index, rows))?;
+    let mut out = csv::Writer::from_writer(Vec::new());
+    out.write_record(["line", "subject", "object", "catches", "signatures"])?;
+    for (line, row) in rows {
+        let mut catches = caught.remove(line).unwrap_or_default();
+        catches.sort_by(|a, b| (b.signatures, &a.text).cmp(&(a.signatures, &b.text)));
+        for Catch { text, signatures } in catches {
+            let cells = [line.to_string(), row.subject_text(base), row.object().iri(base), text, signatures.to_string()];
+            out.write_record(cells.iter().map(|cell| defused(cell).into_owned()))?;
+        }
+    }
+    Ok(io::stdout().write_all(&out.into_inner()?)?)
 }

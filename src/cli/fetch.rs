@@ -1,13 +1,15 @@
 //! `fetch`: from its arguments to targets.
 
 use super::arguments::FetchArguments;
-use super::console::{Outcome, counted, say};
+use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, say};
 use super::fetch_report::{self, count_kinds};
 use super::progress::Progress;
+use super::{fetch_registers, link};
 use crate::failure::{Cause, suggestion};
 use crate::fetch::{self, Access, Credentials, Fetcher, Given, MISSING_REFERENCES, PerRegistry, Registry, Sources};
 use crate::ingest::Observer;
 use crate::input;
+use crate::model::Register;
 use crate::store::{Folder, StoreError};
 use anyhow::anyhow;
 use signal_hook::consts::SIGINT;
@@ -17,7 +19,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 const REFERENCES_BY_DEFAULT: usize = 100;
@@ -29,17 +31,45 @@ fn usage(message: impl ToString) -> anyhow::Error {
 
 pub fn fetch(store: &Path, arguments: &FetchArguments) -> Outcome {
     if arguments.list {
-        return fetch_report::list(&fetch::list(&Folder::open(store)?)?);
+        let folder = Folder::open(store)?;
+        return fetch_report::list(&fetch::list(&folder)?, &fetch::fetched_registers(&folder)?);
     }
     if !arguments.forget.is_empty() {
         return forget(store, arguments);
     }
     let access = access(arguments)?;
-    if arguments.targets.is_empty() {
-        update(store, arguments, &access)
-    } else {
-        fetch_targets(store, arguments, &access)
+    let mut registers: Vec<_> = arguments.targets.iter().filter_map(|target| named_register(target)).collect();
+    let has_others = registers.len() < arguments.targets.len();
+    if arguments.targets.is_empty() && arguments.from.is_empty() {
+        let folder = Folder::open(store).ok();
+        registers.extend(folder.map(|folder| fetch::fetched_registers(&folder)).transpose()?.unwrap_or_default().into_keys());
+    } else if !has_others && (arguments.years.is_some() || arguments.limit.is_some()) {
+        return Err(usage("ror and retractions come whole, so they take no --years and no --limit"));
     }
+    registers.sort_unstable();
+    registers.dedup();
+
+    let mut status = match () {
+        () if has_others => fetch_targets(store, arguments, &access)?,
+        () if arguments.targets.is_empty() => update(store, arguments, &access, !registers.is_empty())?,
+        () => ExitCode::SUCCESS,
+    };
+    if !registers.is_empty() && status != INTERRUPTED.into() {
+        match fetch_registers::fetch_all(&Folder::open_or_create(store)?, &registers, arguments) {
+            FAILED => status = FAILED.into(),
+            SOME_REJECTED if status == ExitCode::SUCCESS => status = SOME_REJECTED.into(),
+            _ => {}
+        }
+    }
+    if !arguments.link && status == ExitCode::SUCCESS {
+        link::note_staleness(store);
+    }
+    link::after(status, store, arguments.link)
+}
+
+/// A file of that name is a list of identifiers.
+fn named_register(target: &str) -> Option<Register> {
+    fetch::register_named(target).filter(|_| !Path::new(target).is_file())
 }
 
 fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> Outcome {
@@ -47,7 +77,7 @@ fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> O
     let progress = Progress::new();
     let sources = Sources::named(&arguments.from);
     let mut given = Vec::new();
-    for target in arguments.targets.iter().filter(|target| *target != MISSING_REFERENCES) {
+    for target in arguments.targets.iter().filter(|target| *target != MISSING_REFERENCES && named_register(target).is_none()) {
         given.extend(read_target(target, arguments, &progress)?);
     }
     let wants_references = arguments.targets.iter().any(|target| target == MISSING_REFERENCES);
@@ -82,7 +112,7 @@ fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> O
     fetch_report::of_targets(&fetched, &access.credentials, sources, rejects, started)
 }
 
-fn update(store: &Path, arguments: &FetchArguments, access: &Access) -> Outcome {
+fn update(store: &Path, arguments: &FetchArguments, access: &Access, has_registers: bool) -> Outcome {
     let nothing = || {
         let from = if arguments.from.is_empty() { "" } else { " from these sources" };
         usage(format!(
@@ -95,18 +125,30 @@ fn update(store: &Path, arguments: &FetchArguments, access: &Access) -> Outcome 
         other => other?,
     };
     let progress = Progress::new();
-    let fetched =
-        Fetcher::open(folder, &progress)?.update(&arguments.from, access, &*stop_at_ctrl_c()?)?.ok_or_else(nothing)?;
+    let stop = stop_at_ctrl_c()?;
+    let fetched = Fetcher::open(folder, &progress)?.update(&arguments.from, access, &stop)?;
+    // What follows has nothing to finish first.
+    stop.store(true, Ordering::Relaxed);
     drop(progress);
-    fetch_report::of_update(&fetched, &access.credentials)
+    match fetched {
+        Some(fetched) => fetch_report::of_update(&fetched, &access.credentials),
+        None if has_registers => Ok(ExitCode::SUCCESS),
+        None => Err(nothing()),
+    }
 }
 
 fn forget(store: &Path, arguments: &FetchArguments) -> Outcome {
     let progress = Progress::new();
-    let fetcher = Fetcher::open(Folder::open(store)?, &progress)?;
+    let folder = Folder::open(store)?;
+    let fetcher = Fetcher::open(folder.clone(), &progress)?;
     let mut targets = BTreeSet::new();
     let mut givers = Vec::new();
+    let mut registers = fetch::fetched_registers(&folder)?;
+    registers.retain(|register, _| arguments.forget.iter().any(|target| named_register(target) == Some(*register)));
     for target in &arguments.forget {
+        if named_register(target).is_some_and(|register| registers.contains_key(&register)) {
+            continue;
+        }
         let giver = if target == MISSING_REFERENCES { target.clone() } else { giver_name(target) };
         if fetcher.has_targets_of(&giver) && !giver.is_empty() {
             givers.push(giver);
@@ -124,7 +166,8 @@ fn forget(store: &Path, arguments: &FetchArguments) -> Outcome {
         }
         targets.extend(named);
     }
-    let count = fetcher.forget(targets, &givers)?;
+    let count = fetcher.forget(targets, &givers)? + registers.len();
+    registers.into_keys().try_for_each(|register| fetch::forget_register(&folder, register, &progress))?;
     drop(progress);
     say(format_args!("Forgot {}. The works stay; `offprint remove` drops one.", counted(count, "target")));
     Ok(ExitCode::SUCCESS)
@@ -148,7 +191,7 @@ fn read_target(target: &str, arguments: &FetchArguments, progress: &Progress) ->
         _ if path.exists() => Box::new(File::open(path).map_err(|error| anyhow!("cannot read {target}: {error}"))?),
         _ => {
             let fault = input::identifier_fault(target).unwrap_or("is no file, DOI, ORCID, ROR id or ISSN");
-            return Err(usage(format!("{target:?} {fault}{}", suggestion(target, [MISSING_REFERENCES]))));
+            return Err(usage(format!("{target:?} {fault}{}", suggestion(target, [MISSING_REFERENCES, "retractions"]))));
         }
     };
     let name = if target == "-" { "standard input" } else { target };

@@ -2,7 +2,7 @@
 
 use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, done, say, terminal_width};
 use crate::export::grid;
-use crate::fetch::{self, Credentials, Fetched, Loaded, Registry, Sources, Standing, TargetState, Years};
+use crate::fetch::{self, Credentials, Fetched, FetchedRegisters, Loaded, Registry, Sources, Standing, TargetState, Years};
 use crate::model::Id;
 use crate::model::text::defused;
 use indicatif::HumanCount;
@@ -199,13 +199,17 @@ fn say_unknown(unknown: &[&Standing]) -> io::Result<()> {
 }
 
 /// A table on a terminal, else CSV.
-pub fn list(standings: &[Standing]) -> Outcome {
-    if standings.is_empty() {
+pub fn list(standings: &[Standing], registers: &FetchedRegisters) -> Outcome {
+    if standings.is_empty() && registers.is_empty() {
         say("Nothing has been fetched into this store.");
         return Ok(ExitCode::SUCCESS);
     }
     let header = ["target", "kind", "sources", "years", "state", "works", "asOf", "givenBy"].map(String::from);
-    let rows = standings.iter().map(listed);
+    let registers = registers.iter().map(|(register, fetched)| {
+        let name = fetch::target_name(*register);
+        [name, "registry", name, "", "fetched", "", &fetched.on.day(), ""].map(String::from).to_vec()
+    });
+    let rows = standings.iter().map(listed).chain(registers);
     if io::stdout().is_terminal() {
         return done(writeln!(io::stdout(), "{}", grid(header, rows, terminal_width())));
     }

@@ -2,7 +2,7 @@
 
 use super::arguments::{ConvertArguments, InputArguments};
 use super::console::{Outcome, SOME_REJECTED, counted, note_default_base, say};
-use super::correct;
+use super::{correct, link};
 use super::progress::Progress;
 use crate::export::write_graph;
 use crate::failure::Cause;
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-pub fn load(store: &Path, paths: &[PathBuf], input: &InputArguments, replace: bool) -> Outcome {
+pub fn load(store: &Path, paths: &[PathBuf], input: &InputArguments, replace: bool, links: bool) -> Outcome {
     if replace && paths.iter().any(|path| path == Path::new("-")) {
         return Err(Cause::Usage
             .because("--replace needs files or folders: standard input has no path to remember")
@@ -42,7 +42,11 @@ pub fn load(store: &Path, paths: &[PathBuf], input: &InputArguments, replace: bo
         count(refreshed),
         count(distinct - added - refreshed)
     );
-    Ok(report(&summary, &changes, "The store holds", input, started))
+    let status = report(&summary, &changes, "The store holds", input, started);
+    if !links && added + refreshed + summary.dropped > 0 {
+        link::note_staleness(store);
+    }
+    link::after(status, store, links)
 }
 
 pub fn convert(arguments: &ConvertArguments) -> Outcome {
@@ -52,7 +56,7 @@ pub fn convert(arguments: &ConvertArguments) -> Outcome {
     let corrections =
         arguments.corrections.as_deref().map(|file| correct::read(file, input.encoding, base)).transpose()?;
     let rows = corrections.unwrap_or_default();
-    let corrections = Some(rows.iter().map(|(_, row)| row.clone()).collect());
+    let corrections = rows.iter().map(|(_, row)| row.clone()).collect();
     let summary = ingest::convert(
         &arguments.load.paths,
         &options,
@@ -78,6 +82,9 @@ fn report(summary: &Summary, changes: &str, verb: &str, input: &InputArguments, 
         counted(summary.records, "record"),
         indicatif::HumanCount(summary.distinct)
     ));
+    for (register, count) in &summary.registers {
+        say(format_args!("Of those, {} gave {}.", register.title(), indicatif::HumanCount(*count)));
+    }
     if summary.dropped > 0 {
         say(format_args!("Dropped {} that their source or file no longer has.", counted(summary.dropped, "record")));
     }

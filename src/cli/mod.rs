@@ -4,8 +4,10 @@ mod arguments;
 mod console;
 mod correct;
 mod fetch;
+mod fetch_registers;
 mod fetch_report;
 mod inspect;
+mod link;
 mod load;
 mod maintain;
 mod progress;
@@ -55,7 +57,10 @@ fn run(cli: Cli) -> Outcome {
     let store = &cli.store;
     match cli.command {
         Command::Fetch(arguments) => fetch::fetch(store, &arguments),
-        Command::Load { load, replace } => load::load(store, &load.paths, &load.input, replace),
+        Command::Load { load, replace, link } => load::load(store, &load.paths, &load.input, replace, link),
+        Command::Link { show: true, .. } => link::show(store),
+        Command::Link { undo: true, .. } => link::undo(store),
+        Command::Link { .. } => link::link(store),
         Command::Convert(arguments) => load::convert(&arguments),
         Command::Serve(arguments) => serve::serve(store, arguments),
         Command::Query(arguments) => query::query(store, arguments),
@@ -66,7 +71,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Stats { json } => stats::stats(store, json),
         Command::Remove { ids } => maintain::remove(store, &ids),
         Command::Enrich { remote, again, report } => maintain::enrich(store, remote, again, report.as_deref()),
-        Command::Correct { file, encoding, .. } => correct::correct(store, file.as_deref(), encoding),
+        Command::Correct(arguments) => correct::correct(store, &arguments),
         Command::Verify => maintain::verify(store),
         Command::Rebuild { shape, drop_edits, drop_named_graphs } => {
             maintain::rebuild(store, shape.into(), Discard { edits: drop_edits, named_graphs: drop_named_graphs })

@@ -79,6 +79,8 @@ impl Observer for Progress {
             Phase::Joining => "Joining identifiers",
             Phase::Mapping => "Mapping works",
             Phase::Entities => "Mapping people and venues",
+            Phase::Surveying => "Reading works",
+            Phase::Matching => "Matching",
             Phase::Comparing => "Comparing triples",
             Phase::Asking => "Asking dblp",
             Phase::Fetching => "Fetching records",

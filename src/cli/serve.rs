@@ -3,7 +3,7 @@
 use super::arguments::ServeArguments;
 use super::console::{Outcome, counted, done, say};
 use super::progress::Progress;
-use super::{load, query};
+use super::{link, load, query};
 use crate::ingest::{self, LoadOptions};
 use crate::server::{self, Config};
 use crate::store::Folder;
@@ -27,7 +27,9 @@ pub fn serve(store: &Path, arguments: ServeArguments) -> Outcome {
     drop(bind()?);
     let shape = LoadOptions::from(&arguments.input).shape;
     if !arguments.paths.is_empty() || shape.base.is_some() || shape.omit.is_some() {
-        load::load(store, &arguments.paths, &arguments.input, false)?;
+        load::load(store, &arguments.paths, &arguments.input, false, arguments.link)?;
+    } else if arguments.link {
+        link::link(store)?;
     }
     let folder = Folder::open_or_create(store)?;
     let manifest = ingest::ensure_store(&folder, &Progress::new())?.snapshot()?.manifest;

@@ -3,7 +3,8 @@
 use super::console::{Outcome, done, terminal_width};
 use super::inspect::{evaluator, snapshot};
 use crate::export::grid;
-use crate::ingest::{self, Shown, View};
+use crate::ingest::{self, Shown, ShownLink, View};
+use crate::model::Id;
 use crate::query::collect;
 use crate::store::Snapshot;
 use crate::term;
@@ -14,12 +15,16 @@ use std::path::Path;
 pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
     let snapshot = snapshot(store)?;
     let view = View::new(snapshot.ledger()?, &snapshot.manifest.settings)?;
-    let shown = match ingest::find_work(view.ledger, id, &view.settings.base) {
-        Ok(work) => ingest::show(&view, &work)?,
-        Err(error) => return show_other(&snapshot, id, as_json).unwrap_or_else(|| Err(error.into())),
+    let work = match ingest::find_work(view.ledger, id, &view.settings.base) {
+        Ok(work) => work,
+        Err(error) => return show_other(&snapshot, &view, id, as_json).unwrap_or_else(|| Err(error.into())),
     };
+    let shown = ingest::show(&view, &work)?;
+    let links = ingest::links_of(&view, &work)?;
     if as_json {
-        return done(writeln!(io::stdout(), "{:#}", json!(shown)));
+        let mut all = json!(shown);
+        all["links"] = json!(links);
+        return done(writeln!(io::stdout(), "{all:#}"));
     }
     let Shown { iri, records, fields, edited } = shown;
     let edits = if edited.is_empty() {
@@ -48,11 +53,20 @@ pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
     } else {
         format!("\n* The sources disagree on: {}.", disputed.join(", "))
     };
-    done(writeln!(io::stdout(), "{iri}\n{table}{verdict}{edits}"))
+    done(writeln!(io::stdout(), "{iri}\n{table}{verdict}{edits}{}", table_of_links(links)))
+}
+
+fn table_of_links(links: Vec<ShownLink>) -> String {
+    if links.is_empty() {
+        return String::new();
+    }
+    let rows = links.into_iter().map(|link| vec![link.action.to_owned(), link.subject, link.object, link.evidence]);
+    let table = grid(["action", "subject", "object", "evidence"].map(String::from), rows, terminal_width());
+    format!("\nLinked, and stated by no record:\n{table}")
 }
 
 /// The triples of a person, venue or organisation, by any of its identifiers. `None` if there are none.
-fn show_other(snapshot: &Snapshot, id: &str, as_json: bool) -> Option<Outcome> {
+fn show_other(snapshot: &Snapshot, view: &View<'_>, id: &str, as_json: bool) -> Option<Outcome> {
     let evaluator = evaluator(snapshot);
     let iri = crate::query::resolve(&evaluator, id, &snapshot.manifest.settings.base).ok()??;
     let query = "SELECT ?property ?value { ?iri op:nameKey ?key ; ?property ?value } ORDER BY ?property ?value";
@@ -62,14 +76,20 @@ fn show_other(snapshot: &Snapshot, id: &str, as_json: bool) -> Option<Outcome> {
         .rows;
     let cell = |value| crate::vocab::abbreviate(&term::text(value)).unwrap_or_else(|| term::text(value).into_owned());
     let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().flatten().map(cell).collect()).collect();
+    let readings = Id::candidates(iri.as_str(), &view.settings.base);
+    let links = match readings.first().map(|id| ingest::links_of(view, id)).transpose() {
+        Ok(links) => links.unwrap_or_default(),
+        Err(error) => return Some(Err(error.into())),
+    };
     Some(done(if as_json {
-        writeln!(io::stdout(), "{:#}", json!({ "iri": iri.as_str(), "properties": rows }))
+        writeln!(io::stdout(), "{:#}", json!({ "iri": iri.as_str(), "properties": rows, "links": links }))
     } else {
         writeln!(
             io::stdout(),
-            "{}\n{}",
+            "{}\n{}{}",
             iri.as_str(),
-            grid(["property", "value"].map(String::from), rows, terminal_width())
+            grid(["property", "value"].map(String::from), rows, terminal_width()),
+            table_of_links(links)
         )
     }))
 }

@@ -13,12 +13,13 @@ pub fn step(arguments: StepArguments) -> Outcome {
     let rows =
         arguments.corrections.map(|file| correct::read(&file, arguments.encoding, &settings.base)).transpose()?;
     let corrections = rows.into_iter().flatten().map(|(_, row)| row).collect();
-    let settled = arguments.settled.map(std::fs::read_to_string).transpose()?.unwrap_or_default();
+    let shared = arguments.shared.map(std::fs::read_to_string).transpose()?.unwrap_or_default();
     let filter = Filter {
         settings,
         encoding: arguments.encoding,
         corrections,
+        shared,
         out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
     };
-    done(filter.run(arguments.step, arguments.round.into(), &settled, io::stdin().lock()))
+    done(filter.run(arguments.step, arguments.round.into(), io::stdin().lock()))
 }

@@ -2,12 +2,12 @@
 
 use super::console::{Outcome, counted, done};
 use super::inspect::{count, evaluator, snapshot};
-use crate::ingest::{self, Census, View};
-use crate::store::LedgerTable;
+use crate::ingest::{self, Census, LinkCensus, View};
 use indicatif::HumanCount;
 use serde_json::json;
 use std::io::{self, Write};
 use std::path::Path;
+use std::process::ExitCode;
 
 /// Each field, and the pattern that a work with it matches.
 const FIELDS: [(&str, &str); 16] = [
@@ -33,7 +33,9 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
     let snapshot = snapshot(store)?;
     let (manifest, evaluator) = (&snapshot.manifest, evaluator(&snapshot));
     let view = View::new(snapshot.ledger()?, &manifest.settings)?;
-    let (census, records) = (ingest::census(&view)?, view.ledger.len(LedgerTable::Heads)?);
+    let census = ingest::census(&view)?;
+    let records: u64 = census.records_by_source.values().sum();
+    let link_census = ingest::link_census(&view)?;
     let counts = |patterns: &[(&'static str, &str)], prefix: &str| -> anyhow::Result<Vec<_>> {
         patterns.iter().map(|(name, pattern)| Ok((*name, count(&evaluator, &format!("{prefix} {pattern}"))?))).collect()
     };
@@ -58,7 +60,9 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
             "works": manifest.works, "records": records, "triples": manifest.triples, "named_graphs": named_graphs, "base_iri": manifest.settings.base,
             "omit": manifest.settings.omit, "format": crate::store::FORMAT, "entities": object(&entities), "works_with": object(&fields),
         });
-        json!(census).as_object().into_iter().flatten().for_each(|(name, value)| all[name] = value.clone());
+        for part in [json!(census), json!(link_census)] {
+            part.as_object().into_iter().flatten().for_each(|(name, value)| all[name] = value.clone());
+        }
         return done(writeln!(out, "{all:#}"));
     }
     let Census {
@@ -69,6 +73,7 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
         identifier_conflicts,
         edited_subjects,
         corrections,
+        registries,
     } = census;
     writeln!(
         out,
@@ -91,6 +96,10 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
         manifest.settings.base,
         json!(manifest.settings.omit).to_string().replace("[]", "nothing").replace(['[', ']', '"'], "")
     )?;
+    for (name, edition) in registries {
+        let as_of = edition.as_of.map(|day| format!(", as of {day}")).unwrap_or_default();
+        writeln!(out, "The registry {name} has {}{as_of}.", counted(edition.records, "record"))?;
+    }
     let mut section = |title: &str, rows: Vec<(&str, u64)>, whole: Option<u64>| {
         writeln!(out, "\n{title}{}", if rows.is_empty() { ": none" } else { "" })?;
         rows.into_iter().try_for_each(|(name, count)| {
@@ -108,5 +117,15 @@ pub fn stats(store: &Path, as_json: bool) -> Outcome {
     let conflicts = [("identifiers with several better ones", identifier_conflicts.len() as u64)];
     section("Conflicts: works whose sources disagree on", disagreements.into_iter().collect(), None)?;
     section("Conflicts of identity (--json lists them)", conflicts.into(), None)?;
-    done(section("Works that have", fields, Some(manifest.works)))
+    section("Works that have", fields, Some(manifest.works))?;
+    let LinkCensus { links, stated_and_linked } = link_census;
+    section("Links", links.into_iter().collect(), None)?;
+    if !stated_and_linked.is_empty() {
+        writeln!(out, "\n{:<40}{:>11}{:>12}", "Stated and linked", "stated", "with links")?;
+    }
+    for row in stated_and_linked {
+        let [stated, with_links] = [row.stated, row.with_links].map(|count| HumanCount(count as u64).to_string());
+        writeln!(out, "  {:<38}{stated:>11}{with_links:>12}", row.count)?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

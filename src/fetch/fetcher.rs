@@ -80,7 +80,7 @@ impl<'o> Fetcher<'o> {
         let Some(snapshot) = snapshot(&self.folder)? else { return Ok(removed) };
         let ledger = snapshot.ledger()?;
         for id in ledger.subjects(LedgerTable::Removed)? {
-            if !ledger.has_members(ledger.alias(&id)?.as_ref().unwrap_or(&id))? {
+            if !ledger.has_members(&ledger.work_of(&id)?)? {
                 removed.insert(id);
             }
         }

@@ -1,19 +1,27 @@
 //! Which identifier another one stands for.
 
+mod correction;
 mod corrections;
 mod election;
 mod evidence;
 mod recency;
+mod registers;
+mod settlement;
+mod verdicts;
 mod works;
 
-pub use corrections::{Correction, Corrections};
+pub use correction::{Correction, Guess};
+pub use corrections::{Corrections, WorkRows};
 pub use election::{Cluster, ROUNDS, aliases, conflicted};
 pub use evidence::Evidence;
 pub use recency::{Fullness, Recency};
+pub use registers::{Listing, Listings, Registers, listings};
+pub use verdicts::Verdicts;
 pub use works::{Claim, Ruling, work_aliases, work_of};
 
 use crate::model::{Id, Record, Scheme};
 use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 /// Identifiers, each with the one that it stands for.
 pub type Aliases = FxHashMap<Id, Id>;
@@ -35,7 +43,7 @@ impl NeededAliases {
     pub fn of(records: &[Record]) -> Self {
         let mut ids: Vec<&Id> = Vec::new();
         let mut cited_dois = Vec::new();
-        for Record { origin, facts } in records {
+        for Record { origin, facts, .. } in records {
             ids.extend(origin.ids().filter(|id| Some(*id) != origin.doi.as_ref()));
             ids.extend(facts.contributors().flat_map(|person| &person.ids));
             ids.extend(facts.organisations().flat_map(|body| body.ids.iter().chain(&body.ancestors)));
@@ -60,16 +68,31 @@ impl NeededAliases {
     }
 }
 
-/// The rules' aliases with the user's corrections on top.
+/// What an identifier stands for before corrections. A register's word outranks what records show together.
+fn head_of(id: &Id, rules: &Aliases, registers: &dyn Registers) -> Id {
+    let by_rule = rules.get(id);
+    registers.head(id).or_else(|| registers.head(by_rule?)).unwrap_or_else(|| by_rule.unwrap_or(id).clone())
+}
+
+/// The rules' aliases and the registers, with the corrections on top.
 #[derive(Clone, Copy)]
 pub struct Resolver<'a> {
     pub rules: &'a Aliases,
+    pub registers: &'a dyn Registers,
     pub corrections: &'a Corrections,
     /// What [`Corrections::settle`] gave.
     pub settled: &'a Aliases,
 }
 
 impl<'a> Resolver<'a> {
+    /// One for which everything stands for itself.
+    pub fn idle() -> Self {
+        static NO_ALIASES: LazyLock<Aliases> = LazyLock::new(Aliases::default);
+        static NO_LISTINGS: Listings = Listings::new();
+        static NO_CORRECTIONS: LazyLock<Corrections> = LazyLock::new(Corrections::default);
+        Self { rules: &NO_ALIASES, registers: &NO_LISTINGS, corrections: &NO_CORRECTIONS, settled: &NO_ALIASES }
+    }
+
     /// The identifier that the rules alone give.
     pub fn by_rule<'b>(self, id: &'b Id) -> &'b Id
     where
@@ -78,14 +101,21 @@ impl<'a> Resolver<'a> {
         self.rules.get(id).unwrap_or(id)
     }
 
+    /// The one that the rules and the registers give.
+    pub fn uncorrected(self, id: &Id) -> Id {
+        head_of(id, self.rules, self.registers)
+    }
+
     /// The work that a reference means. A DOI that looks mistyped is mended, unless a work has just that one.
     pub fn cited(self, id: &Id) -> Id {
         let mended = id.retyped().filter(|_| !self.rules.contains_key(id));
-        self.by_rule(mended.as_ref().unwrap_or(id)).clone()
+        self.resolve(mended.as_ref().unwrap_or(id))
     }
 
     pub fn resolve(self, id: &Id) -> Id {
-        let by_rule = self.by_rule(id);
-        self.settled.get(id).or(self.settled.get(by_rule)).unwrap_or(by_rule).clone()
+        self.settled.get(id).cloned().unwrap_or_else(|| {
+            let head = self.uncorrected(id);
+            self.settled.get(&head).cloned().unwrap_or(head)
+        })
     }
 }

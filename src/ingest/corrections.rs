@@ -1,16 +1,17 @@
 //! The corrections file: a table of `action,subject,object`, as a spreadsheet saves it.
 
-use crate::identity::{Correction, Corrections};
+use super::contradictions::contradictions;
+use crate::identity::{Correction, Corrections, Guess};
 use crate::input::{self, Row};
-use crate::model::text::{fold, tidy};
+use crate::model::text::{defused, fold, tidy};
 use crate::model::{Id, Scheme, Thing};
-use crate::store::{Ledger, StoreError};
 use encoding_rs::Encoding;
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::io::{self, Read, Write};
 
 const COLUMNS: [&str; 3] = ["action", "subject", "object"];
+/// A further column, which makes a row hold only as long as what `link` saw does.
+const PROVIDED: &str = "provided";
+const ONE_DOI: &str = "at most one DOI";
 
 #[derive(Debug, thiserror::Error)]
 pub enum CorrectionsError {
@@ -50,144 +51,142 @@ fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
     if action.starts_with('#') || [action, subject, object] == [""; 3] {
         return Ok(None);
     }
-    let id = |text: &str, column: &str, fits: &dyn Fn(Thing) -> bool, wanted: &str| {
-        let found = Id::candidates(text, base)
-            .into_iter()
-            .filter(|id| id.scheme() != Scheme::FunderDoi || id.is_in_funder_registry())
-            .find(|id| fits(id.scheme().thing()));
-        found.ok_or_else(|| format!("the {column} {text:?} is not the identifier of {wanted}"))
+    let cells = RowCells { subject, object, base };
+    let correction = match action.to_lowercase().as_str() {
+        "same" => cells.pair(None).map(|[subject, object]| Correction::Same { subject, object })?,
+        "different" => cells.different()?,
+        "author" => cells.author()?,
+        "affiliation" => cells.text().map(|(text, institution)| Correction::Affiliation { text, institution })?,
+        "institution" => cells.text().map(|(text, institution)| Correction::Institution { text, institution })?,
+        "cites" => cells.cites()?,
+        "preprint" => cells.pair(Some(Thing::Work)).map(|[subject, object]| Correction::Preprint { subject, object })?,
+        "erratum" => cells.pair(Some(Thing::Work)).map(|[subject, object]| Correction::Erratum { subject, object })?,
+        _ => {
+            return Err(format!(
+                "the action {action:?} is not same, different, author, affiliation, institution, cites, preprint or erratum"
+            ));
+        }
     };
-    Ok(Some(match action.to_lowercase().as_str() {
-        action @ ("same" | "different") => {
-            let is_entity = |thing| matches!(thing, Thing::Person | Thing::Organisation | Thing::Venue);
-            let subject = id(subject, "subject", &is_entity, "a person, funder, institution or venue")?;
-            let thing = subject.scheme().thing();
-            let object = id(
-                object,
-                "object",
-                &|other| other == thing,
-                &format!("the subject's kind ({})", format!("{thing:?}").to_lowercase()),
-            )?;
-            if subject == object {
-                return Err("the subject and the object are one identifier".into());
-            }
-            if action == "same" {
-                Correction::Same { subject, object }
-            } else {
-                Correction::Different { subject, object }
-            }
+    Ok(Some(match (correction, row.cell(PROVIDED)) {
+        (Correction::Same { subject, object }, ONE_DOI) if subject.scheme().thing() == Thing::Work => {
+            Correction::Duplicate { subject, object }
         }
-        "author" => {
-            let placed = subject
-                .rsplit_once('#')
-                .and_then(|(work, position)| Some((work, position.trim().parse().ok().filter(|&n| n > 0)?)));
-            let (work, position) = placed.ok_or_else(|| {
-                format!("the subject {subject:?} is not a work, # and a position from 1, as in 10.1145/123#2")
-            })?;
-            let work = id(work, "subject", &|thing| thing == Thing::Work, "a work")?;
-            Correction::Author {
-                work,
-                position,
-                person: id(object, "object", &|thing| thing == Thing::Person, "a person")?,
-            }
+        (Correction::Author { work, position, person }, provided) if provided.starts_with("signed ") => {
+            Correction::Signed { work, position, name: provided["signed ".len()..].to_owned(), person }
         }
-        "affiliation" if fold(subject).is_empty() => return Err("the subject has no words to look for".into()),
-        "affiliation" => {
-            let institution = id(object, "object", &|thing| thing == Thing::Organisation, "an institution")?;
-            Correction::Affiliation { text: tidy(subject.strip_prefix('\'').unwrap_or(subject)), institution }
-        }
-        _ => return Err(format!("the action {action:?} is not same, different, author or affiliation")),
+        (correction, _) => correction,
     }))
 }
 
-/// The same check, once the store has said which identifiers name one work.
-pub fn check_against(
-    ledger: Ledger<'_>,
-    rows: &[(u64, Correction)],
-) -> Result<Result<(), CorrectionsError>, StoreError> {
-    let mut resolved = rows.to_vec();
-    for (_, row) in &mut resolved {
-        if let Correction::Author { work, .. } = row
-            && let Some(doi) = ledger.alias(work)?
-        {
-            *work = doi;
-        }
-    }
-    Ok(Some(contradictions(&resolved))
-        .filter(|faults| !faults.is_empty())
-        .map_or(Ok(()), |faults| Err(CorrectionsError::Rows(faults))))
+struct RowCells<'a> {
+    subject: &'a str,
+    object: &'a str,
+    base: &'a str,
 }
 
-fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {
-    let mut faults = Vec::new();
-    let mut targets = BTreeMap::<(&Id, Option<u32>), (u64, &Id)>::new();
-    for (line, row) in rows {
-        let key = match row {
-            Correction::Same { subject, .. } => (subject, None),
-            Correction::Author { work, position, .. } => (work, Some(*position)),
-            _ => continue,
-        };
-        match targets.entry(key) {
-            Entry::Vacant(slot) => drop(slot.insert((*line, row.object()))),
-            Entry::Occupied(first) if first.get().1 != row.object() => {
-                faults.push((
-                    *line,
-                    format!("contradicts line {}, which gives this subject another object", first.get().0),
-                ));
-            }
-            Entry::Occupied(_) => {}
-        }
+fn noun(thing: Thing) -> &'static str {
+    match thing {
+        Thing::Work => "a work",
+        Thing::Person => "a person",
+        Thing::Organisation => "an institution or funder",
+        Thing::Venue => "a venue",
+        Thing::Other => "a work, person, funder, institution or venue",
     }
-    // Where a chain of `same` rows ends, or `None` if it never does; and the lines on the way.
-    let follow = |start| {
-        let (mut id, mut lines) = (start, Vec::new());
-        while let Some(&(line, next)) = targets.get(&(id, None)) {
-            if lines.contains(&line) {
-                return (None, lines);
-            }
-            lines.push(line);
-            id = next;
+}
+
+impl RowCells<'_> {
+    fn readings(&self, text: &str) -> Vec<Id> {
+        let mut ids = Id::candidates(text, self.base);
+        // A DOI is a funder's or a work's, by its prefix.
+        let is_funders = ids.iter().any(Id::is_in_funder_registry);
+        ids.retain(|id| id.scheme() != if is_funders { Scheme::Doi } else { Scheme::FunderDoi });
+        ids.retain(|id| id.scheme().thing() != Thing::Other);
+        ids
+    }
+
+    fn id(&self, text: &str, column: &str, thing: Thing) -> Result<Id, String> {
+        let found = self.readings(text).into_iter().find(|id| id.scheme().thing() == thing);
+        found.ok_or_else(|| format!("the {column} {text:?} is not the identifier of {}", noun(thing)))
+    }
+
+    /// Two things of one kind.
+    fn pair(&self, wanted: Option<Thing>) -> Result<[Id; 2], String> {
+        // Where a text is both a PubMed id and an ISSN, or a dblp key and a stream, it is no work.
+        let mut things: Vec<_> = self.readings(self.subject).iter().map(|id| id.scheme().thing()).collect();
+        things.sort_by_key(|thing| *thing == Thing::Work);
+        let shared = things.iter().find(|thing| self.id(self.object, "object", **thing).is_ok());
+        let thing = wanted.or(shared.or(things.first()).copied()).unwrap_or(Thing::Other);
+        let subject = self.id(self.subject, "subject", thing)?;
+        let object = self.id(self.object, "object", thing).map_err(|fault| match wanted {
+            None => format!("the object {:?} is not the identifier of the subject's kind ({})", self.object, noun(thing)),
+            Some(_) => fault,
+        })?;
+        if subject == object {
+            return Err("the subject and the object are one identifier".into());
         }
-        (Some(id), lines)
+        Ok([subject, object])
+    }
+
+    /// It has the subject of whichever row it rejects.
+    fn different(&self) -> Result<Correction, String> {
+        let has_place = self.subject.contains('#') && !self.subject.ends_with('#');
+        let is_identified = !self.subject.contains(' ') && !self.readings(self.subject).is_empty();
+        let rejected = match self.readings(self.object).first().map(|id| id.scheme().thing()) {
+            Some(Thing::Person) if has_place => self.author()?,
+            Some(Thing::Work) if has_place => self.cites()?,
+            Some(Thing::Organisation) if !is_identified && self.pair(None).is_err() => {
+                self.text().map(|(text, institution)| Correction::Institution { text, institution })?
+            }
+            _ => return self.pair(None).map(|[subject, object]| Correction::Different { subject, object }),
+        };
+        Ok(Correction::Rejected(rejected.into()))
+    }
+
+    fn author(&self) -> Result<Correction, String> {
+        let subject = self.subject;
+        let placed = subject.rsplit_once('#');
+        let placed = placed.and_then(|(work, position)| Some((work, position.trim().parse().ok().filter(|&n| n > 0)?)));
+        let (work, position) = placed.ok_or_else(|| {
+            format!("the subject {subject:?} is not a work, # and a position from 1, as in 10.1145/123#2")
+        })?;
+        let work = self.id(work, "subject", Thing::Work)?;
+        Ok(Correction::Author { work, position, person: self.id(self.object, "object", Thing::Person)? })
+    }
+
+    fn cites(&self) -> Result<Correction, String> {
+        let subject = self.subject;
+        // Some of Wiley's DOIs end in `;2-#`.
+        let mark = subject.match_indices('#').map(|(at, _)| at).find(|&at| !subject[..at].ends_with(";2-"));
+        let parts = mark.map(|at| (&subject[..at], tidy(&subject[at + 1..]))).filter(|(_, text)| !fold(text).is_empty());
+        let (work, text) = parts.ok_or_else(|| format!("the subject {subject:?} is not a work, # and the text of a reference"))?;
+        let work = self.id(work, "subject", Thing::Work)?;
+        Ok(Correction::Cites { work, text, cited: self.id(self.object, "object", Thing::Work)? })
+    }
+
+    fn text(&self) -> Result<(String, Id), String> {
+        if fold(self.subject).is_empty() {
+            return Err("the subject has no words to look for".into());
+        }
+        let text = tidy(self.subject.strip_prefix('\'').unwrap_or(self.subject));
+        Ok((text, self.id(self.object, "object", Thing::Organisation)?))
+    }
+}
+
+/// Writes what [`read_corrections`] reads. The further columns are there only where a row has a use for them.
+pub fn write_corrections(own: &Corrections, guesses: &[Guess], base: &str, out: impl Write) -> io::Result<()> {
+    let provided = |row: &Correction| match row {
+        Correction::Duplicate { .. } => ONE_DOI.to_owned(),
+        Correction::Signed { name, .. } => format!("signed {name}"),
+        _ => String::new(),
     };
-    let spell = |lines: &[u64]| lines.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-    for (line, row) in rows {
-        match row {
-            Correction::Same { subject, .. } => {
-                if let (None, lines) = follow(subject) {
-                    faults.push((*line, format!("leads into a cycle of `same` rows, through lines {}", spell(&lines))));
-                }
-            }
-            Correction::Different { subject, object } => {
-                let ((end, lines), (other_end, other_lines)) = (follow(subject), follow(object));
-                if end.is_some() && end == other_end {
-                    faults.push((
-                        *line,
-                        format!(
-                            "contradicts line {}, by which the two are the same",
-                            spell(&[lines, other_lines].concat())
-                        ),
-                    ));
-                }
-            }
-            _ => {}
-        }
-    }
-    faults
-}
-
-/// Writes what [`read_corrections`] reads.
-pub fn write_corrections(corrections: &Corrections, base: &str, out: impl Write) -> io::Result<()> {
+    let has_provisos = own.rows().iter().any(|row| !provided(row).is_empty());
+    let width = if guesses.is_empty() { COLUMNS.len() + usize::from(has_provisos) } else { COLUMNS.len() + 2 };
     let mut out = csv::Writer::from_writer(out);
-    out.write_record(COLUMNS)?;
-    for row in corrections.rows() {
-        let (action, subject) = match row {
-            Correction::Same { subject, .. } => ("same", subject.iri(base)),
-            Correction::Different { subject, .. } => ("different", subject.iri(base)),
-            Correction::Author { work, position, .. } => ("author", format!("{}#{position}", work.iri(base))),
-            Correction::Affiliation { text, .. } => ("affiliation", crate::model::text::defused(text).into_owned()),
-        };
-        out.write_record([action, &subject, &row.object().iri(base)])?;
+    out.write_record(COLUMNS.into_iter().chain([PROVIDED, "evidence"]).take(width))?;
+    let guessed = guesses.iter().filter(|guess| !own.has(&guess.row)).map(|guess| (&guess.row, guess.evidence.as_str()));
+    for (row, evidence) in own.rows().iter().map(|row| (row, "")).chain(guessed) {
+        let subject = row.subject_text(base);
+        out.write_record(&[row.action(), &defused(&subject), &row.object().iri(base), &provided(row), evidence][..width])?;
     }
     out.flush()
 }

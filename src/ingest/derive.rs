@@ -4,8 +4,9 @@ use super::spool::Spool;
 use super::{Observer, Shape, rebuild, refresh};
 use crate::identity::Corrections;
 use crate::mapping;
-use crate::model::Id;
+use crate::model::{Format, Id, Register};
 use crate::store::{Draft, Manifest, Result, Writer};
+use std::sync::Arc;
 
 const TRIPLES_PER_RECORD: u64 = 100;
 /// Triples with longer texts count as several.
@@ -14,18 +15,34 @@ const BYTES_PER_TRIPLE: u64 = 150;
 const SMALL_REFRESH: u64 = 200_000;
 /// A refresh holds its changes in memory.
 const LARGEST_REFRESH: u64 = 3_000_000;
+/// Where a correction or a register changes a few triples of each.
+const MOST_REFRESHED_WORKS: u64 = 100_000;
 
 /// What a write has put into the ledger, or asks for.
 #[derive(Default)]
 pub struct Change {
     /// The identifiers of records that came, went or changed.
     pub records: Vec<Id>,
+    /// Those of which a record came, went or changed.
+    pub registers: Vec<Register>,
     pub rdf: Option<Spool>,
-    pub corrections: Option<Corrections>,
+    /// All that now apply, if the write has stored others.
+    pub corrections: Option<Arc<Corrections>>,
     pub shape: Shape,
     pub extent: Extent,
     /// Whether the user has asked for a rebuild, which an upgrade has not.
     pub is_asked_for: bool,
+}
+
+impl Change {
+    /// Notes a record that came, went or changed.
+    pub fn note(&mut self, id: Id, format: Format) {
+        match format.source.register() {
+            Some(register) if self.registers.contains(&register) => {}
+            Some(register) => self.registers.push(register),
+            None => self.records.push(id),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -52,7 +69,8 @@ pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) 
         change.extent = Extent::FromRawRecords;
     }
     let can_refresh = change.extent == Extent::AsNeeded && writer.current().is_some() && settings == old.settings;
-    if can_refresh && change.records.is_empty() && change.rdf.is_none() && !has_other_corrections(writer, &change)? {
+    let has_input = !change.records.is_empty() || !change.registers.is_empty() || change.rdf.is_some();
+    if can_refresh && !has_input && change.corrections.is_none() {
         return Ok(None);
     }
     let mut refreshed = None;
@@ -71,9 +89,9 @@ pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) 
     Ok(Some(draft))
 }
 
-fn has_other_corrections(writer: &Writer, change: &Change) -> Result<bool> {
-    let Some((wanted, before)) = change.corrections.as_ref().zip(writer.before()) else { return Ok(false) };
-    Ok(!before.correction_rows()?.iter().eq(wanted.rows()))
+/// Whether describing so many works twice, and holding what changes, costs more than describing all once.
+pub fn is_too_wide(touched: usize, store: &Manifest) -> bool {
+    touched as u64 > (store.works * 2 / 3).clamp(SMALL_REFRESH / TRIPLES_PER_RECORD, MOST_REFRESHED_WORKS)
 }
 
 /// A refresh describes a work twice, and takes RDF as it is.

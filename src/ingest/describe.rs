@@ -7,7 +7,7 @@ use super::edits::unedited;
 use super::view::{DescribedWork, View};
 use super::{Observer, Phase};
 use crate::mapping::{self, Facet, Settings, Tally};
-use crate::model::Id;
+use crate::model::{Id, Thing};
 use crate::spill::{Summand, Totals};
 use crate::store::{Draft, Ledger, Result, StoreError, WritableLedger};
 use oxigraph::model::Triple;
@@ -155,6 +155,10 @@ fn describe_entities(
         let held = read.tally(id)?;
         let old = mapping::describe_entity(id, &held, settings);
         tally.absorb(held);
+        // Such a work has put its own triples in the place of its tally's.
+        if id.scheme().thing() == Thing::Work && (read.has_members(id)? || !read.links(id)?.is_empty()) {
+            return Ok(());
+        }
         write_difference(old, mapping::describe_entity(id, tally, settings), read, draft)
     })?;
     entities.iter().try_for_each(|entity| ledger.set_tally(&entity.id, &entity.tally))

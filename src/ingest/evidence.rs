@@ -3,7 +3,7 @@
 use super::describe::STRIDE;
 use super::view::read_record;
 use super::{Observer, Phase};
-use crate::identity::{self, Aliases, Corrections, Evidence, Resolver};
+use crate::identity::{self, Corrections, Evidence, Resolver};
 use crate::merge::merge;
 use crate::model::{Id, Link};
 use crate::spill::Totals;
@@ -44,7 +44,7 @@ pub fn gather(
         let links: Result<Vec<_>> = stride.par_iter().map(|work| compare(work, before, after, &pairs)).collect();
         for LinkChange { work, link, target, is_there } in links?.into_iter().flatten() {
             ledger.set_link(&target, link, work, is_there)?;
-            news.linked.extend(ledger.read().alias(&target)?);
+            news.linked.push(ledger.read().work_of(&target)?);
             news.linked.push(target);
         }
         observer.advance(stride.len() as u64);
@@ -84,9 +84,7 @@ fn evidence(work: &Id, ledger: Ledger<'_>) -> Result<Evidence> {
         return Ok(Evidence::default());
     }
     let records = heads.iter().map(|head| read_record(ledger, head)).collect::<Result<_>>()?;
-    let none = Aliases::default();
-    let resolver = Resolver { rules: &none, corrections: &Corrections::default(), settled: &none };
-    Ok(Evidence::of(&merge(work.clone(), records, resolver).facts))
+    Ok(Evidence::of(&merge(work.clone(), records, Resolver::idle()).facts))
 }
 
 /// Elects anew for `seeds` and whatever pairs connect them with, one such group at a time. If they are wanted, it

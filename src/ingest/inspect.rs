@@ -2,9 +2,9 @@
 
 use super::IngestError;
 use super::view::View;
-use crate::identity;
+use crate::identity::{self, Registers};
 use crate::model::text::fold;
-use crate::model::{Byline, Facts, Field, Flag, Id, Link, ListField, Nature, Notice, Thing};
+use crate::model::{Byline, Edition, Facts, Field, Flag, Id, Link, ListField, Nature, Notice, Register, Thing};
 use crate::store::{Ledger, LedgerTable, Result};
 use crate::vocab;
 use oxigraph::model::NamedNode;
@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub fn find_work(ledger: Ledger<'_>, text: &str, base: &str) -> Result<Id, IngestError> {
     let id = Id::candidates(text, base).into_iter().find(|id| id.scheme().thing() == Thing::Work);
     let id = id.ok_or_else(|| IngestError::NotAWorkId(text.into()))?;
-    let work = ledger.alias(&id)?.unwrap_or(id);
+    let work = ledger.work_of(&id)?;
     if ledger.has_members(&work)? { Ok(work) } else { Err(IngestError::NoSuchWork(text.into())) }
 }
 
@@ -140,10 +140,24 @@ pub struct Census {
     pub identifier_conflicts: Vec<String>,
     pub edited_subjects: u64,
     pub corrections: u64,
+    /// By their sources' names.
+    pub registries: BTreeMap<&'static str, ShownEdition>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ShownEdition {
+    pub records: u64,
+    pub as_of: Option<String>,
+}
+
+impl From<Edition> for ShownEdition {
+    fn from(edition: Edition) -> Self {
+        Self { records: edition.records, as_of: edition.as_of.map(|day| day.to_string()) }
+    }
 }
 
 pub fn census(view: &View<'_>) -> Result<Census> {
-    let (ledger, corrections) = (view.ledger, view.ledger.corrections()?);
+    let (ledger, corrections) = (view.ledger, view.ledger.own_corrections()?);
     let conflicted = identity::conflicted(&ledger.pairs()?, &corrections);
     let mut census = Census {
         identifier_conflicts: conflicted.iter().map(|id| id.iri(&view.settings.base)).collect(),
@@ -151,6 +165,10 @@ pub fn census(view: &View<'_>) -> Result<Census> {
         corrections: corrections.rows().len() as u64,
         ..Census::default()
     };
+    for register in Register::ALL {
+        census.registries.extend(view.registers.edition(register).map(|edition| (register.source().name(), edition.into())));
+    }
+    view.registers.check()?;
     for work in ledger.subjects(LedgerTable::Members)? {
         let mut sources: Vec<_> = ledger.members(&work)?.iter().map(|head| head.origin.format.source).collect();
         sources.iter().for_each(|source| *census.records_by_source.entry(source.name()).or_default() += 1);

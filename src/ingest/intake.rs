@@ -2,12 +2,13 @@
 
 use super::derive::Change;
 use super::givers::Replacement;
+use super::registers::record_scheme;
 use super::spool::Spool;
 use super::{IngestError, LoadOptions, Observer, Phase, Summary};
 use crate::identity::{Evidence, Fullness, Recency};
 use crate::input::{self, Item, Position, Sink};
 use crate::model::text::fold;
-use crate::model::{Deletion, Field, Format, Id, Origin, Record};
+use crate::model::{Deletion, Field, Format, Id, Origin, Record, Register};
 use crate::source::{self, NotARecord, Syntax, Warning, WarningKind};
 use crate::store::{Giver, Head, Result, WritableLedger, Writer};
 use oxigraph::model::{GraphName, Quad};
@@ -99,8 +100,8 @@ pub struct Intake<'w> {
     spool: Spool,
     /// They wait for the end, since a snapshot lists them before its records; and on disk, since they are millions.
     deletions: BufWriter<File>,
-    /// The identifiers of the records that were dropped.
-    dropped: Vec<Id>,
+    /// So far, the records that were dropped.
+    change: Change,
     summary: Summary,
 }
 
@@ -115,7 +116,7 @@ impl<'w> Intake<'w> {
             replacement: None,
             spool,
             deletions: BufWriter::new(tempfile::tempfile_in(writer.folder().path())?),
-            dropped: Vec::new(),
+            change: Change::default(),
             summary: Summary::default(),
         })
     }
@@ -157,6 +158,20 @@ impl<'w> Intake<'w> {
         Ok(self.drop_deleted()?)
     }
 
+    /// Drops the records of a register that this load has not seen.
+    pub fn drop_unseen(&mut self, register: Register) -> Result<()> {
+        for head in self.ledger.read().heads_of_scheme(record_scheme(register))? {
+            if !self.seen.contains_key(&(head.origin.id.clone(), head.origin.format)) {
+                self.drop_record(head)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
     fn drop_deleted(&mut self) -> Result<()> {
         self.deletions.rewind()?;
         let file = BufReader::new(self.deletions.get_ref().try_clone()?);
@@ -171,7 +186,8 @@ impl<'w> Intake<'w> {
     fn drop_record(&mut self, head: Head) -> Result<()> {
         self.ledger.remove_record(&head)?;
         self.seen.remove(&(head.origin.id.clone(), head.origin.format));
-        self.dropped.push(head.origin.id);
+        self.change.note(head.origin.id, head.origin.format);
+        self.summary.dropped += 1;
         Ok(())
     }
 
@@ -220,6 +236,9 @@ impl<'w> Intake<'w> {
     pub fn keep(&mut self, record: Prepared) -> Result<()> {
         self.summary.records += 1;
         let Prepared { origin, packed, text_hash, has_evidence, fullness, title_hash } = record;
+        if let Some(register) = origin.format.source.register() {
+            *self.summary.registers.entry(register).or_default() += 1;
+        }
         let held = self.ledger.read().head(&origin.id, origin.format)?;
         let held_hash = held.as_ref().map(|head| head.text_hash);
         let unseen = Seen { before: held_hash, now: held_hash.unwrap_or_default(), fullness: None, title_hash };
@@ -251,17 +270,16 @@ impl<'w> Intake<'w> {
     pub(super) fn finish(self) -> Result<(Change, Summary, u64)> {
         let mut summary = Summary {
             distinct: self.seen.len() as u64,
-            dropped: self.dropped.len() as u64,
             statements: self.spool.len,
             ..self.summary
         };
-        let mut records = self.dropped;
-        for ((id, _), seen) in self.seen.into_iter().filter(|(_, seen)| seen.before != Some(seen.now)) {
+        let mut change = self.change;
+        for ((id, format), seen) in self.seen.into_iter().filter(|(_, seen)| seen.before != Some(seen.now)) {
             *(if seen.before.is_none() { &mut summary.added } else { &mut summary.refreshed }) += 1;
-            records.push(id);
+            change.note(id, format);
         }
-        let rdf = Some(self.spool).filter(|spool| spool.len > 0);
-        Ok((Change { records, rdf, ..Change::default() }, summary, self.next_serial))
+        change.rdf = Some(self.spool).filter(|spool| spool.len > 0);
+        Ok((change, summary, self.next_serial))
     }
 }
 

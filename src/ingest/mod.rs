@@ -1,5 +1,6 @@
 //! Which triples change when records, edits or corrections do.
 
+mod contradictions;
 mod corrections;
 mod derive;
 mod describe;
@@ -11,33 +12,41 @@ mod explanation;
 mod givers;
 mod inspect;
 mod intake;
+mod linking;
 mod observer;
+mod provenance;
 mod reach;
 mod rebuild;
 mod refresh;
+mod registers;
 mod regrouping;
 mod report;
 mod spool;
 mod succession;
+mod survey;
 mod unmatched;
 mod verify;
 mod view;
 
-pub use corrections::{CorrectionsError, check_against, read_corrections, write_corrections};
+pub use contradictions::{HELD, check_against};
+pub use corrections::{CorrectionsError, read_corrections, write_corrections};
 pub use editing::{Delta, Editing, Effect, SharedCommit};
 pub use enrich::{DblpStatement, enrich};
 pub use inspect::{Census, Shown, census, find_work, show};
 pub use intake::read_document;
+pub use linking::{Linked, correct, guesses_in_force, link, unlink};
 pub use observer::{Observer, Phase, Silent};
+pub use provenance::{LinkCensus, ShownLink, link_census, links_of};
 pub use report::{reject_entry, warning_entry};
-pub use unmatched::unmatched;
+pub use survey::suggest;
+pub use unmatched::{Catch, catches, unmatched};
 pub use verify::{Discrepancy, IndexHealth, Verdict, verify};
 pub use view::View;
 
 use crate::identity::Corrections;
 use crate::input::{self, Sink};
 use crate::mapping::{self, Part, Settings};
-use crate::model::Id;
+use crate::model::{Id, Register};
 use crate::source::WarningKind;
 use crate::store::{Draft, Folder, Generation, LedgerTable, Manifest, Reader, StoreError, WritableLedger, Writer};
 use derive::{Change, Extent};
@@ -57,6 +66,8 @@ pub enum IngestError {
     NotFetched(String),
     #[error("nothing was loaded, since --strict allows no rejected input")]
     Strict,
+    #[error("what was sent for {0} is not its data, so nothing was loaded")]
+    NotTheRegister(&'static str),
     #[error("the store holds no work with the identifier {0}")]
     NoSuchWork(String),
     #[error(
@@ -108,6 +119,8 @@ pub struct LoadOptions {
 pub struct Summary {
     /// Records read, with every version of each.
     pub records: u64,
+    /// How many of those each register gave.
+    pub registers: BTreeMap<Register, u64>,
     pub distinct: u64,
     pub added: u64,
     pub refreshed: u64,
@@ -205,21 +218,49 @@ pub fn load_items(
     Ok((Summary { manifest: commit(writer, change, observer)?, ..summary }, works_before))
 }
 
+/// Makes a register's records those of a download. `note` is told whether all of it could be read, and writes to the
+/// ledger in the same commit.
+pub fn load_register(
+    folder: &Folder,
+    register: Register,
+    download: &[u8],
+    note: impl FnOnce(&mut WritableLedger<'_>, bool) -> Result<(), StoreError>,
+    observer: &dyn Observer,
+) -> Result<Summary, IngestError> {
+    let mut writer = begin(folder, observer)?;
+    let mut intake = Intake::new(&writer)?;
+    intake.receive(|sink| input::read_bytes(register.title(), download, sink), &LoadOptions::default(), observer)?;
+    let read = intake.summary();
+    if read.records == 0 || read.registers.get(&register) != Some(&read.records) {
+        return Err(IngestError::NotTheRegister(register.title()));
+    }
+    // What a damaged download seems to lack may be what could not be read.
+    if read.rejects == 0 {
+        intake.drop_unseen(register)?;
+    }
+    let (change, summary, next_serial) = intake.finish()?;
+    writer.manifest.next_serial = next_serial;
+    note(&mut writer.ledger()?, summary.rejects == 0)?;
+    Ok(Summary { manifest: commit(writer, Change { rdf: None, ..change }, observer)?, ..summary })
+}
+
 /// Gives `write` the generation that loading the paths into a new store would make.
 pub fn convert(
     paths: &[PathBuf],
     options: &LoadOptions,
-    corrections: Option<Corrections>,
+    corrections: Corrections,
     observer: &dyn Observer,
     write: impl FnOnce(&View<'_>, &Generation) -> Result<(), StoreError>,
 ) -> Result<Summary, IngestError> {
     let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
     let mut writer = begin(&Folder::open_or_create(scratch.path())?, observer)?;
     let (change, summary) = take_in(&mut writer, paths, options, observer)?;
-    let generation = derive_for_reading(&mut writer, Change { corrections, ..change }, observer)?;
+    writer.ledger()?.set_own_corrections(&corrections)?;
+    let corrections = std::sync::Arc::new(corrections);
+    let generation = derive_for_reading(&mut writer, Change { corrections: Some(corrections.clone()), ..change }, observer)?;
     let triples = generation.sound_index()?.len() as u64;
     observer.phase(Phase::Done, None);
-    write(&View::new(writer.ledger()?.read(), &writer.manifest.settings)?, &generation)?;
+    write(&View::with(writer.ledger()?.read(), &writer.manifest.settings, corrections)?, &generation)?;
     Ok(Summary { manifest: Manifest { triples, ..writer.manifest.clone() }, ..summary })
 }
 
@@ -266,11 +307,6 @@ pub fn rebuild(
     writer.clear(if discard.edits { &[LedgerTable::Edits] } else { &[] })?;
     writer.manifest.has_named_graphs &= !discard.named_graphs;
     commit(writer, Change { shape, extent: Extent::FromRawRecords, is_asked_for: true, ..Change::default() }, observer)
-}
-
-/// Replaces the store's corrections.
-pub fn correct(folder: &Folder, corrections: Corrections, observer: &dyn Observer) -> Result<Manifest, StoreError> {
-    commit(begin(folder, observer)?, Change { corrections: Some(corrections), ..Change::default() }, observer)
 }
 
 /// A reader of the store, whose graph is first rebuilt if an older mapping made it.

@@ -10,6 +10,8 @@ pub enum Phase {
     Joining,
     Mapping,
     Entities,
+    Surveying,
+    Matching,
     Comparing,
     Asking,
     Fetching,

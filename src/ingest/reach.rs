@@ -6,12 +6,14 @@ use super::view::View;
 use crate::identity::{Correction, Corrections};
 use crate::index::{Cursor, Direction, Index, TermId};
 use crate::mapping::owner_of_node;
-use crate::model::{Id, Scheme, Thing};
-use crate::store::{Generation, Result};
+use crate::model::{Id, Thing};
+use crate::store::{Generation, Ledger, Result};
 use crate::term;
 use crate::vocab::{cito, op};
 use oxigraph::model::{NamedNode, NamedNodeRef, Term};
 use rayon::prelude::*;
+
+pub const AFFILIATIONS: [NamedNodeRef<'static>; 2] = [op::AFFILIATION, op::UNASSIGNED_AFFILIATION];
 
 /// The identifiers that the corrections now lead elsewhere.
 pub fn resettled(before: &View<'_>, after: &View<'_>) -> Result<Vec<Id>> {
@@ -19,19 +21,31 @@ pub fn resettled(before: &View<'_>, after: &View<'_>) -> Result<Vec<Id>> {
     let new_only = after.settled.keys().filter(|id| !before.settled.contains_key(id));
     for id in before.settled.keys().chain(new_only) {
         let (old, new) = (before.settled.get(id), after.settled.get(id));
-        // Unless a rule leads it elsewhere, an identifier that no correction names stays itself.
-        if old != new && (old.unwrap_or(id) != new.unwrap_or(id) || after.ledger.alias(id)?.is_some()) {
+        // Unless a rule or a register leads it elsewhere, an identifier that no correction names stays itself.
+        if old != new && (old.unwrap_or(id) != new.unwrap_or(id) || after.uncorrected(id)? != *id) {
             ids.push(id.clone());
         }
     }
     Ok(ids)
 }
 
-/// The works that may cite a DOI among these.
-pub fn citers(before: &View<'_>, generation: &Generation, ids: &[Id]) -> Result<Vec<Id>> {
+/// The works that these identifiers stand for, as far as any record says something of them.
+pub fn described<'a>(ledger: Ledger<'_>, ids: impl Iterator<Item = &'a Id>) -> Result<Vec<Id>> {
+    let mut works = Vec::new();
+    for id in ids.filter(|id| id.scheme().thing() == Thing::Work) {
+        let work = ledger.work_of(id)?;
+        if ledger.has_members(&work)? || !ledger.links(id)?.is_empty() {
+            works.push(work);
+        }
+    }
+    Ok(works)
+}
+
+/// The works that may cite one among these.
+pub fn citers<'a>(before: &View<'_>, generation: &Generation, ids: impl Iterator<Item = &'a Id>) -> Result<Vec<Id>> {
     let mut cited = Vec::new();
-    for doi in ids.iter().filter(|id| id.scheme() == Scheme::Doi) {
-        cited.push(NamedNode::new_unchecked(before.cited(doi)?.iri(&before.settings.base)));
+    for id in ids.filter(|id| id.scheme().thing() == Thing::Work) {
+        cited.push(NamedNode::new_unchecked(before.cited(id)?.iri(&before.settings.base)));
     }
     if cited.is_empty() {
         return Ok(Vec::new());
@@ -45,26 +59,33 @@ pub fn corrected(view: &View<'_>, generation: &Generation, rows: &[&Correction])
     let mut works = Vec::new();
     let mut affiliations = Vec::new();
     for &row in rows {
+        use Correction::*;
         match row {
-            Correction::Author { work, .. } => {
-                works.push(work.clone());
+            Author { work, .. }
+            | Signed { work, .. }
+            | Cites { work, .. }
+            | Preprint { subject: work, .. }
+            | Erratum { subject: work, .. } => {
+                works.push(view.ledger.merged(work.clone())?);
                 works.extend(view.ledger.users(work)?);
             }
-            Correction::Affiliation { .. } => affiliations.push(row.clone()),
-            Correction::Same { .. } | Correction::Different { .. } => {}
+            Affiliation { .. } | Institution { .. } => affiliations.push(row.clone()),
+            Same { .. } | Different { .. } | Duplicate { .. } | Rejected(_) => {}
         }
     }
     if !affiliations.is_empty() {
         let rows: Corrections = affiliations.into_iter().collect();
+        for predicate in AFFILIATIONS {
         let objects = |index: &Index| {
             let is_caught = |cursor: &mut Cursor, id: TermId| {
                 let text = index.term(id, cursor)?;
                 rows.institutions(&term::text(&text)).first().map(|_| id)
             };
-            let texts = objects_of(index, op::AFFILIATION).into_par_iter();
+            let texts = objects_of(index, predicate).into_par_iter();
             texts.map_init(Cursor::default, is_caught).flatten().collect()
         };
-        works.extend(works_pointing(view, generation, op::AFFILIATION, objects)?);
+        works.extend(works_pointing(view, generation, predicate, objects)?);
+        }
     }
     Ok(works)
 }

@@ -4,41 +4,46 @@ use super::derive::{Change, Derived, Extent};
 use super::describe::describe_works;
 use super::succession::Succession;
 use super::view::View;
-use super::{Observer, edits, evidence, regrouping};
+use super::{Observer, edits, evidence, registers, regrouping};
 use crate::mapping::{self, Settings};
-use crate::model::Id;
+use crate::model::{Id, Register};
 use crate::store::{Draft, Generation, Ledger, LedgerTable, Result, StoreError, WritableLedger, Writer};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &dyn Observer) -> Result<Derived> {
-    use LedgerTable::{Aliases, Links, Members, Namings, Pairs, Tallies, Uses, WorkAliases};
+    use LedgerTable::{Aliases, Links, Listings, Members, Merges, Namings, Pairs, Tallies, Uses, WorkAliases};
     let scratch = writer.folder().path();
     writer.clear(&[Aliases, Pairs, Links, Uses, Tallies])?;
     if change.extent != Extent::AsNeeded && writer.before().is_some() {
-        writer.clear(&[Members, Namings, WorkAliases])?;
+        writer.clear(&[Members, Namings, WorkAliases, Merges, Listings])?;
+        change.registers = Register::ALL.into();
         change.records.extend(regrouping::reread_heads(&mut writer.ledger()?)?);
     }
     let mut ledger = writer.ledger()?;
     let draft = writer.fresh_draft(change.extent != Extent::IndexOnly)?;
-    if let Some(corrections) = &change.corrections {
-        ledger.set_corrections(corrections)?;
-    }
+    let mut corrections = change.corrections.map_or_else(|| ledger.read().corrections().map(Arc::new), Ok)?;
 
     // A lost table of aliases would make each alias look like a work that has moved.
     let before = writer.before().filter(|_| !writer.manifest.is_stale);
-    let mut moves = regrouping::regroup(before, &mut ledger, change.records)?.moves;
+    let mut moves = regrouping::regroup(before, &mut ledger, change.records, &corrections)?.moves;
+    moves.extend(registers::relist(before, &mut ledger, &change.registers)?.moves);
     let mut works = ledger.read().subjects(Members)?;
     let count = works.len() as u64;
     works.extend(evidence::gather(None, &mut ledger, &works, scratch, observer)?.linked);
     works.sort_unstable();
     works.dedup();
-    let (paired, corrections) = (ledger.read().subjects(Pairs)?, ledger.read().corrections()?);
+    let paired = ledger.read().subjects(Pairs)?;
     evidence::elect(&mut ledger, paired, &corrections, false)?;
-    moves.extend(follow_new_mapping(writer, &mut ledger, change.is_asked_for, observer)?);
+    if writer.manifest.mapping != mapping::VERSION {
+        moves.extend(follow_new_mapping(writer, &mut ledger, change.is_asked_for, observer)?);
+        corrections = ledger.read().corrections()?.into();
+    }
     edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
 
-    let described = describe_works(None, &View::new(ledger.read(), settings)?, &works, &draft, scratch, observer)?;
-    drop(works);
+    let view = View::with(ledger.read(), settings, corrections)?;
+    let described = describe_works(None, &view, &works, &draft, scratch, observer)?;
+    drop((view, works));
     described.finish(&mut ledger, settings, &draft, observer)?;
 
     if let Some(rdf) = change.rdf {
@@ -64,8 +69,8 @@ fn follow_new_mapping(
 ) -> Result<BTreeMap<Id, Id>> {
     let read = ledger.read();
     let has_followers =
-        || Ok::<_, StoreError>(read.len(LedgerTable::Edits)? > 0 || !read.correction_rows()?.is_empty());
-    if writer.manifest.mapping == mapping::VERSION || writer.before().is_none() || !has_followers()? {
+        || Ok::<_, StoreError>(read.len(LedgerTable::Edits)? > 0 || !read.own_corrections()?.rows().is_empty());
+    if writer.before().is_none() || !has_followers()? {
         return Ok(BTreeMap::new());
     }
     let missing = || StoreError::GraphDamaged("its generation is missing".into());
@@ -81,7 +86,7 @@ fn follow_new_mapping(
     };
     let settings = &writer.manifest.settings;
     let corrections = Succession::new(old_graph, ledger.read(), settings)?.corrections()?;
-    ledger.set_corrections(&corrections)?;
+    ledger.set_own_corrections(&corrections)?;
     let succession = Succession::new(old_graph, ledger.read(), settings)?;
     let moves = succession.moves()?;
     for (subject, edits) in succession.deletions()? {

@@ -1,14 +1,16 @@
 //! Describing the works that a change touches in the old state and in the new, and writing the difference.
 
-use super::derive::{Change, Derived};
+use super::derive::{Change, Derived, is_too_wide};
 use super::describe::describe_works;
 use super::view::View;
-use super::{Observer, edits, evidence, reach, regrouping};
+use super::{Observer, edits, evidence, reach, registers, regrouping};
 use crate::identity::Correction;
-use crate::model::Id;
+use crate::model::{Id, Thing};
 use crate::store::{Draft, Ledger, Result, Writer};
 use std::collections::BTreeSet;
-use std::sync::Arc;
+
+/// About how many corrections one work has at most.
+const ROWS_PER_WORK: usize = 3;
 
 /// `None` if the difference turns out too large for memory. It has then changed only tables that a rebuild sets right.
 pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) -> Result<Option<Derived>> {
@@ -17,17 +19,25 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
     let (old_ledger, generation) = writer.before().zip(writer.current()).expect("a revision follows a commit");
     let before = View::new(old_ledger, settings)?;
     let mut ledger = writer.ledger()?;
-    if let Some(corrections) = &change.corrections {
-        ledger.set_corrections(corrections)?;
+    let corrections = change.corrections.clone().unwrap_or_else(|| before.corrections.clone());
+    let mut changed_rows = Vec::new();
+    if change.corrections.is_some() {
+        changed_rows.extend(corrections.beyond(&before.corrections).chain(before.corrections.beyond(&corrections)));
     }
-    let corrections = change.corrections.clone().map_or_else(|| before.corrections.clone(), Arc::new);
-    let changed_rows: Vec<_> = corrections.rows().symmetric_difference(before.corrections.rows()).collect();
+    // So many rows spare the search for their works.
+    if is_too_wide(changed_rows.len() / ROWS_PER_WORK, &writer.manifest) {
+        return Ok(None);
+    }
 
-    let regrouped = regrouping::regroup(Some(old_ledger), &mut ledger, change.records.clone())?;
+    let mut regrouped = regrouping::regroup(Some(old_ledger), &mut ledger, change.records.clone(), &corrections)?;
+    let relisted = registers::relist(Some(old_ledger), &mut ledger, &change.registers)?;
+    regrouped.moves.extend(relisted.moves);
     let works = count_works(writer.manifest.works, &regrouped.works, old_ledger, ledger.read())?;
     let mut news = evidence::gather(Some(old_ledger), &mut ledger, &regrouped.works, scratch, observer)?;
     for row in &changed_rows {
-        if let Correction::Different { subject, object } = row {
+        if let Correction::Different { subject, object } = row
+            && subject.scheme().thing() != Thing::Work
+        {
             news.paired.extend([subject.clone(), object.clone()]);
         }
     }
@@ -37,13 +47,19 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
     let mut touched: BTreeSet<Id> = regrouped.works.into_iter().chain(news.linked).collect();
     // What others say of an identifier goes to the work that it stands for.
     touched.extend(regrouped.realiased.iter().cloned());
-    for id in regrouped.realiased.iter().chain(&elected).chain(&reach::resettled(&before, &after)?) {
+    let resettled = reach::resettled(&before, &after)?;
+    for id in regrouped.realiased.iter().chain(&elected).chain(&resettled).chain(&relisted.ids) {
         touched.extend(after.ledger.users(id)?);
     }
-    touched.extend(reach::citers(&before, generation, &regrouped.realiased)?);
+    touched.extend(reach::described(after.ledger, regrouped.realiased.iter().chain(&relisted.ids))?);
+    touched.extend(reach::citers(&before, generation, regrouped.realiased.iter().chain(&relisted.ids))?);
     touched.extend(reach::corrected(&after, generation, &changed_rows)?);
+    if is_too_wide(touched.len(), &writer.manifest) {
+        return Ok(None);
+    }
     let touched: Vec<_> = touched.into_iter().collect();
     let described = describe_works(Some(&before), &after, &touched, &draft, scratch, observer)?;
+    drop(after);
     described.finish(&mut ledger, settings, &draft, observer)?;
     if draft.is_overfull() {
         return Ok(None);

@@ -2,7 +2,7 @@
 
 use super::describe::STRIDE;
 use super::view::read_record;
-use crate::identity::{self, Aliases, Evidence};
+use crate::identity::{self, Aliases, Corrections, Evidence};
 use crate::model::{Id, Origin};
 use crate::store::{Head, Ledger, Result, WritableLedger};
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Regrouped {
     /// Works whose records changed, each once.
     pub works: Vec<Id>,
-    /// Identifiers whose alias changed.
+    /// Identifiers whose alias changed, and works that are now merged otherwise.
     pub realiased: Vec<Id>,
     /// Works that are no more, each with the one that it became.
     pub moves: BTreeMap<Id, Id>,
@@ -36,7 +36,7 @@ pub fn reread_heads(ledger: &mut WritableLedger<'_>) -> Result<Vec<Id>> {
     };
     let mut waiting = Vec::new();
     read.for_each_head(|head| {
-        waiting.push(head);
+        waiting.extend(Some(head).filter(|head| head.origin.format.source.register().is_none()));
         if waiting.len() == STRIDE { reread(std::mem::take(&mut waiting)) } else { Ok(()) }
     })?;
     reread(waiting)?;
@@ -54,7 +54,12 @@ fn reread_head(ledger: Ledger<'_>, head: &Head) -> Result<Head> {
 }
 
 /// Puts the records with these identifiers of their own into their works, and any others that this moves.
-pub fn regroup(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, mut records: Vec<Id>) -> Result<Regrouped> {
+pub fn regroup(
+    before: Option<Ledger<'_>>,
+    ledger: &mut WritableLedger<'_>,
+    mut records: Vec<Id>,
+    corrections: &Corrections,
+) -> Result<Regrouped> {
     records.par_sort_unstable();
     records.dedup();
     let mut found = Regrouped::default();
@@ -74,6 +79,7 @@ pub fn regroup(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, mut 
         settled.extend(ids.into_iter().filter(|id| *id > seed));
         records.extend(origins.into_iter().filter(|origin| origin.doi.is_none()).map(|origin| origin.id));
     }
+    records.extend(remerge(before, ledger, corrections, &mut found)?);
     records.par_sort_unstable();
     records.dedup();
     for id in &records {
@@ -84,9 +90,37 @@ pub fn regroup(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, mut 
     for from in found.moves.keys().cloned().collect::<Vec<_>>() {
         if ledger.read().has_members(&from)? {
             found.moves.remove(&from);
+        } else if let Some(to) = found.moves.get_mut(&from) {
+            *to = ledger.read().merged(to.clone())?;
         }
     }
     Ok(found)
+}
+
+/// Brings the table of merged works up to date. Returns the records that this may move.
+fn remerge(
+    before: Option<Ledger<'_>>,
+    ledger: &mut WritableLedger<'_>,
+    corrections: &Corrections,
+    found: &mut Regrouped,
+) -> Result<Vec<Id>> {
+    let merges = corrections.merges(&ledger.read().aliases(corrections.merged_ids())?);
+    for work in differing(&ledger.read().merges()?, &merges) {
+        ledger.set_merge(work, merges.get(work))?;
+    }
+    let Some(before) = before else { return Ok(Vec::new()) };
+    let mut records = Vec::new();
+    for work in differing(&before.merges()?, &merges) {
+        records.extend(before.members(&before.merged(work.clone())?)?.into_iter().map(|head| head.origin.id));
+        found.realiased.push(work.clone());
+        found.works.extend([before.merged(work.clone())?, ledger.read().merged(work.clone())?]);
+    }
+    Ok(records)
+}
+
+fn differing<'a>(old: &'a Aliases, new: &'a Aliases) -> impl Iterator<Item = &'a Id> {
+    let gone = old.keys().filter(|work| !new.contains_key(work));
+    gone.chain(new.iter().filter(|(work, into)| old.get(work) != Some(into)).map(|(work, _)| work))
 }
 
 /// Notes which further identifiers these records give. Returns all that they give or gave.
@@ -145,10 +179,15 @@ fn realias(
 fn placements(ledger: Ledger<'_>, id: &Id) -> Result<Vec<(Id, Origin)>> {
     let mut placed = Vec::new();
     for Head { origin, .. } in ledger.heads(id)? {
-        let aliases = if origin.doi.is_some() { Aliases::default() } else { ledger.aliases(origin.ids())? };
-        placed.push((identity::work_of(&origin, &aliases), origin));
+        placed.push((ledger.merged(unmerged_work(ledger, &origin)?)?, origin));
     }
     Ok(placed)
+}
+
+/// The work that a record belongs to by its identifiers alone.
+pub fn unmerged_work(ledger: Ledger<'_>, origin: &Origin) -> Result<Id> {
+    let aliases = if origin.doi.is_some() { Aliases::default() } else { ledger.aliases(origin.ids())? };
+    Ok(identity::work_of(origin, &aliases))
 }
 
 fn place(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, id: &Id, found: &mut Regrouped) -> Result<()> {

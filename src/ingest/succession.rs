@@ -82,8 +82,8 @@ impl<'a> Succession<'a> {
 
     /// The corrections, with successors for the things that are no more. A subject that has split has a row for each part.
     pub fn corrections(&self) -> Result<Corrections> {
-        let held = self.ledger.corrections()?;
-        let is_same = |row: &&Correction| matches!(row, Correction::Same { .. });
+        let held = self.ledger.own_corrections()?;
+        let is_same = |row: &&Correction| matches!(row, Correction::Same { .. }) && !row.merges_works();
         let unjoined = View::with(
             self.ledger,
             self.settings,
@@ -96,7 +96,7 @@ impl<'a> Succession<'a> {
             Ok(if found.is_empty() { vec![id.clone()] } else { found })
         };
         let mut rows: Vec<_> = held.rows().iter().filter(|row| !is_same(row)).cloned().collect();
-        for row in held.rows() {
+        for row in held.rows().iter().filter(is_same) {
             if let Correction::Same { subject, object } = row {
                 let object = follow(object)?.swap_remove(0);
                 let subjects = follow(subject)?.into_iter().filter(|subject| *subject != object);

@@ -1,48 +1,67 @@
-//! Which corrections have, as yet, nothing to apply to.
+//! Which corrections have, as yet, nothing to apply to, and which affiliations a row applies to.
 
 use super::View;
-use super::reach::objects_of;
-use crate::identity::Correction;
+use super::reach::{AFFILIATIONS, objects_of};
+use crate::identity::{Correction, Corrections};
 use crate::index::{Cursor, Direction, Index};
 use crate::mapping::signature_of;
-use crate::model::Id;
+use crate::model::text::fold;
+use crate::model::{Id, Thing, Work};
 use crate::store::Result;
-use crate::vocab::{dblp, op, owl};
+use crate::vocab::{dblp, owl};
 use oxigraph::model::{NamedNode, NamedNodeRef};
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// The line of each such row, and what is absent. `view` and `index` have the rows applied.
 pub fn unmatched(view: &View<'_>, index: &Index, rows: &[(u64, Correction)]) -> Result<Vec<(u64, String)>> {
-    let backward =
-        |predicate: NamedNodeRef<'_>| index.id(predicate.into()).map(|id| index.pairs(id, Direction::Backward));
-    let is_mentioned = |id: &Id| -> Result<bool> {
-        let iri = index.id(NamedNode::new_unchecked(id.iri(&view.settings.base)).as_ref().into());
-        let is_alias = iri.zip(backward(owl::SAME_AS)).is_some_and(|(iri, same)| !same.values(iri).is_empty());
-        Ok(is_alias || !view.ledger.tally(id)?.is_empty() || !view.ledger.partners(id)?.is_empty())
-    };
-    let caught = caught_affiliations(view, index);
+    let caught = catches(index, rows);
     let absence = |(line, row): &(u64, Correction)| {
+        use Correction::*;
         let absence = match row {
-            Correction::Same { subject, .. } | Correction::Different { subject, .. } => (!is_mentioned(subject)?)
-                .then(|| format!("the store does not hold {}", subject.iri(&view.settings.base))),
-            Correction::Author { work, position, .. } if has_signature(view, index, work, *position) => None,
-            Correction::Author { work, position, .. } => {
-                let (held, ..) = view.work(&view.ledger.alias(work)?.unwrap_or_else(|| work.clone()))?;
-                let absence = if held.origins.is_empty() {
-                    format!("the store does not hold the work {work}")
-                } else {
-                    format!("{work} has no author {position}")
-                };
-                (held.facts.authors.people.len() < *position as usize).then_some(absence)
+            Same { subject, .. } | Different { subject, .. } if subject.scheme().thing() != Thing::Work => {
+                (!is_mentioned(view, index, subject)?).then(|| format!("the store does not hold {}", subject.iri(&view.settings.base)))
             }
-            Correction::Affiliation { text, .. } => {
-                (!caught.contains(row)).then(|| format!("no affiliation contains {text:?}"))
-            }
+            Author { work, position, .. } | Signed { work, position, .. } if has_signature(view, index, work, *position) => None,
+            Affiliation { text, .. } => (!caught.contains_key(line)).then(|| format!("no affiliation contains {text:?}")),
+            Institution { text, .. } => (!caught.contains_key(line)).then(|| format!("no affiliation is {text:?}")),
+            Rejected(_) => None,
+            _ => absence_in_work(view, row)?,
         };
         Ok(absence.map(|absence| (*line, absence)))
     };
     rows.par_iter().map(absence).filter_map(Result::transpose).collect()
+}
+
+fn is_mentioned(view: &View<'_>, index: &Index, id: &Id) -> Result<bool> {
+    let same = index.id(owl::SAME_AS.into()).map(|id| index.pairs(id, Direction::Backward));
+    let iri = index.id(NamedNode::new_unchecked(id.iri(&view.settings.base)).as_ref().into());
+    let is_alias = iri.zip(same).is_some_and(|(iri, same)| !same.values(iri).is_empty());
+    Ok(is_alias || !view.ledger.tally(id)?.is_empty() || !view.ledger.partners(id)?.is_empty())
+}
+
+fn absence_in_work(view: &View<'_>, row: &Correction) -> Result<Option<String>> {
+    let Some(subject) = row.subject() else { return Ok(None) };
+    let id = view.ledger.work_of(subject)?;
+    if !view.ledger.has_members(&id)? {
+        return Ok(Some(format!("the store does not hold the work {subject}")));
+    }
+    let work = || -> Result<Work> { Ok(view.work(&id)?.0) };
+    Ok(match row {
+        Correction::Author { position, .. } | Correction::Signed { position, .. } => {
+            (work()?.facts.authors.people.len() < *position as usize).then(|| format!("{subject} has no author {position}"))
+        }
+        Correction::Cites { text, .. } => {
+            let (references, wanted) = (work()?.facts.references, fold(text));
+            let mut texts = references.iter().filter_map(|reference| reference.text.as_ref());
+            (!texts.any(|own| own == text || fold(own) == wanted)).then(|| format!("{subject} has no such reference"))
+        }
+        Correction::Different { object, .. } => {
+            (view.ledger.work_of(object)? == id).then(|| format!("the records give {subject} and {object} to one work"))
+        }
+        _ => None,
+    })
 }
 
 /// Spares most rows the reading of their work's records.
@@ -52,17 +71,41 @@ fn has_signature(view: &View<'_>, index: &Index, work: &Id, position: u32) -> bo
     ids.is_some_and(|(creator, signature)| !index.pairs(creator, Direction::Forward).values(signature).is_empty())
 }
 
-/// The `affiliation` rows whose text is in some affiliation.
-fn caught_affiliations<'a>(view: &'a View<'_>, index: &Index) -> BTreeSet<&'a Correction> {
-    let rows = view.corrections.rows().iter();
-    let rows: Vec<_> = rows.filter(|row| matches!(row, Correction::Affiliation { .. })).collect();
-    if rows.is_empty() {
-        return BTreeSet::new();
+/// An affiliation that a row applies to.
+pub struct Catch {
+    pub text: String,
+    pub signatures: usize,
+}
+
+/// What the `affiliation` and `institution` rows catch, by their lines. One that catches nothing is left out.
+pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<Catch>> {
+    let mut partial = BTreeMap::<&Correction, Vec<u64>>::new();
+    let mut whole = FxHashMap::<String, Vec<u64>>::default();
+    for (line, row) in rows {
+        match row {
+            Correction::Affiliation { .. } => partial.entry(row).or_default().push(*line),
+            Correction::Institution { text, .. } => whole.entry(fold(text)).or_default().push(*line),
+            _ => {}
+        }
     }
-    let catching = |cursor: &mut Cursor, id| {
-        index.term(id, cursor).map(|text| view.corrections.rows_within(&crate::term::text(&text))).unwrap_or_default()
+    let searched: Corrections = partial.keys().map(|row| (*row).clone()).collect();
+    let partial: Vec<_> = partial.into_values().collect();
+    let mut caught = BTreeMap::<u64, Vec<Catch>>::new();
+    let catching = |predicate: NamedNodeRef<'_>, cursor: &mut Cursor, id| {
+        let text = crate::term::text(&index.term(id, cursor)?).into_owned();
+        let mut lines: Vec<_> = searched.rows_within(&text).into_iter().flat_map(|row| partial[row].clone()).collect();
+        lines.extend(whole.get(&fold(&text)).into_iter().flatten());
+        let signatures = index.pairs(index.id(predicate.into())?, Direction::Backward).values(id).len();
+        (!lines.is_empty()).then_some((lines, Catch { text, signatures }))
     };
-    let texts = objects_of(index, op::AFFILIATION).into_par_iter();
-    let positions: BTreeSet<_> = texts.map_init(Cursor::default, catching).flatten_iter().collect();
-    positions.into_iter().map(|position| rows[position]).collect()
+    for predicate in AFFILIATIONS.into_iter().filter(|_| !partial.is_empty() || !whole.is_empty()) {
+        let texts = objects_of(index, predicate).into_par_iter();
+        let found: Vec<_> = texts.map_init(Cursor::default, |cursor, id| catching(predicate, cursor, id)).flatten().collect();
+        for (lines, Catch { text, signatures }) in found {
+            for line in lines {
+                caught.entry(line).or_default().push(Catch { text: text.clone(), signatures });
+            }
+        }
+    }
+    caught
 }

@@ -1,12 +1,14 @@
 //! The pure steps applied to one state of the ledger.
 
+use super::registers::StoredRegisters;
 use crate::identity::{Aliases, Corrections, NeededAliases, Resolver};
 use crate::mapping::{self, Description, Facet, Settings};
 use crate::merge::merge;
-use crate::model::{Id, Record, Thing, Work};
+use crate::model::{Id, Record, Scheme, Thing, Work};
 use crate::source;
 use crate::store::{Head, Ledger, LedgerTable, Result, StoreError};
 use oxigraph::model::{NamedOrBlankNode, Triple};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -15,6 +17,9 @@ pub struct View<'a> {
     pub settings: &'a Settings,
     pub(super) corrections: Arc<Corrections>,
     pub(super) settled: Aliases,
+    pub(super) registers: StoredRegisters<'a>,
+    /// For a work, the identifiers that corrections lead to it.
+    pub(super) merged_into: FxHashMap<Id, Vec<Id>>,
 }
 
 /// A work before edits.
@@ -38,33 +43,54 @@ impl<'a> View<'a> {
 
     /// With other corrections than the ledger's.
     pub(super) fn with(ledger: Ledger<'a>, settings: &'a Settings, corrections: Arc<Corrections>) -> Result<Self> {
-        let settled = corrections.settle(&ledger.aliases(corrections.wanted())?);
-        Ok(Self { ledger, settings, corrections, settled })
+        let registers = StoredRegisters::new(ledger)?;
+        let settled = corrections.settle(&ledger.aliases(corrections.wanted())?, &registers);
+        registers.check()?;
+        let mut merged_into = FxHashMap::<Id, Vec<Id>>::default();
+        for (id, work) in settled.iter().filter(|(id, _)| id.scheme().thing() == Thing::Work) {
+            merged_into.entry(work.clone()).or_default().push(id.clone());
+        }
+        Ok(Self { ledger, settings, corrections, settled, registers, merged_into })
     }
 
     pub fn records(&self, work: &Id) -> Result<Vec<Record>> {
         self.ledger.members(work)?.iter().map(|head| read_record(self.ledger, head)).collect()
     }
 
-    fn resolver<'r>(&'r self, rules: &'r Aliases) -> Resolver<'r> {
-        Resolver { rules, corrections: &self.corrections, settled: &self.settled }
+    pub(super) fn resolver<'r>(&'r self, rules: &'r Aliases) -> Resolver<'r> {
+        Resolver { rules, registers: &self.registers, corrections: &self.corrections, settled: &self.settled }
     }
 
-    /// The work that a reference to this DOI reaches.
-    pub(super) fn cited(&self, doi: &Id) -> Result<Id> {
-        Ok(self.resolver(&self.ledger.aliases([doi].into_iter().chain(&doi.retyped()))?).cited(doi))
+    /// What an identifier stands for before corrections.
+    pub(super) fn uncorrected(&self, id: &Id) -> Result<Id> {
+        let head = self.resolver(&self.ledger.aliases([id])?).uncorrected(id);
+        self.registers.check().map(|()| head)
+    }
+
+    pub(super) fn resolve(&self, id: &Id) -> Result<Id> {
+        let head = self.resolver(&self.ledger.aliases([id])?).resolve(id);
+        self.registers.check().map(|()| head)
+    }
+
+    /// The work that a reference to this identifier reaches.
+    pub(super) fn cited(&self, id: &Id) -> Result<Id> {
+        Ok(self.resolver(&self.ledger.aliases([id].into_iter().chain(&id.retyped()))?).cited(id))
     }
 
     /// The merged work, the aliases that it needed, and the identifiers but cited DOIs that were looked up for them.
     pub(super) fn work(&self, id: &Id) -> Result<(Work, Aliases, Vec<Id>)> {
-        let records = self.records(id)?;
+        self.work_from(id, self.records(id)?)
+    }
+
+    pub(super) fn work_from(&self, id: &Id, records: Vec<Record>) -> Result<(Work, Aliases, Vec<Id>)> {
         let wanted = NeededAliases::of(&records);
         let rules = self.ledger.aliases(wanted.all().chain([id]))?;
         let resolver = self.resolver(&rules);
         let mut work = merge(id.clone(), records, resolver);
         // Others may know it by any of its identifiers.
-        let names: BTreeSet<_> = work.origins.iter().flat_map(|(origin, _)| origin.ids()).chain([id]).collect();
-        for name in names.into_iter().filter(|name| resolver.by_rule(name) == id) {
+        let mut names: BTreeSet<_> = work.origins.iter().flat_map(|(origin, _)| origin.ids()).chain([id]).collect();
+        names.extend(self.merged_into.get(id).into_iter().flatten());
+        for name in names.into_iter().filter(|name| resolver.resolve(name) == *id) {
             work.facts.links.extend(self.ledger.links(name)?);
         }
         Ok((work, rules, wanted.ids))
@@ -72,14 +98,23 @@ impl<'a> View<'a> {
 
     pub(super) fn describe(&self, id: &Id) -> Result<DescribedWork> {
         let (work, rules, mut depends_on) = self.work(id)?;
-        let Description { triples, mentions, resolved } =
+        let Description { mut triples, mentions, resolved } =
             mapping::describe_work(&work, self.resolver(&rules), self.settings);
+        self.registers.check()?;
+        if !work.is_described() {
+            triples = mapping::describe_entity(id, &self.ledger.tally(id)?, self.settings);
+        }
         depends_on.extend(resolved);
         Ok(DescribedWork { triples, mentions, depends_on })
     }
 
     pub(super) fn hierarchy(&self) -> Result<Vec<Triple>> {
-        Ok(if self.ledger.len(LedgerTable::Heads)? > 0 { mapping::hierarchy(self.settings) } else { Vec::new() })
+        let mut triples = mapping::editions(&self.registers, self.settings);
+        self.registers.check()?;
+        if self.ledger.len(LedgerTable::Members)? > 0 {
+            triples.extend(mapping::hierarchy(self.settings));
+        }
+        Ok(triples)
     }
 
     /// The works and entities that may have triples about a subject.
@@ -96,6 +131,7 @@ impl<'a> View<'a> {
         for owner in owners {
             triples.extend(match owner.scheme().thing() {
                 Thing::Work => self.describe(owner)?.triples,
+                _ if owner.scheme() == Scheme::Register => self.hierarchy()?,
                 _ => mapping::describe_entity(owner, &self.ledger.tally(owner)?, self.settings),
             });
         }

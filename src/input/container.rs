@@ -83,7 +83,7 @@ fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Res
     }
 }
 
-fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
+pub fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     if layers > MAX_LAYERS {
         return Err(Stoppage::at(1, format!("more than {MAX_LAYERS} layers of archives and compression")));
     }
@@ -146,13 +146,24 @@ fn read_zip(
         return workbook::frame(archive.into_inner().into_inner(), out);
     }
     let names: Result<Vec<_>, _> = archive.file_names().map(|name| name.map(String::from)).collect();
-    for (index, name) in names.map_err(io::Error::from)?.iter().enumerate().filter(|(_, name)| !name.ends_with('/')) {
+    let names = names.map_err(io::Error::from)?;
+    for (index, name) in names.iter().enumerate() {
+        if name.ends_with('/') || is_copy_of_ror(name, &names) {
+            continue;
+        }
         match archive.by_index(index) {
             Ok(mut member) => read_member(name, Ok(&mut member), layers, encoding, out)?,
             Err(error) => read_member(name, Err(error.into()), layers, encoding, out)?,
         }
     }
     Ok(())
+}
+
+/// A release of ROR has the registry up to four times: in two schemas, as JSON and as a table.
+fn is_copy_of_ror(name: &str, members: &[String]) -> bool {
+    let Some((release, _)) = name.rsplit_once("ror-data") else { return false };
+    let best_first = ["_schema_v2.json", ".json"].map(|end| format!("{release}ror-data{end}"));
+    best_first.iter().find(|best| members.contains(best)).is_some_and(|best| best != name)
 }
 
 fn read_member(

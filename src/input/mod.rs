@@ -145,6 +145,13 @@ pub fn read(paths: &[PathBuf], except: Option<&Path>, encoding: Option<&'static 
     let _stopped = paths.iter().try_for_each(|path| container::read_path(path, except, encoding, sink));
 }
 
+/// The same for a download.
+pub fn read_bytes(name: &str, mut bytes: &[u8], sink: &mut Sink<'_>) {
+    let mut out = FileSink { file: name.into(), sink };
+    let outcome = container::unwrap(&mut bytes, 0, None, &mut out);
+    let _stopped = out.conclude(outcome);
+}
+
 /// Frames the documents of one uncompressed file.
 fn read_text(
     bytes: &mut dyn Read,
@@ -154,6 +161,9 @@ fn read_text(
     let (raw_head, bytes) = sniff::peek(bytes)?;
     let (head, text) = sniff::peek(text::decode(bytes, encoding.or(xml::declared_encoding(&raw_head))))?;
     let mut text = BufReader::with_capacity(1 << 16, text);
+    if source::is_ror_table(&String::from_utf8_lossy(&head)) {
+        return out.warn(1, WarningKind::Skipped, "ROR's table has less than the JSON that comes with it, which is read");
+    }
     match sniff::content(&head, &out.file) {
         sniff::Content::Empty => out.reject(1, "the file is empty"),
         sniff::Content::Unknown(cause) => out.reject(1, cause),

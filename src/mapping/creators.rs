@@ -33,7 +33,7 @@ impl Mapper<'_> {
     pub(super) fn creators(&mut self) {
         let (authors, editors) = (&self.work.facts.authors, &self.work.facts.editors);
         for (position, person) in (1..).zip(&authors.people) {
-            let corrected = self.resolver.corrections.author(self.work, position);
+            let corrected = self.rows.author(position, person);
             self.signature(&AUTHOR, authors, position, person, corrected);
         }
         for (position, person) in (1..).zip(&editors.people) {
@@ -97,9 +97,7 @@ impl Mapper<'_> {
             person.institutions.iter().map(|found| self.organisation(found, Role::Institution)).collect();
         for text in &person.affiliations {
             self.out.text(signature, op::AFFILIATION, text.as_str());
-            for id in self.resolver.corrections.institutions(text) {
-                institutions.push(self.entity(id, [], Role::Institution));
-            }
+            institutions.extend(self.institutions_in(text));
         }
         for institution in institutions {
             self.out.add(signature, op::INSTITUTION, self.out.iri(&institution));

@@ -1,11 +1,12 @@
-//! The triples of a person, organisation, venue, volume, event, grant or topic.
+//! The triples of a person, organisation, venue, volume, event, grant or topic, or of a work that is only cited.
 
 use super::Settings;
+use super::standing::write_standing_of_cited;
 use super::tally::{Detail, Facet, Role, Tally};
 use super::writer::{TripleWriter, checked_iri, date};
 use crate::model::name::{name_key, short_name_key, without_homonym_number};
 use crate::model::text::fold;
-use crate::model::{Id, Scheme, Thing, VenueKind};
+use crate::model::{Body, Id, Scheme, Thing, VenueKind};
 use crate::vocab::{dblp, dc, foaf, op, owl, rdf, rdfs, schema, skos, swrc};
 use oxigraph::model::{Literal, NamedNode, Triple};
 
@@ -13,7 +14,12 @@ pub fn describe_entity(id: &Id, tally: &Tally, settings: &Settings) -> Vec<Tripl
     if tally.is_empty() {
         return Vec::new();
     }
-    let out = TripleWriter::new(settings);
+    let mut out = TripleWriter::new(settings);
+    if id.scheme().thing() == Thing::Work {
+        let node = out.iri(id);
+        write_standing_of_cited(&mut out, &node, tally);
+        return out.triples;
+    }
     let mut entity = Entity { node: out.iri(id), out, id, tally };
     entity.names();
     match (id.scheme().thing(), id.scheme()) {
@@ -98,11 +104,33 @@ impl<'a> Entity<'a> {
         }
         out.text(node, foaf::NAME, self.tally.name());
         out.text(node, op::NAME_KEY, self.tally.name().map(fold).as_deref());
-        out.text(node, op::COUNTRY, self.tally.detail(Detail::Country));
+        let registered = self.tally.registered();
+        let country = registered.and_then(|body| body.sites.first()?.country.as_deref());
+        out.text(node, op::COUNTRY, country.or(self.tally.detail(Detail::Country)));
         for facet in self.tally.facets() {
-            if let Facet::Parent(ancestor) = facet {
-                out.add(node, op::LINEAGE, out.iri(ancestor));
+            match facet {
+                Facet::Parent(ancestor) => out.add(node, op::LINEAGE, out.iri(ancestor)),
+                Facet::PartOf(parent) => out.add(node, schema::PARENT_ORGANIZATION, out.iri(parent)),
+                _ => {}
             }
+        }
+        if let Some(body) = registered {
+            self.body(body);
+        }
+    }
+
+    fn body(&mut self, body: &Body) {
+        let (out, node) = (&mut self.out, &self.node);
+        for name in body.other_names.iter().chain(&body.acronyms).filter(|name| **name != body.name) {
+            out.text(node, skos::ALT_LABEL, name.as_str());
+        }
+        for kind in &body.kinds {
+            out.text(node, op::ORGANISATION_KIND, kind.as_str());
+        }
+        out.text(node, op::CITY, body.sites.first().and_then(|site| site.city.as_deref()));
+        out.text(node, op::STATUS, body.status.map(|status| status.name()));
+        for successor in &body.successors {
+            out.add(node, op::SUCCESSOR, out.iri(successor));
         }
     }
 

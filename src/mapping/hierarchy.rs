@@ -1,10 +1,11 @@
-//! The classes and properties that a store with records also holds, as dblp's endpoint does.
+//! What no work owns: the classes and properties, as dblp's endpoint has them, and which registers are loaded.
 
 use super::predictions::score_predicate;
-use super::writer::{TripleWriter, Word};
+use super::writer::{TripleWriter, Word, date, integer};
 use super::{Part, Settings};
-use crate::model::SCORE_LABELS;
-use crate::vocab::{datacite, dblp, foaf, op, rdfs};
+use crate::identity::Registers;
+use crate::model::{Register, SCORE_LABELS};
+use crate::vocab::{datacite, dblp, foaf, op, rdf, rdfs};
 use oxigraph::model::Triple;
 
 const SUBCLASSES: [(Word, &[Word]); 7] = [
@@ -44,6 +45,21 @@ const SUBPROPERTIES: [(Word, &[Word]); 5] = [
     (dblp::CREATOR_NAME, &[dblp::PRIMARY_CREATOR_NAME]),
     (dblp::STREAM_TITLE, &[dblp::PRIMARY_STREAM_TITLE]),
 ];
+
+pub fn editions(registers: &dyn Registers, settings: &Settings) -> Vec<Triple> {
+    let mut out = TripleWriter::new(settings);
+    for register in Register::ALL {
+        let Some(edition) = registers.edition(register) else { continue };
+        let node = out.iri(&register.id());
+        out.add(&node, rdf::TYPE, op::REGISTER);
+        out.text(&node, rdfs::LABEL, register.title());
+        out.add(&node, op::RECORD_COUNT, integer(edition.records as i64));
+        if let Some(day) = edition.as_of {
+            out.add(&node, op::AS_OF, date(day));
+        }
+    }
+    out.triples
+}
 
 pub fn hierarchy(settings: &Settings) -> Vec<Triple> {
     let mut out = TripleWriter::new(settings);

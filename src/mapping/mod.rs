@@ -9,6 +9,7 @@ mod links;
 mod place;
 mod predictions;
 mod settings;
+mod standing;
 mod support;
 mod tally;
 mod work;
@@ -16,20 +17,21 @@ mod writer;
 
 pub use creators::signature_of;
 pub use entity::describe_entity;
-pub use hierarchy::hierarchy;
+pub use hierarchy::{editions, hierarchy};
 pub use kind::kind_of;
 pub use settings::{DEFAULT_BASE, Part, Settings};
 pub use tally::{Facet, Tally};
 pub use writer::{owner_of_node, rehome_node};
 
-use crate::identity::Resolver;
-use crate::model::{Id, Thing, Work};
+use crate::identity::{Resolver, WorkRows};
+use crate::model::{Id, Work};
 use oxigraph::model::{NamedNode, Triple};
+use rustc_hash::FxHashSet;
 use tally::Role;
 use writer::TripleWriter;
 
 /// Raise it whenever the same records would give other triples or look-up tables: stores then rebuild themselves.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// What one work contributes to the graph.
 #[derive(Default)]
@@ -38,15 +40,26 @@ pub struct Description {
     pub triples: Vec<Triple>,
     /// Sorted.
     pub mentions: Vec<(Id, Facet)>,
-    /// The identifiers that a correction could lead elsewhere, and so change the above.
+    /// The identifiers that a correction or a register could lead elsewhere, and so change the above.
     pub resolved: Vec<Id>,
 }
 
 pub fn describe_work(work: &Work, resolver: Resolver<'_>, settings: &Settings) -> Description {
     let out = TripleWriter::new(settings);
-    let mut mapper =
-        Mapper { node: out.iri(&work.id), out, work, resolver, mentions: Vec::new(), resolved: Vec::new() };
-    mapper.links();
+    let mut mapper = Mapper {
+        node: out.iri(&work.id),
+        out,
+        work,
+        resolver,
+        rows: resolver.corrections.about(work),
+        mentions: Vec::new(),
+        resolved: Vec::new(),
+        looked_up: FxHashSet::default(),
+    };
+    if work.is_described() {
+        mapper.links();
+        mapper.standing();
+    }
     if !work.origins.is_empty() {
         mapper.work();
         mapper.references();
@@ -68,16 +81,18 @@ struct Mapper<'a> {
     work: &'a Work,
     node: NamedNode,
     resolver: Resolver<'a>,
+    rows: WorkRows<'a>,
     mentions: Vec<(Id, Facet)>,
     resolved: Vec<Id>,
+    /// The organisations that the register has been asked about.
+    looked_up: FxHashSet<Id>,
 }
 
 impl Mapper<'_> {
     fn resolve(&mut self, id: &Id) -> Id {
-        if matches!(id.scheme().thing(), Thing::Person | Thing::Organisation | Thing::Venue) {
-            let by_rule = self.resolver.by_rule(id);
-            self.resolved.push(id.clone());
-            self.resolved.extend((by_rule != id).then(|| by_rule.clone()));
+        self.resolved.push(id.clone());
+        for step in [self.resolver.by_rule(id), &self.resolver.uncorrected(id)] {
+            self.resolved.extend((step != id).then(|| step.clone()));
         }
         self.resolver.resolve(id)
     }

@@ -15,7 +15,7 @@ impl Mapper<'_> {
         self.numbering();
         let stated = facts.links.iter().find(|(link, _)| *link == Link::PartOf);
         let volume = match (stated, &facts.volume) {
-            (Some((_, key)), _) => Some(self.resolver.by_rule(key).clone()),
+            (Some((_, key)), _) => Some(self.resolve(key)),
             (None, Some(volume)) => Some(self.volume(volume, venue)),
             (None, None) => None,
         };

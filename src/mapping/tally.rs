@@ -1,9 +1,10 @@
 //! What all works say about one entity: counts, so that they add up in any order and can be taken back.
 
 use crate::model::text::fold;
-use crate::model::{Date, Id, Source, VenueKind};
+use crate::model::{Body, Date, Id, ListedNotice, Source, VenueKind};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Facet {
@@ -16,6 +17,12 @@ pub enum Facet {
     End(Date),
     /// A grant's funder; the venue of a volume; an organisation's ancestor; the level above a topic.
     Parent(Id),
+    /// What ROR says of an organisation.
+    Registered(Arc<Body>),
+    /// The body that an organisation is directly part of.
+    PartOf(Id),
+    /// What Retraction Watch says of a cited work.
+    Notice(Box<ListedNotice>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,6 +37,8 @@ pub enum Role {
     Event,
     Grant,
     Concept,
+    /// A work that states its own standing.
+    SelfDescribed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -72,7 +81,9 @@ impl Tally {
     pub fn size(&self) -> usize {
         let text = |facet: &Facet| match facet {
             Facet::Name(_, text) | Facet::Detail(_, text) => text.len(),
-            Facet::Alias(id) | Facet::Parent(id) => id.as_str().len(),
+            Facet::Alias(id) | Facet::Parent(id) | Facet::PartOf(id) => id.as_str().len(),
+            Facet::Registered(body) => size_of::<Body>() + body.names().map(String::len).sum::<usize>(),
+            Facet::Notice(listed) => listed.reason.as_ref().map_or(0, String::len),
             Facet::Role(_) | Facet::Start(_) | Facet::End(_) => 0,
         };
         self.facets().map(|facet| size_of::<(Facet, i64)>() + text(facet)).sum()
@@ -95,8 +106,11 @@ impl Tally {
         })
     }
 
-    /// The commonest name in the best source. Spellings that fold alike vote together, and then among themselves.
+    /// ROR's name, or else the commonest in the best source. Spellings that fold alike vote together, and then among themselves.
     pub(super) fn name(&self) -> Option<&str> {
+        if let Some(body) = self.registered().filter(|body| !body.name.is_empty()) {
+            return Some(&body.name);
+        }
         let (best, first) = self.names().next()?;
         let counted = self.0.iter().filter_map(|(facet, count)| match facet {
             Facet::Name(source, name) if *source == best => Some((name.as_str(), *count)),
@@ -118,6 +132,10 @@ impl Tally {
             Facet::Detail(detail, text) if *detail == wanted => Some(text.as_str()),
             _ => None,
         })
+    }
+
+    pub(super) fn registered(&self) -> Option<&Body> {
+        self.facets().find_map(|facet| if let Facet::Registered(body) = facet { Some(&**body) } else { None })
     }
 
     pub(super) fn has(&self, role: Role) -> bool {

@@ -18,7 +18,7 @@ const ID_TEXTS: [(Scheme, Word); 5] = [
 ];
 
 /// Fields that are one text under one predicate, with the L3S predicate that repeats it.
-const TEXTS: [(Field, Word, Option<Word>); 23] = [
+const TEXTS: [(Field, Word, Option<Word>); 22] = [
     (Field::Title, rdfs::LABEL, Some(dc::TITLE)),
     (Field::OriginalTitle, dcterms::ALTERNATIVE, None),
     (Field::ShortTitle, dcterms::ALTERNATIVE, None),
@@ -41,7 +41,6 @@ const TEXTS: [(Field, Word, Option<Word>); 23] = [
     (Field::PaidFeeCurrency, op::PAID_FEE_CURRENCY, None),
     (Field::Degree, op::DEGREE, None),
     (Field::IssuedBy, op::ISSUED_BY, None),
-    (Field::NoticeReason, op::NOTICE_REASON, None),
 ];
 
 const ADDRESSES: [(Field, Word); 2] =
@@ -107,7 +106,7 @@ impl Mapper<'_> {
                 .for_each(|own| out.text(node, predicate, own.as_str()));
         }
         // A record's id can stand for another work, when a better record gives it another DOI.
-        for own in given().filter(|own| self.resolver.by_rule(own) == id) {
+        for own in given().filter(|own| self.resolver.resolve(own) == *id) {
             if own != id {
                 out.add(node, owl::SAME_AS, out.iri(own));
             }

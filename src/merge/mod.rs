@@ -19,7 +19,7 @@ pub fn merge(id: Id, mut records: Vec<Record>, resolver: Resolver<'_>) -> Work {
     };
     merged.set(Field::Title, title(&records));
     let mut origins = Vec::new();
-    for Record { origin, facts } in records {
+    for Record { origin, facts, .. } in records {
         let source = origin.format.source;
         origins.push((origin, facts.get(Field::SourceType).map(str::to_owned)));
         fill_gaps(&mut merged, facts, source);

@@ -11,6 +11,8 @@ pub enum Nature {
     Withdrawal,
     PartialRetraction,
     Reinstatement,
+    Concern,
+    Correction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,13 +29,26 @@ impl Nature {
             Self::Withdrawal => "Withdrawal",
             Self::PartialRetraction => "Partial retraction",
             Self::Reinstatement => "Reinstatement",
+            Self::Concern => "Expression of concern",
+            Self::Correction => "Correction",
         }
     }
 
-    /// In any case, and with any separator.
+    /// One that bears on whether a work stands.
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Retraction, Self::Removal, Self::Withdrawal, Self::PartialRetraction, Self::Reinstatement];
+        Self::listed(name).filter(|nature| !nature.is_mild())
+    }
+
+    /// In any case, and with any separator.
+    pub fn listed(name: &str) -> Option<Self> {
+        use Nature::*;
+        let all = [Retraction, Removal, Withdrawal, PartialRetraction, Reinstatement, Concern, Correction];
         all.into_iter().find(|nature| nature.name().eq_ignore_ascii_case(&name.trim().replace(['_', '-'], " ")))
+    }
+
+    /// Whether the work stands all the same.
+    pub fn is_mild(self) -> bool {
+        matches!(self, Self::Concern | Self::Correction)
     }
 
     pub fn retracts(self) -> bool {
@@ -52,7 +67,7 @@ impl Notice {
         };
         let standing =
             notices.iter().filter(stands).min_by_key(|notice| (notice.nature, notice.date.is_none(), notice.date));
-        standing.copied().or(reinstatement)
+        standing.copied().filter(|notice| !notice.nature.is_mild()).or(reinstatement).or(standing.copied())
     }
 }
 
@@ -68,11 +83,13 @@ mod tests {
 
     #[test]
     fn a_reinstatement_undoes_only_what_came_before_it() {
-        use Nature::{Reinstatement, Removal, Retraction, Withdrawal};
+        use Nature::{Concern, Correction, Reinstatement, Removal, Retraction, Withdrawal};
         assert_eq!(in_force(&[(Retraction, "2022"), (Reinstatement, "2023")]), Some(Reinstatement));
         assert_eq!(in_force(&[(Retraction, "2023-05"), (Reinstatement, "2023")]), Some(Reinstatement));
         assert_eq!(in_force(&[(Retraction, ""), (Reinstatement, "")]), Some(Reinstatement));
         assert_eq!(in_force(&[(Retraction, "2021"), (Reinstatement, "2022"), (Removal, "2023")]), Some(Removal));
         assert_eq!(in_force(&[(Withdrawal, "2024"), (Retraction, "2020")]), Some(Retraction));
+        assert_eq!(in_force(&[(Retraction, "2020"), (Reinstatement, "2021"), (Correction, "2022")]), Some(Reinstatement));
+        assert_eq!(in_force(&[(Correction, "2020"), (Concern, "2021")]), Some(Concern));
     }
 }

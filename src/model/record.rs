@@ -1,6 +1,6 @@
 //! What one source says about one work.
 
-use super::{Facts, Id, Scheme};
+use super::{Facts, Id, Register, RegisterEntry, Scheme};
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Who published a record. The better source sorts first.
@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize, Serializer};
 /// Stores hold these by position in their tallies, so a new one raises `mapping::VERSION`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Source {
+    Ror,
+    RetractionWatch,
     Dblp,
     Crossref,
     DataCite,
@@ -25,6 +27,8 @@ pub enum Source {
 impl Source {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Ror => "ror",
+            Self::RetractionWatch => "retraction-watch",
             Self::Dblp => "dblp",
             Self::Crossref => "crossref",
             Self::DataCite => "datacite",
@@ -38,6 +42,11 @@ impl Source {
             Self::Bibtex => "bibtex",
             Self::Ris => "ris",
         }
+    }
+
+    /// `None` for a source of works.
+    pub fn register(self) -> Option<Register> {
+        Register::ALL.into_iter().find(|register| register.source() == self)
     }
 
     /// Whether its records are public, as opposed to a vendor's export or somebody's own file.
@@ -113,6 +122,9 @@ impl Origin {
 pub struct Record {
     pub origin: Origin,
     pub facts: Facts,
+    /// What a register's record has in the place of facts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<Box<RegisterEntry>>,
 }
 
 /// What all sources say about one work.
@@ -122,6 +134,13 @@ pub struct Work {
     /// Best first, each with its source's own type.
     pub origins: Vec<(Origin, Option<String>)>,
     pub facts: Facts,
+}
+
+impl Work {
+    /// Whether any record says something of it, its own or another's.
+    pub fn is_described(&self) -> bool {
+        !self.origins.is_empty() || !self.facts.links.is_empty()
+    }
 }
 
 /// A source's word that it has deleted a record.

@@ -36,6 +36,8 @@ pub enum Scheme {
     Grant,
     Topic,
     Goal,
+    /// A register as a whole, or a row of one whose rows have no public identifier.
+    Register,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +70,7 @@ const fn minted(scheme: Scheme, tag: u8, word: &'static str, thing: Thing) -> Sc
 
 const OPENALEX: &str = "https://openalex.org/";
 
-static SCHEMES: [SchemeRow; 29] = [
+static SCHEMES: [SchemeRow; 30] = [
     public(Scheme::Doi, 0, "doi", Thing::Work, "https://doi.org/"),
     public(Scheme::DblpKey, 1, "dblp", Thing::Work, "https://dblp.org/rec/"),
     public(Scheme::OpenAlexWork, 2, "openalex", Thing::Work, OPENALEX),
@@ -104,6 +106,7 @@ static SCHEMES: [SchemeRow; 29] = [
     minted(Scheme::Grant, 17, "grant", Thing::Other),
     public(Scheme::Topic, 27, "topic", Thing::Other, OPENALEX),
     public(Scheme::Goal, 28, "goal", Thing::Other, "https://metadata.un.org/sdg/"),
+    minted(Scheme::Register, 29, "register", Thing::Other),
 ];
 
 impl Scheme {
@@ -166,7 +169,7 @@ mod tests {
     #[test]
     fn tags_on_disk_never_change() {
         let on_disk = "doi dblp openalex pid orcid author l3s person funder ror organisation stream source issn venue \
-            volume event grant pmid arxiv scopus wos lens work scopus-author researcherid institution topic goal";
+            volume event grant pmid arxiv scopus wos lens work scopus-author researcherid institution topic goal register";
         for (tag, word) in (0..).zip(on_disk.split(' ')) {
             assert_eq!(Scheme::try_from(tag).map(Scheme::word), Ok(word));
         }

@@ -5,7 +5,7 @@ use crate::failure::suggestion;
 use crate::index::{Cursor, Direction, GraphView, TermId};
 use crate::sparql::algebra;
 use crate::term;
-use crate::vocab::{abbreviate, dblp, dcterms, rdf, xsd};
+use crate::vocab::{abbreviate, dblp, dcterms, owl, rdf, xsd};
 use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Variable};
 use spargebra::Query;
 use spargebra::algebra::{Expression, Function, GraphPattern};
@@ -14,15 +14,14 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+const FUNDER_DOIS: &str = "https://doi.org/10.13039/";
 const MOST_HINTS: usize = 5;
 const YEARS: [NamedNodeRef<'static>; 3] = [dblp::YEAR_OF_PUBLICATION, dblp::YEAR_OF_EVENT, dcterms::ISSUED];
 
 pub fn hints(evaluator: &Evaluator, query: &Query) -> Vec<String> {
     let pattern = algebra::root(query);
-    let looks_elsewhere =
-        algebra::contains(pattern, |part| matches!(part, GraphPattern::Service { .. } | GraphPattern::Graph { .. }));
     let mut hints = year_slips(pattern);
-    if !looks_elsewhere && query.dataset().is_none() {
+    if !looks_elsewhere(query) {
         hints.extend(absent_terms(evaluator, pattern));
     }
     hints.into_iter().take(MOST_HINTS).collect()
@@ -102,6 +101,53 @@ fn required(pattern: &GraphPattern) -> Vec<&TriplePattern> {
         GraphPattern::Union { .. } => Vec::new(),
         other => algebra::children(other).into_iter().flat_map(required).collect(),
     }
+}
+
+/// For any answer, since one that lacks a funder's works may still have other rows.
+pub fn renamings(evaluator: &Evaluator, query: &Query) -> Vec<String> {
+    let pattern = algebra::root(query);
+    if looks_elsewhere(query) { Vec::new() } else { renamed_things(evaluator, pattern).into_iter().take(MOST_HINTS).collect() }
+}
+
+fn looks_elsewhere(query: &Query) -> bool {
+    let is_elsewhere = |part: &GraphPattern| matches!(part, GraphPattern::Service { .. } | GraphPattern::Graph { .. });
+    query.dataset().is_some() || algebra::contains(algebra::root(query), is_elsewhere)
+}
+
+/// The funder DOIs in the pattern that stand for a ROR id.
+fn renamed_things(evaluator: &Evaluator, pattern: &GraphPattern) -> BTreeSet<String> {
+    let mut named = BTreeSet::new();
+    for triple in algebra::triple_patterns(pattern).into_iter().filter(|triple| triple.predicate != owl::SAME_AS.into_owned().into()) {
+        for place in [&triple.subject, &triple.object] {
+            if let TermPattern::NamedNode(iri) = place {
+                named.insert(iri.clone());
+            }
+        }
+    }
+    algebra::visit(pattern, &mut |node| {
+        if let GraphPattern::Values { bindings, .. } = node {
+            for value in bindings.iter().flatten().flatten() {
+                if let GroundTerm::NamedNode(iri) = value && iri.as_str().starts_with(FUNDER_DOIS) {
+                    named.insert(iri.clone());
+                }
+            }
+        }
+        for expression in algebra::expressions(node) {
+            algebra::visit_expression(expression, &mut |part| {
+                if let Expression::NamedNode(iri) = part {
+                    named.insert(iri.clone());
+                }
+            });
+        }
+    });
+    named.retain(|iri| iri.as_str().starts_with(FUNDER_DOIS));
+    let Some(index) = (!named.is_empty()).then(|| evaluator.index()).flatten() else { return BTreeSet::new() };
+    let head_of = |iri: &NamedNode| {
+        let same = index.pairs(index.id(owl::SAME_AS.into())?, Direction::Backward);
+        let head = same.values(index.id(iri.as_ref().into())?).iter().next()?;
+        Some(format!("the funder {iri} is {} in this store, and owl:sameAs ties the two", index.term(head, &mut Cursor::default())?))
+    };
+    named.iter().filter_map(head_of).collect()
 }
 
 /// The predicates and classes that the pattern needs, and that the store does not use.

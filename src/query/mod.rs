@@ -11,13 +11,14 @@ mod parse;
 mod reference;
 pub mod saved;
 mod standard;
+mod suggestions;
 mod tokens;
 mod update;
 
 pub use dblp::ask_dblp;
 pub use description::{describe_dataset, describe_resource, describe_service, ontology};
 pub use graph_store::{GraphWrite, WriteMethod, graph_triples, write_graph};
-pub use hints::hints;
+pub use hints::{hints, renamings};
 pub use identifiers::{minted_name, resolve};
 pub use parse::{Dataset, parse_query};
 pub use update::update;
@@ -28,8 +29,9 @@ use crate::engine::{self, Allowance, Environment, Evaluation, Halt};
 use crate::failure::Failure;
 use crate::index::Index;
 use crate::remote::Policy;
+use crate::sparql::algebra;
 use crate::sparql::replay::{Replays, Rows};
-use crate::store::{Generation, Preview};
+use crate::store::{Generation, Preview, Snapshot};
 use oxigraph::model::Term;
 use oxigraph::store::Store;
 use serde::{Deserialize, Serialize};
@@ -65,6 +67,8 @@ pub enum Data {
 
 pub struct Evaluator {
     data: Data,
+    /// What the matchers read.
+    records: Option<Arc<Snapshot>>,
     options: Options,
     deadline: Option<Instant>,
     notes: Mutex<Notes>,
@@ -72,7 +76,12 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(data: Data, options: Options, deadline: Option<Instant>) -> Self {
-        Self { data, options, deadline, notes: Mutex::default() }
+        Self { data, records: None, options, deadline, notes: Mutex::default() }
+    }
+
+    pub fn of_snapshot(snapshot: Arc<Snapshot>, options: Options, deadline: Option<Instant>) -> Self {
+        let data = Data::Generation(snapshot.generation.clone());
+        Self { records: Some(snapshot), ..Self::new(data, options, deadline) }
     }
 
     pub fn notes(&self) -> MutexGuard<'_, Notes> {
@@ -110,7 +119,9 @@ impl Evaluator {
     }
 
     pub fn evaluate(&self, mut query: Query) -> Result<QueryResults<'static>, Failure> {
-        let replays = federation::fetch_services(self, &mut query)?;
+        let mut replays = Replays::default();
+        suggestions::add_suggestions(self, algebra::root_mut(&mut query), &mut replays)?;
+        let replays = federation::fetch_services(self, &mut query, replays)?;
         self.evaluate_locally(query, &replays)
     }
 

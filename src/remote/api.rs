@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use ureq::http::{HeaderMap, StatusCode};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(180);
+/// For a file of some 70 MB on a slow line.
+const FILE_TIMEOUT: Duration = Duration::from_secs(1800);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const RETRIES: u32 = 4;
@@ -31,11 +33,18 @@ pub struct ApiSettings {
     /// Until its headers say otherwise.
     quota: Quota,
     metering: Metering,
+    serves_files: bool,
 }
 
 impl ApiSettings {
     pub fn new(home: &'static str, quota: Quota, metering: Metering) -> Self {
-        Self { home, base: home.into(), mailto: None, has_mailto_parameter: false, key: None, quota, metering }
+        Self { home, base: home.into(), mailto: None, has_mailto_parameter: false, key: None, quota, metering, serves_files: false }
+    }
+
+    /// Of a host that is asked for a few large files.
+    pub fn of_files(home: &'static str) -> Self {
+        let quota = Quota { lists: None, singles: None, at_once: 1 };
+        Self { serves_files: true, ..Self::new(home, quota, Metering::Unstated) }
     }
 
     pub fn with_mailto(self, mailto: Option<String>, has_mailto_parameter: bool) -> Self {
@@ -141,6 +150,15 @@ impl Api {
             url.push_str(if path.contains('?') { "&mailto=" } else { "?mailto=" });
             url.extend(form_urlencoded::byte_serialize(mailto.as_bytes()));
         }
+        self.get_address(url, call)
+    }
+
+    /// For an address that a reply gave.
+    pub fn get_linked(&self, address: &str) -> Result<Vec<u8>, ApiError> {
+        self.get_address(self.at_base(address.to_owned()), Call::Single)
+    }
+
+    fn get_address(&self, mut url: String, call: Call) -> Result<Vec<u8>, ApiError> {
         let mut retries = 0;
         let mut redirects = 0;
         loop {
@@ -217,13 +235,15 @@ impl Api {
 
     fn send(&self, url: &str) -> Result<Exchange, Sequel> {
         let route = self.routes.to(url).map_err(|cause| Sequel::Fail(ApiError::Closed(cause)))?;
-        let mut request = route.agent.get(url).header("accept", "application/json");
+        let (accepted, timeout) =
+            if self.settings.serves_files { ("*/*", FILE_TIMEOUT) } else { ("application/json", REQUEST_TIMEOUT) };
+        let mut request = route.agent.get(url).header("accept", accepted);
         request = request.header("user-agent", &self.user_agent);
         if let Some(key) = self.settings.key.as_ref().filter(|_| self.is_own(url)) {
             request = request.header("authorization", format!("Bearer {key}"));
         }
         let broken = |error: &ureq::Error| self.without_key(&route.explain(error));
-        let (parts, body) = match request.config().timeout_global(Some(REQUEST_TIMEOUT)).build().call() {
+        let (parts, body) = match request.config().timeout_global(Some(timeout)).build().call() {
             Ok(response) => response.into_parts(),
             Err(error) if is_distrust(&error) => return Err(Sequel::Fail(ApiError::Closed(broken(&error)))),
             Err(error) => return Err(Sequel::Retry { cause: broken(&error), wait: None }),
@@ -267,14 +287,17 @@ impl Api {
         Sequel::Fail(error)
     }
 
-    /// A mirror may redirect to the public address, for which it stands.
+    /// A mirror may give the public address, for which it stands.
+    fn at_base(&self, address: String) -> String {
+        match address.strip_prefix(self.settings.home).filter(|path| path.starts_with('/')) {
+            Some(path) => format!("{}{path}", self.settings.base),
+            None => address,
+        }
+    }
+
     fn follow(&self, next: String) -> Sequel {
-        let ApiSettings { home, base, key, .. } = &self.settings;
-        let next = match next.strip_prefix(home).filter(|path| path.starts_with('/')) {
-            Some(path) => format!("{base}{path}"),
-            None => next,
-        };
-        if !self.is_own(&next) && key.as_ref().is_some_and(|key| next.contains(key)) {
+        let next = self.at_base(next);
+        if !self.is_own(&next) && self.settings.key.as_ref().is_some_and(|key| next.contains(key)) {
             return Sequel::Fail(ApiError::Closed("redirects to another host, with the key in the address".into()));
         }
         Sequel::Follow(next)

@@ -51,7 +51,7 @@ pub struct PageRequest {
 /// One page while it is rendered.
 struct Visit {
     request: PageRequest,
-    snapshot: Snapshot,
+    snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
     catalogue: Arc<Catalogue>,
     status: AtomicU16,
@@ -74,7 +74,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
 /// A page's status and HTML.
 pub fn render(
     request: PageRequest,
-    snapshot: Snapshot,
+    snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
     catalogue: Arc<Catalogue>,
 ) -> Result<(u16, String), Failure> {

@@ -37,6 +37,13 @@ impl<'a> Fields<'a> {
         Self { pairs, warnings, asked: Some(RefCell::default()) }
     }
 
+    /// Keeps the names that are never asked for from being reported.
+    pub fn expect_unread(&self) {
+        if let Some(asked) = &self.asked {
+            asked.borrow_mut().extend(self.pairs.iter().map(|(name, _)| name.clone()));
+        }
+    }
+
     pub fn unasked(self) -> Vec<String> {
         let asked = self.asked.unwrap_or_default().into_inner();
         self.pairs.into_iter().map(|(name, _)| name).filter(|name| !asked.contains(name)).collect()

@@ -5,7 +5,7 @@ use super::warning::{WarningKind, Warnings};
 use crate::model::name::{name_key, surname};
 use crate::model::tex::without_displays;
 use crate::model::text::{fold, tidy};
-use crate::model::{Byline, Facts, Field, Format, Id, Kind, ListField, Origin, Record, Scheme};
+use crate::model::{Byline, Facts, Field, Format, Id, Kind, ListField, Origin, Record, RegisterEntry, Scheme};
 use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,11 +20,12 @@ pub struct Finding {
     /// Tells two parts of a book apart where nothing else does.
     pub chapter: Option<String>,
     pub facts: Facts,
+    pub entry: Option<RegisterEntry>,
 }
 
 impl Finding {
     pub fn into_record(self, format: Format, warnings: &Warnings) -> Result<Record, NotARecord> {
-        let Self { id, doi, mut others, version, chapter, mut facts } = self;
+        let Self { id, doi, mut others, version, chapter, mut facts, entry } = self;
         // A vendor's table may end in somebody's row of totals.
         if !format.source.is_personal() && id.is_none() && doi.is_none() && facts.get(Field::Title).is_none() {
             return Err(NotARecord::Unidentified { format: format.name, field: "identifier or title" });
@@ -45,7 +46,7 @@ impl Finding {
         }
         let id = id.or_else(|| doi.clone()).or_else(|| others.first().cloned()).ok_or(NotARecord::Blank)?;
         let others = others.into_iter().filter(|other| *other != id && Some(other) != doi.as_ref()).collect();
-        Ok(Record { origin: Origin { format, id, doi, version, others }, facts })
+        Ok(Record { origin: Origin { format, id, doi, version, others }, facts, entry: entry.map(Box::new) })
     }
 }
 

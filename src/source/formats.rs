@@ -5,7 +5,7 @@ use super::json::Json;
 use super::warning::Warnings;
 use super::{
     Read, bibtex, crossref, csl, datacite, dblp_endpoint, dblp_search, dblp_xml, l3s, lens, metacan, openalex,
-    openalex_table, pubmed, pubmed_xml, ris, scopus, wos,
+    openalex_table, pubmed, pubmed_xml, retraction_watch, ris, ror, scopus, wos,
 };
 use crate::model::{Format, Source};
 use serde::{Deserialize, Deserializer};
@@ -54,10 +54,12 @@ fn any(_: &Fields<'_>) -> bool {
 ///
 /// Each format is a record of its own, so one never replaces another.
 #[rustfmt::skip]
-static FORMATS: [FormatRow; 25] = {
+static FORMATS: [FormatRow; 27] = {
     use Reading::{Fields, Json, Text};
     use Source::*;
     [
+        row(25, "ror",            Ror,      Json(ror::recognises, ror::read)),
+        row(26, "retraction-watch", RetractionWatch, Fields(Syntax::Row, retraction_watch::recognises, retraction_watch::read)),
         row(0,  "dblp-sparql",    Dblp,     Json(dblp_endpoint::recognises, dblp_endpoint::read)),
         row(1,  "dblp-xml",       Dblp,     Text(Syntax::DblpXml, dblp_xml::read)),
         row(2,  "dblp-search",    Dblp,     Json(dblp_search::recognises, dblp_search::read)),
@@ -87,7 +89,7 @@ static FORMATS: [FormatRow; 25] = {
 };
 
 /// What `enrich` keeps.
-pub const DBLP_ENDPOINT: Format = format_at(0);
+pub const DBLP_ENDPOINT: Format = format_at(2);
 
 const fn format_at(rank: u8) -> Format {
     let FormatRow { tag, name, source, .. } = FORMATS[rank as usize];
@@ -118,7 +120,7 @@ mod tests {
     fn tags_on_disk_never_change() {
         let on_disk = "dblp-sparql dblp-xml dblp-search dblp-l3s crossref openalex metacan datacite pubmed-xml pubmed-text \
             openalex-cut openalex-table metacan scopus-table scopus-bibtex scopus-ris wos-text wos-table wos-bibtex wos-ris \
-            lens csl-crossref csl bibtex ris";
+            lens csl-crossref csl bibtex ris ror retraction-watch";
         for (tag, name) in (0_u8..).zip(on_disk.split(' ')) {
             assert_eq!(postcard::from_bytes::<Format>(&[tag]).unwrap().name, name);
         }

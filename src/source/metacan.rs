@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::json::Json;
-use super::{Finding, NotARecord, Read, crossref, metacan_predictions, openalex};
+use super::{Finding, NotARecord, Read, crossref, metacan_predictions, openalex, values};
 use crate::model::{Facts, Field, Flag, Funding, Id, Kind, ListField, Organisation, Source, Venue, VenueKind};
 use serde_json::{Map, Value};
 
@@ -115,13 +115,7 @@ fn read_retraction(json: Json<'_>, facts: &mut Facts) {
     let notice = json.get("retraction");
     facts.set(Field::NoticeNature, notice.get("nature").text());
     facts.set(Field::NoticeDate, notice.get("date").text());
-    facts.set(
-        Field::NoticeReason,
-        notice.get("reason").text().map(|reasons| {
-            let reasons = reasons.split(';').map(|reason| reason.trim().trim_start_matches('+'));
-            reasons.filter(|reason| !reason.is_empty()).collect::<Vec<_>>().join("; ")
-        }),
-    );
+    facts.set(Field::NoticeReason, notice.get("reason").text().map(|reasons| values::reasons(&reasons)));
     let noticed = facts.get(Field::NoticeNature) == Some("Retraction");
     facts.flag(Flag::Retracted, if noticed { Some(true) } else { json.get("is_retracted").boolean() });
 }

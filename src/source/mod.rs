@@ -31,7 +31,9 @@ mod openalex;
 mod openalex_table;
 mod pubmed;
 mod pubmed_xml;
+mod retraction_watch;
 mod ris;
+mod ror;
 mod scopus;
 mod wos;
 
@@ -41,6 +43,7 @@ mod tests;
 pub use dblp_endpoint::ANSWER_KEY as DBLP_ANSWER_KEY;
 pub use fields::{Pairs, document};
 pub use formats::{DBLP_ENDPOINT, Syntax};
+pub use ror::is_table as is_ror_table;
 pub use tex::group_end as tex_group_end;
 pub use warning::{Warning, WarningKind};
 
@@ -83,7 +86,9 @@ pub fn recognise(syntax: Syntax, text: &str) -> Result<(Record, Vec<Warning>), N
     let warnings = Warnings::default();
     let (format, finding) = read_by_first_format(syntax, text, &warnings)?;
     let record = finding.into_record(format, &warnings)?;
-    warning::review(&record, text, &warnings);
+    if record.entry.is_none() {
+        warning::review(&record, text, &warnings);
+    }
     Ok((record, warnings.into_vec()))
 }
 

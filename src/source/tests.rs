@@ -45,8 +45,9 @@ fn paths<'a>(ids: impl IntoIterator<Item = &'a Id>) -> String {
     ids.into_iter().map(Id::path).collect::<Vec<_>>().join(" ")
 }
 
-fn outline(Record { origin, facts }: &Record) -> Vec<String> {
+fn outline(Record { origin, facts, entry }: &Record) -> Vec<String> {
     let mut lines = vec![format!("ids: {}", paths(origin.ids()))];
+    lines.extend(entry.iter().map(|entry| serde_json::to_string(entry).unwrap()));
     lines.extend(facts.kind.map(|kind| format!("kind: {kind:?}")));
     lines.extend(facts.date.map(|date| format!("date: {date}")));
     lines.extend(facts.fields.iter().map(|(field, text)| format!("{field:?}: {text}")));

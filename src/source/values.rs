@@ -206,6 +206,12 @@ pub fn isbn(text: &str, warnings: &Warnings) -> Option<String> {
     check_digit::isbn(text).or_else(|| warnings.not(WarningKind::BadIdentifier, "ISBN", "a valid identifier", text))
 }
 
+/// Retraction Watch's list of reasons, without the `+` before each and the `;` at its end.
+pub fn reasons(list: &str) -> String {
+    let reasons = list.split(';').map(|reason| reason.trim().trim_start_matches('+'));
+    reasons.filter(|reason| !reason.is_empty()).collect::<Vec<_>>().join("; ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,6 +11,9 @@ use spargebra::algebra::GraphPattern;
 use spargebra::term::{NamedNodePattern, TriplePattern};
 use std::sync::{Arc, LazyLock};
 
+/// The namespace of the services that `matching` answers, and of their columns.
+pub const MATCHERS: &str = "https://w3id.org/offprint/match#";
+
 /// Not one that a query could name.
 static PREFIX: LazyLock<String> =
     LazyLock::new(|| format!("urn:offprint:{}:", oxigraph::model::BlankNode::default().as_str()));
@@ -79,7 +82,9 @@ impl Replays {
 /// Whether it is a SERVICE that still has to be called.
 pub fn is_remote(pattern: &GraphPattern) -> bool {
     match pattern {
-        GraphPattern::Service { name: NamedNodePattern::NamedNode(name), .. } => !name.as_str().starts_with(&*PREFIX),
+        GraphPattern::Service { name: NamedNodePattern::NamedNode(name), .. } => {
+            ![PREFIX.as_str(), MATCHERS].iter().any(|own| name.as_str().starts_with(own))
+        }
         other => matches!(other, GraphPattern::Service { .. }),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::tables::{LedgerTable, Open, Read};
 use super::{Edits, Head, Result, StoreError};
-use crate::identity::{Aliases, Correction, Corrections};
+use crate::identity::{Aliases, Correction, Corrections, Guess, Listing};
 use crate::mapping::{self, Settings, Tally};
-use crate::model::{Format, Id, Link, Origin, Thing};
+use crate::model::{Format, Id, Link, Origin, Scheme, Thing};
 use crate::term;
 use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef};
 use serde::de::DeserializeOwned;
@@ -16,6 +16,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) const MANIFEST: &[u8] = b"manifest";
 const CORRECTIONS: &[u8] = b"corrections";
+/// All that the last `link` wrote, with the evidence.
+const GUESSES: &[u8] = b"guesses";
+/// The rows of those that the user's corrections leave standing.
+const GUESSES_IN_FORCE: &[u8] = b"guesses in force";
+const FETCHED_REGISTERS: &[u8] = b"fetched registers";
 const EMPTY_GRAPHS: &[u8] = b"empty graphs";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,13 +122,46 @@ impl Ledger<'_> {
         Ok(found)
     }
 
+    fn rows(self, key: &[u8]) -> Result<Vec<Correction>> {
+        Ok(self.value(LedgerTable::Meta, key)?.unwrap_or_default())
+    }
+
+    /// All that apply: the user's, and the guesses that they leave standing.
     pub fn corrections(self) -> Result<Corrections> {
-        Ok(self.correction_rows()?.into_iter().collect())
+        Ok(self.rows(CORRECTIONS)?.into_iter().chain(self.rows(GUESSES_IN_FORCE)?).collect())
+    }
+
+    pub fn own_corrections(self) -> Result<Corrections> {
+        Ok(self.rows(CORRECTIONS)?.into_iter().collect())
+    }
+
+    /// Sorted, with those that the user has overridden.
+    pub fn guesses(self) -> Result<Vec<Guess>> {
+        Ok(self.value(LedgerTable::Meta, GUESSES)?.unwrap_or_default())
     }
 
     /// Sorted.
-    pub fn correction_rows(self) -> Result<Vec<Correction>> {
-        Ok(self.value(LedgerTable::Meta, CORRECTIONS)?.unwrap_or_default())
+    pub fn rows_of_guesses_in_force(self) -> Result<Vec<Correction>> {
+        self.rows(GUESSES_IN_FORCE)
+    }
+
+    pub fn has_guesses(self) -> Result<bool> {
+        Ok(self.0.get(LedgerTable::Meta, GUESSES_IN_FORCE)?.is_some())
+    }
+
+    pub fn listing(self, id: &Id) -> Result<Option<Listing>> {
+        self.value(LedgerTable::Listings, &id.key())
+    }
+
+    /// Those of the identifiers of one scheme.
+    pub fn listings(self, scheme: Scheme) -> Result<Vec<Listing>> {
+        self.collect(LedgerTable::Listings, &[scheme.into()], |_, value| Ok(postcard::from_bytes(value)?))
+    }
+
+    pub fn fetched_registers<T: DeserializeOwned + Default>(self) -> Result<T> {
+        let json = self.0.get(LedgerTable::Meta, FETCHED_REGISTERS)?;
+        let damaged = |error| StoreError::RecordsDamaged(format!("the fetched registers cannot be read: {error}"));
+        Ok(json.map(|json| serde_json::from_slice(&json)).transpose().map_err(damaged)?.unwrap_or_default())
     }
 
     /// The named graphs without triples. With the read index, they are a second copy of all named graphs.
@@ -143,6 +181,10 @@ impl Ledger<'_> {
     /// The records that have this identifier of their own.
     pub fn heads(self, id: &Id) -> Result<Vec<Head>> {
         self.collect(LedgerTable::Heads, &prefix(id), |_, value| Head::decode(value))
+    }
+
+    pub fn heads_of_scheme(self, scheme: Scheme) -> Result<Vec<Head>> {
+        self.collect(LedgerTable::Heads, &[scheme.into()], |_, value| Head::decode(value))
     }
 
     pub fn for_each_head(self, mut visit: impl FnMut(Head) -> Result<()>) -> Result<()> {
@@ -213,6 +255,20 @@ impl Ledger<'_> {
 
     pub fn alias(self, of: &Id) -> Result<Option<Id>> {
         self.0.get(alias_table(of), &of.key())?.map(|key| id(&key)).transpose()
+    }
+
+    /// The work that corrections merge this one into, or else itself.
+    pub fn merged(self, work: Id) -> Result<Id> {
+        self.0.get(LedgerTable::Merges, &work.key())?.map_or(Ok(work), |key| id(&key))
+    }
+
+    pub fn merges(self) -> Result<Aliases> {
+        Ok(self.collect(LedgerTable::Merges, &[], |from, into| Ok((id(from)?, id(into)?)))?.into_iter().collect())
+    }
+
+    /// The work that any of its identifiers stands for.
+    pub fn work_of(self, id: &Id) -> Result<Id> {
+        self.merged(self.alias(id)?.unwrap_or_else(|| id.clone()))
     }
 
     pub fn aliases<'i>(self, of: impl IntoIterator<Item = &'i Id>) -> Result<Aliases> {
@@ -303,8 +359,29 @@ impl WritableLedger<'_> {
         self.0.set(table, key, present.then_some(&[]))
     }
 
-    pub fn set_corrections(&mut self, corrections: &Corrections) -> Result<()> {
-        self.put(LedgerTable::Meta, CORRECTIONS, Some(corrections.rows()))
+    pub fn set_own_corrections(&mut self, corrections: &Corrections) -> Result<()> {
+        self.put(LedgerTable::Meta, CORRECTIONS, Some(&corrections.rows()))
+    }
+
+    pub fn set_guesses(&mut self, guesses: &[Guess]) -> Result<()> {
+        self.put(LedgerTable::Meta, GUESSES, Some(&guesses).filter(|guesses| !guesses.is_empty()))
+    }
+
+    pub fn set_guesses_in_force(&mut self, rows: &[&Correction]) -> Result<()> {
+        self.put(LedgerTable::Meta, GUESSES_IN_FORCE, Some(&rows).filter(|rows| !rows.is_empty()))
+    }
+
+    pub fn set_listing(&mut self, id: &Id, listing: Option<&Listing>) -> Result<()> {
+        self.put(LedgerTable::Listings, &id.key(), listing)
+    }
+
+    pub fn set_merge(&mut self, work: &Id, into: Option<&Id>) -> Result<()> {
+        self.0.set(LedgerTable::Merges, &work.key(), into.map(Id::key).as_deref())
+    }
+
+    pub fn set_fetched_registers(&mut self, state: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_vec(state).map_err(std::io::Error::from)?;
+        self.0.set(LedgerTable::Meta, FETCHED_REGISTERS, Some(&json))
     }
 
     pub(super) fn set_empty_graphs(&mut self, names: &[NamedOrBlankNode]) -> Result<()> {

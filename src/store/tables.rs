@@ -6,7 +6,7 @@ use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, TableDefinition, Table
 /// Keys of several parts join them with a zero byte, which no identifier holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LedgerTable {
-    /// The manifest, the corrections, and the names of empty graphs.
+    /// The manifest, the corrections, the links, and the names of empty graphs.
     Meta,
     /// Serial number to a record's text, compressed.
     Raw,
@@ -39,10 +39,14 @@ pub enum LedgerTable {
     Uses,
     /// Entity to its `Tally`.
     Tallies,
+    /// A work that corrections merge into another, to that one.
+    Merges,
+    /// Identifier to what the registers say of it.
+    Listings,
 }
 
 impl LedgerTable {
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 18] = {
         use LedgerTable::*;
         [
             Meta,
@@ -61,6 +65,8 @@ impl LedgerTable {
             Links,
             Uses,
             Tallies,
+            Merges,
+            Listings,
         ]
     };
 
@@ -88,7 +94,7 @@ impl LedgerTable {
     }
 }
 
-const NAMES: [&str; 16] = [
+const NAMES: [&str; 18] = [
     "meta",
     "raw",
     "heads",
@@ -105,6 +111,8 @@ const NAMES: [&str; 16] = [
     "links",
     "uses",
     "tallies",
+    "merges",
+    "listings",
 ];
 
 type Bytes = &'static [u8];

@@ -5,7 +5,7 @@ use crate::export::{self, AnswerFormat, Wish};
 use crate::failure::{Cause, Failure};
 use crate::ingest::{Effect, Observer, Phase, SharedCommit};
 use crate::query::saved::{Catalogue, Form, Paging, SavedQuery};
-use crate::query::{self, Data, Evaluator, Notes};
+use crate::query::{self, Evaluator, Notes};
 use crate::site;
 use crate::sparql::algebra;
 use crate::store::{Folder, Reader, Snapshot};
@@ -67,11 +67,11 @@ impl Session {
         }
         let deadline = self.deadline();
         let snapshot = match self.snapshot() {
-            Ok(snapshot) => snapshot,
+            Ok(snapshot) => Arc::new(snapshot),
             Err(failure) => return (Err(failure), Notes::default()),
         };
-        let evaluator = Arc::new(Evaluator::new(
-            Data::Generation(snapshot.generation.clone()),
+        let evaluator = Arc::new(Evaluator::of_snapshot(
+            snapshot.clone(),
             self.setup.options.clone(),
             deadline,
         ));
@@ -130,7 +130,7 @@ impl Session {
     fn read(
         &self,
         job: Job,
-        snapshot: Snapshot,
+        snapshot: Arc<Snapshot>,
         evaluator: &Arc<Evaluator>,
         out: &mut impl Responder,
     ) -> Result<(), Failure> {
@@ -211,6 +211,7 @@ impl Session {
         };
         let (results, looks_empty) = peek(results, &query)?;
         let mut hints = if looks_empty { query::hints(evaluator, &query) } else { Vec::new() };
+        hints.extend(query::renamings(evaluator, &query));
         // A client cannot read the server's log, and has to know that its answer is partial.
         hints.extend(evaluator.notes().warnings.iter().take(4).cloned());
         out.begin(ReplyHead { page, hints, ..head(format.content_type()) });

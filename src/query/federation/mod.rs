@@ -23,13 +23,13 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use surroundings::Surroundings;
 
-pub fn fetch_services(evaluator: &Evaluator, query: &mut Query) -> Result<Replays, Failure> {
+pub fn fetch_services(evaluator: &Evaluator, query: &mut Query, replays: Replays) -> Result<Replays, Failure> {
     if !calls_remote(algebra::root(query)) {
-        return Ok(Replays::default());
+        return Ok(replays);
     }
     let mut pattern = take(algebra::root_mut(query));
     refuse_unlisted(evaluator, &pattern)?;
-    let mut join = BindJoin { evaluator, query, replays: Replays::default() };
+    let mut join = BindJoin { evaluator, query, replays };
     join.descend(&mut pattern, &Surroundings::default())?;
     let replays = join.replays;
     *algebra::root_mut(query) = pattern;
@@ -39,7 +39,7 @@ pub fn fetch_services(evaluator: &Evaluator, query: &mut Query) -> Result<Replay
 /// Before any request, and even where no request would be needed.
 fn refuse_unlisted(evaluator: &Evaluator, pattern: &GraphPattern) -> Result<(), Failure> {
     match pattern {
-        GraphPattern::Service { name: NamedNodePattern::NamedNode(name), silent: false, .. } => {
+        GraphPattern::Service { name: NamedNodePattern::NamedNode(name), silent: false, .. } if is_remote(pattern) => {
             Endpoint::new(evaluator, name).map(drop)
         }
         GraphPattern::Service { .. } => Ok(()),

@@ -1,0 +1,69 @@
+//! The countries that an affiliation names.
+
+use crate::matching::words::{Gap, Token, is_among, tokens};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+const MOST_WORDS: usize = 5;
+
+/// Each line has a code of ISO 3166, and the names of that country or of its states.
+static NAMES: LazyLock<FxHashMap<String, Vec<&'static str>>> = LazyLock::new(|| {
+    let mut codes = FxHashMap::<String, Vec<_>>::default();
+    for (code, names) in include_str!("countries.txt").lines().filter_map(|line| line.split_once(' ')) {
+        for name in names.split(", ") {
+            codes.entry(joined(&tokens(name))).or_default().push(code);
+        }
+    }
+    codes
+});
+
+pub fn joined(tokens: &[Token]) -> String {
+    tokens.iter().map(|token| token.word.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+pub struct CountryMention {
+    pub span: Range<usize>,
+    pub codes: &'static [&'static str],
+}
+
+/// A name counts where it ends a part of the text, unlike that in "China Medical University" or "Jordan Street".
+pub fn mentions(tokens: &[Token]) -> Vec<CountryMention> {
+    let mut found = Vec::new();
+    let mut start = 0;
+    while start < tokens.len() {
+        let ends = (start + 1..=tokens.len().min(start + MOST_WORDS)).rev();
+        let named = ends.filter_map(|end| Some((end, NAMES.get(&joined(&tokens[start..end]))?))).next();
+        let Some((end, codes)) = named else {
+            start += 1;
+            continue;
+        };
+        let ends_part = tokens[end - 1].after >= Gap::Dash || tokens.get(end).is_some_and(|next| next.is_number() || is_among(&next.word, "and email usa"));
+        if ends_part {
+            found.push(CountryMention { span: start..end, codes });
+        }
+        start = end;
+    }
+    found
+}
+
+/// Writers and ROR differ on whether these are countries of their own.
+pub fn includes(named: &str, code: &str) -> bool {
+    named == code || matches!((named, code), ("CN", "HK" | "MO" | "TW") | ("HK" | "MO", "CN") | ("US", "PR") | ("PR", "US") | ("FR", "NC" | "RE" | "GP" | "GF" | "MQ" | "PF"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(text: &str) -> Vec<&'static str> {
+        mentions(&tokens(text)).iter().flat_map(|mention| mention.codes).copied().collect()
+    }
+
+    #[test]
+    fn a_country_ends_a_part_and_the_longest_name_counts() {
+        assert_eq!(named("China Test Hall, Jordan Street, New Mexico 87501, U.S.A."), ["US", "US"]);
+        assert_eq!(named("Shenyang 110819, Peoples R China"), ["CN"]);
+        assert_eq!(named("Tbilisi, Georgia"), ["GE", "US"]);
+    }
+}

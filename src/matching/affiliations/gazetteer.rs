@@ -1,0 +1,247 @@
+//! ROR's names, arranged so that those within a text are found word by word, abbreviated or not.
+
+use super::countries::joined;
+use crate::matching::words::{Gap, Token, is_among, is_filler, key, tokens};
+use crate::model::{Body, BodyStatus};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// An abbreviation that more words could complete is not followed further.
+const MOST_READINGS: usize = 200;
+
+pub struct Gazetteer<'a> {
+    pub bodies: &'a [Arc<Body>],
+    /// Sorted. Each word has a space after it.
+    names: Vec<KnownName>,
+    /// By the key of a name's words in sorted order.
+    shuffled: FxHashMap<u64, Vec<u32>>,
+    acronyms: FxHashMap<String, Vec<u32>>,
+    /// How many names have each word.
+    vocabulary: FxHashMap<String, u32>,
+    /// Each with its countries.
+    cities: FxHashMap<String, FxHashSet<&'a str>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct KnownName {
+    words: String,
+    body: u32,
+    is_main: bool,
+}
+
+/// How a name stands in a text. The plainer sorts last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spelling {
+    Acronym,
+    Shuffled,
+    Abbreviated,
+    OtherName,
+    MainName,
+}
+
+pub struct Sighting {
+    /// Among the text's tokens.
+    pub span: Range<usize>,
+    pub body: u32,
+    pub spelling: Spelling,
+    /// Whether the name has only such words as "Institute of Physics", which many bodies that ROR lacks could bear.
+    pub is_generic: bool,
+}
+
+pub fn is_passed_over(word: &str) -> bool {
+    (is_filler(word) && word != "a") || is_among(word, "da do dos das della degli studi e i en fuer zu van het voor d l")
+}
+
+/// One spelling for the words that languages and abbreviations spell in many ways.
+pub fn usual(word: &str) -> &str {
+    match word {
+        _ if word.starts_with("univers") && !word.contains("klini") && !word.starts_with("universitari") && !word.starts_with("universitair") => "university",
+        "univ" | "uni" | "u" | "uniwersytet" | "univerzita" | "univerza" => "university",
+        "inst" | "institut" | "instituto" | "istituto" | "instytut" | "instituut" | "institutet" => "institute",
+        "centre" | "centro" | "ctr" | "centrum" | "zentrum" => "center",
+        "natl" | "nacional" | "nazionale" => "national",
+        "hosp" | "hopital" | "ospedale" | "hospitals" => "hospital",
+        "saint" => "st",
+        "sciences" | "sci" => "science",
+        "laboratories" | "lab" | "labs" => "laboratory",
+        "technologies" | "technol" => "technology",
+        "coll" => "college",
+        "sch" => "school",
+        "childrens" => "children",
+        "organisation" => "organization",
+        _ => word,
+    }
+}
+
+/// `Würzburg` is also written `Wuerzburg`.
+fn spelt_plainly(word: &str) -> String {
+    usual(word).replace("ue", "u").replace("oe", "o").replace("ae", "a")
+}
+
+fn telling_words(tokens: &[Token]) -> Vec<String> {
+    tokens.iter().filter(|token| !is_passed_over(&token.word)).map(|token| spelt_plainly(&token.word)).collect()
+}
+
+/// ROR puts a company's country after its name, in brackets.
+pub fn without_qualifier(name: &str) -> &str {
+    name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map_or(name, |(name, _)| name)
+}
+
+fn shuffled_key(mut words: Vec<&str>) -> u64 {
+    words.sort_unstable();
+    key(words)
+}
+
+impl<'a> Gazetteer<'a> {
+    pub fn of(bodies: &'a [Arc<Body>]) -> Self {
+        let is_listed = |body: &Body| matches!(body.status, Some(BodyStatus::Active | BodyStatus::Inactive));
+        let names_of = |(place, body): (usize, &Arc<Body>)| {
+            let known = |name: &String| {
+                let words = telling_words(&tokens(without_qualifier(name)));
+                KnownName { words: words.join(" ") + " ", body: place as u32, is_main: *name == body.name }
+            };
+            body.names().filter(|_| is_listed(body)).map(known).filter(|name| name.words.len() > 3).collect::<Vec<_>>()
+        };
+        let mut names: Vec<_> = bodies.par_iter().enumerate().flat_map_iter(names_of).collect();
+        names.par_sort_unstable();
+        let mut gazetteer = Self {
+            bodies,
+            names: Vec::new(),
+            shuffled: FxHashMap::default(),
+            acronyms: FxHashMap::default(),
+            vocabulary: FxHashMap::default(),
+            cities: FxHashMap::default(),
+        };
+        for (place, name) in (0..).zip(&names) {
+            let words: Vec<_> = name.words.split_whitespace().collect();
+            for word in &words {
+                *gazetteer.vocabulary.entry((*word).to_owned()).or_default() += 1;
+            }
+            gazetteer.shuffled.entry(shuffled_key(words)).or_default().push(place);
+        }
+        for (place, body) in (0..).zip(bodies).filter(|(_, body)| is_listed(body)) {
+            for acronym in &body.acronyms {
+                gazetteer.acronyms.entry(joined(&tokens(acronym))).or_default().push(place);
+            }
+            for (city, country) in body.sites.iter().filter_map(|site| site.city.as_ref().zip(site.country.as_ref())) {
+                gazetteer.cities.entry(plain_place(city)).or_default().insert(country);
+            }
+        }
+        Self { names, ..gazetteer }
+    }
+
+    /// The countries that have a city of this name, which [`plain_place`] has spelt.
+    pub fn countries_of(&self, city: &str) -> Option<&FxHashSet<&'a str>> {
+        self.cities.get(city)
+    }
+
+    pub fn sightings(&self, tokens: &[Token]) -> Vec<Sighting> {
+        let places: Vec<_> = (0..tokens.len()).filter(|&place| !is_passed_over(&tokens[place].word)).collect();
+        let words = telling_words(tokens);
+        let mut found = Vec::new();
+        for start in 0..words.len() {
+            let mut readings = vec![Reading { names: 0..self.names.len(), length: 0, is_abbreviated: false }];
+            for end in start..words.len() {
+                readings = self.read_on(&readings, &words[end], &tokens[places[end]]);
+                if readings.is_empty() {
+                    break;
+                }
+                for reading in &readings {
+                    let whole = self.names[reading.names.clone()].iter().take_while(|name| name.words.len() == reading.length);
+                    for name in whole.filter(|_| !reading.is_abbreviated || end > start) {
+                        let plain = if name.is_main { Spelling::MainName } else { Spelling::OtherName };
+                        let spelling = if reading.is_abbreviated { Spelling::Abbreviated } else { plain };
+                        found.push(self.sighting(places[start]..places[end] + 1, name, spelling));
+                    }
+                }
+            }
+        }
+        self.add_shuffled(tokens, &mut found);
+        self.add_acronyms(tokens, &mut found);
+        found
+    }
+
+    fn sighting(&self, span: Range<usize>, name: &KnownName, spelling: Spelling) -> Sighting {
+        let is_generic = name.words.split_whitespace().all(is_generic_word);
+        Sighting { span, body: name.body, spelling, is_generic }
+    }
+
+    /// The readings that go on with this word, or with one that it abbreviates.
+    fn read_on(&self, readings: &[Reading], word: &str, token: &Token) -> Vec<Reading> {
+        let is_known = self.vocabulary.get(word).is_some_and(|names| *names >= 8);
+        let may_abbreviate = word.len() >= 2
+            && !token.is_number()
+            && !token.is_in_capitals
+            && (token.after == Gap::Dot && word.len() <= 8 || word.len() >= 3 && !is_known || is_among(word, "tech med nat bio agr"));
+        let mut next = Vec::new();
+        for Reading { names, length, is_abbreviated } in readings {
+            let within = &self.names[names.clone()];
+            let start = within.partition_point(|name| &name.words[*length..] < word);
+            let mut at = start;
+            while let Some(name) = within.get(at).filter(|name| name.words[*length..].starts_with(word)) {
+                let whole = name.words[*length..].split_inclusive(' ').next().unwrap_or_default();
+                let is_exact = whole.len() == word.len() + 1;
+                if !(is_exact || may_abbreviate) || next.len() >= MOST_READINGS {
+                    break;
+                }
+                let count = within[at..].partition_point(|name| name.words[*length..].starts_with(whole));
+                let first = names.start + at;
+                next.push(Reading { names: first..first + count, length: length + whole.len(), is_abbreviated: *is_abbreviated || !is_exact });
+                at += count;
+            }
+        }
+        next
+    }
+
+    /// "Cagliari University" for "University of Cagliari", where that is all of a part of the text.
+    fn add_shuffled(&self, tokens: &[Token], found: &mut Vec<Sighting>) {
+        let mut start = 0;
+        for part in tokens.split_inclusive(|token| token.after == Gap::Break) {
+            let words = telling_words(part);
+            let names = self.shuffled.get(&shuffled_key(words.iter().map(String::as_str).collect()));
+            for &name in names.into_iter().flatten().filter(|_| words.len() > 1) {
+                let first = start + part.iter().take_while(|token| is_passed_over(&token.word)).count();
+                found.push(self.sighting(first..start + part.len(), &self.names[name as usize], Spelling::Shuffled));
+            }
+            start += part.len();
+        }
+    }
+
+    fn add_acronyms(&self, tokens: &[Token], found: &mut Vec<Sighting>) {
+        for (start, first) in tokens.iter().enumerate() {
+            let is_word_in_capitals = first.is_in_capitals || (first.before == Gap::Break && first.word.len() > 4);
+            for end in (start + 1..=tokens.len().min(start + 2)).filter(|_| is_word_in_capitals) {
+                let acronym = joined(&tokens[start..end]);
+                let bodies = self.acronyms.get(&acronym).filter(|_| acronym.len() >= 3 && !self.cities.contains_key(&acronym));
+                for &body in bodies.into_iter().flatten() {
+                    found.push(Sighting { span: start..end, body, spelling: Spelling::Acronym, is_generic: false });
+                }
+            }
+        }
+    }
+}
+
+/// The names that start with the words read so far, which take `length` bytes of each.
+struct Reading {
+    names: Range<usize>,
+    length: usize,
+    is_abbreviated: bool,
+}
+
+/// A city's name, as [`Gazetteer::countries_of`] takes it.
+pub fn plain_place(name: &str) -> String {
+    plain_words(&tokens(name))
+}
+
+pub fn plain_words(tokens: &[Token]) -> String {
+    telling_words(tokens).join(" ")
+}
+
+/// Whether the word says what a body is or does, and not which one it is.
+pub fn is_generic_word(word: &str) -> bool {
+    static WORDS: std::sync::LazyLock<FxHashSet<String>> =
+        std::sync::LazyLock::new(|| include_str!("generic-words.txt").split_ascii_whitespace().map(spelt_plainly).collect());
+    WORDS.contains(&spelt_plainly(word))
+}

@@ -1,0 +1,226 @@
+//! The identities of one initial and family name, and the likeliest of them for a signature or another identity.
+//!
+//! Clues lead to candidates through an index, so the time for one signature does not grow with its namesakes.
+
+use super::clues::{ClueKind, Overlap, clues};
+use super::directory::{Directory, Identity, Seat};
+use super::name::NameFit;
+use super::odds;
+use crate::identity::{Correction, Verdicts};
+use crate::matching::profile::SchemeSet;
+use crate::model::Scheme;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// A clue that more namesakes share tells none of them apart.
+const MOST_HOLDERS: usize = 64;
+/// With more candidates, those that share no clue count only as rivals.
+const MOST_WEIGHED: usize = 32;
+/// In percent.
+pub const SURE: u8 = 80;
+
+pub struct Block<'a> {
+    directory: &'a Directory<'a>,
+    verdicts: &'a Verdicts<'a>,
+    /// Each name's bearers, by the name's first word.
+    by_first_word: BTreeMap<&'a str, Vec<(u32, Vec<u32>)>>,
+    holders: FxHashMap<(ClueKind, u64), Vec<u32>>,
+    /// Sorted.
+    years: FxHashMap<u32, Vec<u16>>,
+}
+
+/// The identities that a name may be.
+pub struct Candidates {
+    name: u32,
+    /// With the odds by the names alone.
+    fits: FxHashMap<u32, (NameFit, f64)>,
+    /// The sum of those, for each kind of identifier.
+    rivals: BTreeMap<Scheme, f64>,
+    /// Whether several people are known to bear the very name.
+    pub is_shared: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub identity: u32,
+    /// Its share of the odds, in percent.
+    pub score: u8,
+    pub is_sure: bool,
+    pub fit: NameFit,
+    pub overlap: Overlap,
+    pub years_apart: Option<u16>,
+}
+
+impl<'a> Block<'a> {
+    /// `bearers` are names and identities, sorted.
+    pub fn new(directory: &'a Directory<'a>, verdicts: &'a Verdicts<'a>, bearers: &[(u32, u32)]) -> Self {
+        let mut block = Self { directory, verdicts, by_first_word: BTreeMap::new(), holders: FxHashMap::default(), years: FxHashMap::default() };
+        for of_name in bearers.chunk_by(|a, b| a.0 == b.0) {
+            let name = of_name[0].0;
+            let identities = of_name.iter().map(|(_, identity)| *identity).collect();
+            block.by_first_word.entry(directory.name(name).name.first()).or_default().push((name, identities));
+        }
+        for &(_, identity) in bearers {
+            if !block.years.contains_key(&identity) {
+                block.credit(identity, &directory.identity(identity).seats);
+            }
+        }
+        block
+    }
+
+    /// Counts these signatures as the identity's.
+    pub fn credit(&mut self, identity: u32, seats: &[Seat]) {
+        for clue in clues(self.directory, seats) {
+            let holders = self.holders.entry((clue.kind, clue.key)).or_default();
+            if holders.len() <= MOST_HOLDERS && !holders.contains(&identity) {
+                holders.push(identity);
+            }
+        }
+        let years = self.years.entry(identity).or_default();
+        years.extend(seats.iter().filter_map(|seat| self.directory.works[seat.work as usize].year));
+        years.sort_unstable();
+        years.dedup();
+    }
+
+    /// Those with a better identifier than `subject`'s. Of two bare names, the shorter yields, so there is no circle.
+    pub fn candidates(&self, subject: &Identity<'_>) -> Candidates {
+        let name = self.directory.name(subject.names[0]);
+        let first = name.name.first();
+        let longer = self.by_first_word.range(first..).take_while(|(word, _)| word.starts_with(first));
+        let shorter = first.char_indices().skip(1).filter_map(|(end, _)| self.by_first_word.get_key_value(&first[..end]));
+        let standing = |identity: &Identity<'_>| {
+            let is_bare = identity.id.scheme().is_name();
+            let length = self.directory.name(identity.names[0]).name.key.len();
+            (identity.id.scheme(), is_bare.then(|| (std::cmp::Reverse(length), identity.id.clone())))
+        };
+        let own = standing(subject);
+
+        let mut fits = BTreeMap::<u32, NameFit>::new();
+        for (other, identities) in longer.chain(shorter).flat_map(|(_, names)| names) {
+            let Some(fit) = name.name.fit(&self.directory.name(*other).name) else { continue };
+            for &place in identities {
+                let candidate = self.directory.identity(place);
+                // "A. Test" among an identity's names does not make it any Test whose name starts with A.
+                let fullest = &self.directory.name(candidate.names[0]).name;
+                let is_vouched = fit == NameFit::Equal || fullest.family != name.name.family || name.name.fit(fullest).is_some();
+                if is_vouched && standing(candidate) < own && !candidate.schemes.meets(subject.schemes) {
+                    fits.entry(place).and_modify(|best| *best = fit.max(*best)).or_insert(fit);
+                }
+            }
+        }
+        let is_shared = self.is_shared(&fits);
+        let mut candidates = Candidates { name: subject.names[0], fits: FxHashMap::default(), rivals: BTreeMap::new(), is_shared };
+        for (place, fit) in fits {
+            let candidate = self.directory.identity(place);
+            let odds = odds::of_name(name, fit, candidate, is_shared);
+            candidates.fits.insert(place, (fit, odds));
+            *candidates.rivals.entry(candidate.id.scheme()).or_default() += odds;
+        }
+        candidates
+    }
+
+    /// Whether two who have the very name are known to differ.
+    fn is_shared(&self, fits: &BTreeMap<u32, NameFit>) -> bool {
+        let mut seen = SchemeSet::default();
+        for (&place, _) in fits.iter().filter(|(_, fit)| **fit == NameFit::Equal) {
+            let schemes = self.directory.identity(place).schemes;
+            if seen.meets(schemes) {
+                return true;
+            }
+            seen = seen.with(schemes);
+        }
+        false
+    }
+
+    /// The best candidate for these signatures, if it is likelier than not. Candidates of one kind of identifier are
+    /// rivals. Those of two kinds may be one person, so the better kind is taken where it is sure.
+    pub fn choose(&self, subject: &Identity<'_>, seats: &[Seat], candidates: &Candidates) -> Option<Choice> {
+        if candidates.fits.is_empty() {
+            return None;
+        }
+        let mut totals = candidates.rivals.clone();
+        let mut leaders = BTreeMap::<Scheme, (f64, Choice)>::new();
+        for (place, overlap) in self.overlaps(seats, candidates) {
+            let candidate = self.directory.identity(place);
+            let (fit, by_name) = candidates.fits[&place];
+            let years_apart = self.years_apart(place, seats);
+            let is_possible = !self.is_ruled_out(subject, seats, place);
+            if is_possible && subject.id.scheme().is_name() && std::env::var_os("DUMP").is_some() { // TEMP
+                let w = &self.directory.works[seats[0].work as usize]; // TEMP
+                eprintln!("DUMP\t{}#{}\t{}\t{:?}\t{:?}\t{}", w.id.iri(""), seats[0].signer + 1, candidate.id.iri(""), odds::name_features(self.directory.name(candidates.name), fit, candidate, candidates.is_shared), odds::overlap_features(&overlap, years_apart), self.rests_on_a_common_name(candidates, &Choice { identity: place, score: 0, is_sure: false, fit, overlap, years_apart })); // TEMP
+            } // TEMP
+            let odds = if is_possible { by_name * odds::of_overlap(&overlap, years_apart) } else { 0.0 };
+            *totals.entry(candidate.id.scheme()).or_default() += odds - by_name;
+            if leaders.get(&candidate.id.scheme()).is_none_or(|(best, _)| odds > *best) {
+                let choice = Choice { identity: place, score: 0, is_sure: false, fit, overlap, years_apart };
+                leaders.insert(candidate.id.scheme(), (odds, choice));
+            }
+        }
+        let mut best: Option<Choice> = None;
+        for (scheme, (odds, mut choice)) in leaders {
+            choice.score = (100.0 * odds / (1.0 + totals[&scheme].max(odds))).min(99.0) as u8;
+            choice.is_sure = choice.score >= SURE && !self.rests_on_a_common_name(candidates, &choice);
+            // A fuller bare name is no answer while the name may be an identified person's.
+            if scheme.is_name() && (best.is_some() || (totals.len() > 1 && choice.fit != NameFit::Equal)) {
+                break;
+            }
+            if choice.score > 50 && best.is_none_or(|best| !best.is_sure && (choice.is_sure || choice.score > best.score)) {
+                best = Some(choice);
+            }
+        }
+        best
+    }
+
+    fn overlaps(&self, seats: &[Seat], candidates: &Candidates) -> BTreeMap<u32, Overlap> {
+        let mut overlaps = BTreeMap::new();
+        if candidates.fits.len() <= MOST_WEIGHED {
+            overlaps.extend(candidates.fits.keys().map(|place| (*place, Overlap::default())));
+        }
+        for clue in clues(self.directory, seats) {
+            let holders = self.holders.get(&(clue.kind, clue.key)).filter(|holders| holders.len() <= MOST_HOLDERS);
+            for place in holders.into_iter().flatten().filter(|place| candidates.fits.contains_key(place)) {
+                overlaps.entry(*place).or_default().add(&clue);
+            }
+        }
+        overlaps
+    }
+
+    fn years_apart(&self, identity: u32, seats: &[Seat]) -> Option<u16> {
+        let ours = seats.iter().filter_map(|seat| self.directory.works[seat.work as usize].year);
+        ours.flat_map(|year| self.years[&identity].iter().map(move |theirs| theirs.abs_diff(year))).min()
+    }
+
+    /// Nobody signs a work twice, and the user may have said no.
+    fn is_ruled_out(&self, subject: &Identity<'_>, seats: &[Seat], place: u32) -> bool {
+        let directory = self.directory;
+        let candidate = directory.identity(place);
+        let theirs = directory.name(candidate.names[0]);
+        let is_taken = |seat: &Seat| {
+            let is_author = |signer: u32| directory.signer(Seat { signer, ..*seat }).position.is_some();
+            (0..).zip(&directory.signings[seat.work as usize]).any(|(signer, signing)| {
+                let name = directory.name(signing.name);
+                let could_be = || {
+                    !directory.identity(signing.identity).schemes.meets(candidate.schemes) && name.name.fit(&theirs.name).is_some()
+                };
+                (signing.identity == place || (name.short_key == theirs.short_key && could_be()))
+                    && signer != seat.signer
+                    && is_author(signer) == is_author(seat.signer)
+            })
+        };
+        let is_rejected = |seat: &Seat| {
+            let work = directory.works[seat.work as usize].id.clone();
+            let row = |position| Correction::Author { work, position, person: candidate.id.clone() };
+            directory.signer(*seat).position.is_some_and(|position| !self.verdicts.allow(&row(position)))
+        };
+        self.verdicts.are_apart(subject.id, candidate.id) || seats.iter().any(|seat| is_taken(seat) || is_rejected(seat))
+    }
+
+    fn rests_on_a_common_name(&self, candidates: &Candidates, choice: &Choice) -> bool {
+        let name = &self.directory.name(candidates.name).name;
+        let is_abbreviated = choice.fit < NameFit::MiddleName;
+        let is_common = candidates.is_shared
+            || self.directory.identity(choice.identity).is_numbered
+            || (name.has_common_family() && (is_abbreviated || name.has_common_given()));
+        is_common && choice.overlap.coauthors() == 0 && !choice.overlap.has_workplace()
+    }
+}

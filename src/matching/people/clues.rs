@@ -1,0 +1,109 @@
+//! What a signature shows of its signer beside the name, and what two people's signatures have in common.
+
+use super::directory::{Directory, Seat};
+use crate::matching::words::key;
+use crate::model::text::fold;
+
+/// On a long byline, only so many to either side count as co-authors.
+const NEIGHBOURS: usize = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ClueKind {
+    /// By the full name.
+    Coauthor,
+    CoauthorByInitial,
+    /// A whole affiliation, or an institution.
+    Workplace,
+    /// What stands between two commas of an affiliation.
+    PartOfAffiliation,
+    Venue,
+    Topic,
+}
+
+#[derive(Clone, Copy)]
+pub struct Clue {
+    pub kind: ClueKind,
+    pub key: u64,
+    /// Up to 1, and less the more people could have it by chance.
+    pub weight: f32,
+}
+
+/// Each once.
+pub fn clues(directory: &Directory<'_>, seats: &[Seat]) -> Vec<Clue> {
+    let mut clues = Vec::new();
+    for &seat in seats {
+        add_clues(directory, seat, &mut clues);
+    }
+    clues.sort_by_key(|clue| (clue.kind, clue.key));
+    clues.dedup_by_key(|clue| (clue.kind, clue.key));
+    clues
+}
+
+fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
+    let mut add = |kind, key, weight| clues.push(Clue { kind, key, weight });
+    let (work, place) = (seat.work as usize, seat.signer as usize);
+    let signings = &directory.signings[work];
+    let own = directory.name(signings[place].name);
+    for signing in &signings[place.saturating_sub(NEIGHBOURS)..signings.len().min(place + NEIGHBOURS + 1)] {
+        let coauthor = directory.name(signing.name);
+        if coauthor.short_key == own.short_key {
+            continue;
+        }
+        let name = &coauthor.name;
+        if !name.has_initials_only() {
+            let is_common = name.has_common_family() && name.has_common_given();
+            add(ClueKind::Coauthor, coauthor.full_key, 1.0 / coauthor.with_name.max(if is_common { 2 } else { 1 }) as f32);
+        }
+        let bearers = coauthor.with_short_name.max(if name.has_common_family() { 8 } else { 1 });
+        add(ClueKind::CoauthorByInitial, coauthor.short_key, 1.0 / bearers as f32);
+    }
+    let signer = directory.signer(seat);
+    for institution in &signer.institutions {
+        add(ClueKind::Workplace, key(institution), 1.0);
+    }
+    for text in &signer.affiliations {
+        add(ClueKind::Workplace, key(fold(text)), 1.0);
+        // The last part is mostly a country.
+        for part in text.split(',').rev().skip(1).map(fold).filter(|part| part.len() > 3) {
+            add(ClueKind::PartOfAffiliation, key(&part), if part.contains(' ') { 1.0 } else { 0.5 });
+        }
+    }
+    if let Some(venue) = &directory.works[work].venue {
+        add(ClueKind::Venue, key(&venue.id), 1.0);
+    }
+    for &(stem, rarity) in &directory.topics[work] {
+        add(ClueKind::Topic, stem, rarity);
+    }
+}
+
+/// The clues that two people have in common, by kind.
+#[derive(Clone, Copy, Default)]
+pub struct Overlap {
+    weights: [f32; 6],
+    counts: [u16; 6],
+}
+
+impl Overlap {
+    pub fn add(&mut self, clue: &Clue) {
+        self.weights[clue.kind as usize] += clue.weight;
+        self.counts[clue.kind as usize] = self.counts[clue.kind as usize].saturating_add(1);
+    }
+
+    pub fn weight(&self, kind: ClueKind) -> f32 {
+        self.weights[kind as usize]
+    }
+
+    pub fn count(&self, kind: ClueKind) -> usize {
+        self.counts[kind as usize].into()
+    }
+
+    /// By the full name, or by an initial where that says much.
+    pub fn coauthors(&self) -> usize {
+        let by_initial = if self.weight(ClueKind::CoauthorByInitial) >= 0.25 { self.count(ClueKind::CoauthorByInitial) } else { 0 };
+        self.count(ClueKind::Coauthor).max(by_initial)
+    }
+
+    pub fn has_workplace(&self) -> bool {
+        self.count(ClueKind::Workplace) > 0 || self.weight(ClueKind::PartOfAffiliation) >= 1.5
+    }
+}

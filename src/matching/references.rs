@@ -1,0 +1,310 @@
+//! The held work that a reference in words means.
+//!
+//! A reference is not parsed into fields, since styles are too many. Each candidate's own fields are looked for in it.
+
+use super::proposal::{Cells, Proposal};
+use super::words::{Gap, Token, abbreviates, in_order, is_among, is_filler, key, tokens};
+use super::works::{Card, first_number};
+use super::{Cell, Holdings, Profile};
+use crate::identity::Correction;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// A key that more works share proposes none.
+const LARGEST_BLOCK: usize = 24;
+/// So many words at either end of a title are a key.
+const KEY_WORDS: usize = 3;
+/// No reference is longer; the rest is a note, or a whole list in one piece.
+const MOST_WORDS: usize = 150;
+const SURE: i32 = 10;
+const WORTH_A_LOOK: i32 = 7;
+/// By which the best candidate has to lead.
+const MARGIN: i32 = 2;
+
+pub struct ReferenceMatch<'a> {
+    citing: &'a Profile,
+    text: &'a str,
+    cited: &'a Profile,
+    fit: ReferenceFit,
+    is_sure: bool,
+}
+
+pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<ReferenceMatch<'a>> {
+    if holdings.works.iter().all(|work| work.references.is_empty()) {
+        return Vec::new();
+    }
+    let cards: Vec<_> = holdings.works.par_iter().map(Card::of).collect();
+    let shelf = Shelf::of(&cards);
+    let references = holdings.works.par_iter().flat_map_iter(|work| work.references.iter().map(move |text| (work, text)));
+    let best = |(citing, text): (&'a Profile, &'a String)| {
+        let reference = Citation::of(text);
+        let mut fits = Vec::new();
+        for card in shelf.candidates(&reference).into_iter().map(|place| &cards[place]) {
+            let fit = reference.fit(card);
+            let row = || Correction::Cites { work: citing.id.clone(), text: text.clone(), cited: card.work.id.clone() };
+            if fit.points >= WORTH_A_LOOK && card.work.id != citing.id && holdings.verdicts.allow(&row()) {
+                fits.push((fit, card.work));
+            }
+        }
+        fits.sort_by_key(|(fit, _)| -fit.points);
+        let rival = fits.get(1).map_or(0, |(fit, _)| fit.points);
+        let (fit, cited) = fits.into_iter().next()?;
+        let is_sure = fit.points >= SURE && fit.points >= rival + MARGIN;
+        Some(ReferenceMatch { citing, text, cited, fit, is_sure })
+    };
+    references.filter_map(best).collect()
+}
+
+/// The works under their keys.
+struct Shelf {
+    /// Sorted by key.
+    places: Vec<(u64, u32)>,
+    blocks: FxHashMap<u64, std::ops::Range<u32>>,
+}
+
+impl Shelf {
+    fn of(cards: &[Card<'_>]) -> Self {
+        let keyed = |(place, card): (usize, _)| Self::keys(card).into_iter().map(move |key| (key, place as u32));
+        let mut places: Vec<_> = cards.par_iter().enumerate().flat_map_iter(keyed).collect();
+        places.par_sort_unstable();
+        let mut blocks = FxHashMap::default();
+        let mut start = 0;
+        for block in places.chunk_by(|a, b| a.0 == b.0) {
+            let end = start + block.len() as u32;
+            blocks.extend((block.len() <= LARGEST_BLOCK).then_some((block[0].0, start..end)));
+            start = end;
+        }
+        Self { places, blocks }
+    }
+
+    fn keys(card: &Card<'_>) -> Vec<u64> {
+        let words: Vec<_> = card.title.words.split_whitespace().collect();
+        let count = words.len().min(KEY_WORDS);
+        let mut keys = vec![key(&words[..count]), key(&words[words.len() - count..])];
+        if let Some(year) = card.work.year {
+            let surname = card.first_surname();
+            keys.extend(["", &card.volume, &card.first_page].map(|number| key((surname, year, number))));
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    fn candidates(&self, reference: &Citation) -> Vec<usize> {
+        let words: Vec<_> = reference.tokens.iter().map(|token| token.word.as_str()).collect();
+        let mut keys: Vec<_> = (1..=KEY_WORDS).flat_map(|count| words.windows(count).map(key)).collect();
+        for surname in words.iter().filter(|word| word.len() > 1).take(4) {
+            for &year in reference.years.iter().take(3) {
+                let numbers = reference.numbers.iter().take(8).map(String::as_str).chain([""]);
+                keys.extend(numbers.map(|number| key((surname, year, number))));
+            }
+        }
+        let blocks = keys.iter().filter_map(|key| self.blocks.get(key));
+        let mut places: Vec<_> = blocks.flat_map(|block| block.clone().map(|at| self.places[at as usize].1 as usize)).collect();
+        places.sort_unstable();
+        places.dedup();
+        places
+    }
+}
+
+struct Citation {
+    tokens: Vec<Token>,
+    /// The words without spaces.
+    letters: String,
+    /// Where each word starts in `letters`.
+    starts: Vec<usize>,
+    years: Vec<u16>,
+    numbers: Vec<String>,
+    /// The first page, where it gives a range or says that it is a page.
+    page: Option<String>,
+    is_of_preprint: bool,
+}
+
+#[derive(Default)]
+struct ReferenceFit {
+    points: i32,
+    agreeing: Vec<&'static str>,
+    differing: Vec<&'static str>,
+}
+
+impl ReferenceFit {
+    fn add(&mut self, field: &'static str, points: i32) {
+        self.points += points;
+        if points > 0 { self.agreeing.push(field) } else { self.differing.push(field) }
+    }
+}
+
+impl Citation {
+    fn of(text: &str) -> Self {
+        let mut tokens = tokens(&text.replace('&', " and ").replace("++", " plus plus").replace('#', " sharp"));
+        tokens.truncate(MOST_WORDS);
+        let mut reference = Self {
+            letters: String::new(),
+            starts: Vec::new(),
+            years: Vec::new(),
+            numbers: Vec::new(),
+            page: None,
+            is_of_preprint: tokens.iter().any(|token| is_among(&token.word, "arxiv corr biorxiv medrxiv preprint")),
+            tokens: Vec::new(),
+        };
+        for (place, token) in tokens.iter().enumerate() {
+            reference.starts.push(reference.letters.len());
+            reference.letters.push_str(&token.word);
+            let number = first_number(&token.word);
+            if number.is_empty() {
+                continue;
+            }
+            let is_labelled = place > 0 && is_among(&tokens[place - 1].word, "p pp pages page") || token.word == format!("p{number}");
+            let opens_range = token.before != Gap::Dash && token.after == Gap::Dash && token.word == number && tokens[place + 1].word.parse::<u32>().is_ok();
+            if is_labelled || opens_range {
+                reference.page = Some(number.clone());
+            } else if token.before != Gap::Dash || !tokens[place - 1].is_number() {
+                reference.years.extend(number.parse::<u16>().ok().filter(|year| (1500..2100).contains(year)));
+            }
+            reference.numbers.push(number);
+        }
+        Self { tokens, ..reference }
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        self.tokens.iter().any(|token| token.word == word) || (word.len() > 4 && self.letters.contains(word))
+    }
+
+    fn fit(&self, card: &Card<'_>) -> ReferenceFit {
+        let mut fit = ReferenceFit::default();
+        let named = card.surnames.split_whitespace().filter(|surname| self.has_word(surname)).count();
+        let has_first = self.has_word(card.first_surname());
+        let title = self.title_points(card);
+        if title == 0 && !has_first {
+            return fit;
+        }
+        match named {
+            _ if card.surnames.is_empty() => {}
+            0 => fit.add("authors", -3),
+            _ if named == card.surnames.split(' ').count() || (has_first && self.has_word("al")) => fit.add("authors", 3),
+            _ => fit.add("authors", if has_first { 2 } else { 1 }),
+        }
+        if let Some(year) = card.work.year {
+            match self.years.iter().map(|cited| cited.abs_diff(year)).min() {
+                Some(0) => fit.add("year", 2),
+                Some(1) => fit.add("year", -1),
+                Some(_) => fit.add("year", -4),
+                None => {}
+            }
+        }
+        self.fit_place(card, title > 0, &mut fit);
+        if title > 0 {
+            fit.add("title", title);
+        } else if self.unexplained_words(card) > 3 {
+            fit.add("title", -3);
+        } else {
+            // A short form, which has no title to give.
+            fit.points += 1;
+        }
+        if self.is_of_preprint != card.is_preprint() {
+            fit.add("being a preprint", -3);
+        }
+        if card.title.mark.is_some() {
+            fit.add("being an erratum or a reply", -4);
+        }
+        fit
+    }
+
+    fn fit_place(&self, card: &Card<'_>, has_title: bool, fit: &mut ReferenceFit) {
+        if !card.first_page.is_empty() && card.first_page != "1" {
+            if self.page.as_ref().map_or_else(|| self.numbers.contains(&card.first_page), |page| *page == card.first_page)
+                || (has_title && self.numbers.contains(&card.first_page))
+            {
+                fit.add("page", 3);
+            } else if self.page.as_ref().is_some_and(|page| page != "1") {
+                fit.add("page", if has_title { -2 } else { -5 });
+            }
+        }
+        if !card.volume.is_empty() && self.numbers.contains(&card.volume) {
+            fit.add("volume", 2);
+        }
+        let venue = card.venue_words();
+        let found = in_order(&venue, &self.tokens, |word, token| {
+            (token.word.len() > 1 || token.word == "j" || word.len() == 1) && abbreviates(&token.word, word)
+        });
+        if !venue.is_empty() && 3 * found >= 2 * venue.len() {
+            fit.add("venue", if has_title { 1 } else { 2 });
+        }
+    }
+
+    /// From 0, where the title is not in it, to 6.
+    fn title_points(&self, card: &Card<'_>) -> i32 {
+        let words: Vec<_> = card.title.words.split_whitespace().collect();
+        let letters = words.concat();
+        let is_long = words.len() >= 4 || letters.len() >= 25;
+        if let Some(start) = self.letters.find(&letters).filter(|_| !letters.is_empty()) {
+            let is_break = |offset: usize| match self.starts.binary_search(&offset) {
+                Ok(place) => self.tokens[place].before >= Gap::Dot || self.tokens[place].is_number(),
+                Err(_) => offset == self.letters.len(),
+            };
+            // Within a longer run of words, it may be part of another title.
+            return match (is_break(start), is_break(start + letters.len()), is_long) {
+                (true, true, true) => 6,
+                (true, true, false) => 5,
+                (_, _, true) => 4,
+                _ => 2,
+            };
+        }
+        let telling: Vec<_> = words.iter().filter(|word| !is_filler(word)).collect();
+        let is_alike = |word: &&&str, token: &Token| {
+            **word == token.word
+                || (word.len() > 4 && word.len().abs_diff(token.word.len()) <= 1 && strsim::levenshtein(word, &token.word) <= 1)
+        };
+        let found = in_order(&telling, &self.tokens, is_alike);
+        match telling.len() - found {
+            _ if found < 3 => 0,
+            0 => 5,
+            missing if 5 * missing <= telling.len() => 4,
+            missing if 2 * missing <= telling.len() => 2,
+            _ => 0,
+        }
+    }
+
+    /// How many words are neither an author's nor the venue's, and so probably another title's.
+    fn unexplained_words(&self, card: &Card<'_>) -> usize {
+        let known = crate::model::text::fold(&format!("{} {}", card.work.container, card.work.title));
+        let names: Vec<_> = card.work.creators().iter().take(30).map(|signer| crate::model::text::fold(&signer.name)).collect();
+        let is_explained = |word: &str| {
+            known.split(' ').any(|own| abbreviates(word, own)) || names.iter().any(|name| is_among(word, name))
+        };
+        self.tokens.iter().filter(|token| token.word.len() > 3 && !token.is_number() && !is_explained(&token.word)).count()
+    }
+}
+
+impl Proposal for ReferenceMatch<'_> {
+    fn row(&self) -> Correction {
+        Correction::Cites { work: self.citing.id.clone(), text: self.text.into(), cited: self.cited.id.clone() }
+    }
+
+    fn is_sure(&self) -> bool {
+        self.is_sure
+    }
+
+    fn evidence(&self) -> String {
+        let ReferenceFit { agreeing, differing, points } = &self.fit;
+        let mut evidence = format!("the reference agrees in {}", agreeing.join(", "));
+        if !differing.is_empty() {
+            evidence += &format!("; it differs in {}", differing.join(", "));
+        }
+        if *points >= SURE && !self.is_sure {
+            evidence += "; but another work fits as well";
+        }
+        evidence
+    }
+
+    fn cells(&self) -> Cells {
+        Cells::default()
+            .number("score", (self.fit.points as usize * 6).min(100))
+            .with("work", Some(Cell::Thing(self.citing.id.clone())))
+            .text("reference", self.text)
+            .text("objectTitle", &self.cited.title)
+            .text("objectAuthors", self.cited.byline())
+            .year("objectYear", self.cited.year)
+            .text("objectPlace", self.cited.place())
+    }
+}

@@ -1,0 +1,205 @@
+//! What two works have in common, and what that makes them.
+
+use super::card::{Accord, Card, first_number};
+use super::title::{Likeness, Mark};
+use crate::model::{Kind, Scheme};
+
+/// A shorter title, such as "Editorial", is borne by many works.
+const FEWEST_TELLING_WORDS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kinship {
+    Same,
+    /// The first is the second's.
+    Preprint,
+    Erratum,
+}
+
+pub struct Comparison {
+    title: Likeness,
+    is_title_telling: bool,
+    authors: Accord,
+    has_one_byline: bool,
+    /// The second's year less the first's.
+    years_later: Option<i32>,
+    venue: Accord,
+    volume: Accord,
+    issue: Accord,
+    pages: Accord,
+    /// Whether both start and end on the same two different pages.
+    has_one_range: bool,
+    /// What speaks for two works, whatever else agrees.
+    pub obstacle: Option<&'static str>,
+}
+
+impl Comparison {
+    pub fn of(one: &Card<'_>, other: &Card<'_>) -> Self {
+        let is_range = one.last_page.is_some_and(|last| last.to_string() != one.first_page);
+        Self {
+            title: one.title.likeness(&other.title),
+            is_title_telling: one.title.word_count().min(other.title.word_count()) >= FEWEST_TELLING_WORDS,
+            authors: one.authors(other),
+            has_one_byline: one.has_byline_of(other),
+            years_later: one.work.year.zip(other.work.year).map(|(a, b)| i32::from(b) - i32::from(a)),
+            venue: one.venue(other),
+            volume: Accord::of(&one.volume, &other.volume),
+            issue: Accord::of(&first_number(&one.work.issue), &first_number(&other.work.issue)),
+            pages: one.pages(other),
+            has_one_range: is_range && (&one.first_page, one.last_page) == (&other.first_page, other.last_page),
+            obstacle: obstacle(one, other),
+        }
+    }
+
+    /// What the first is to the second, and whether that is sure.
+    pub fn verdict(&self, one: &Card<'_>, other: &Card<'_>) -> Option<(Kinship, bool)> {
+        if self.authors.differs() && one.title.mark != Some(Mark::Erratum) {
+            let is_reprinted = self.title == Likeness::Equal && self.is_title_telling && self.is_at_one_spot();
+            return (is_reprinted && one.title.mark == other.title.mark).then_some((Kinship::Same, false));
+        }
+        match (one.title.mark, other.title.mark) {
+            (Some(Mark::Erratum), None) => self.of_erratum().map(|is_sure| (Kinship::Erratum, is_sure)),
+            (ours, theirs) if ours != theirs => None,
+            _ if one.is_preprint() && !other.is_preprint() => {
+                self.of_preprint(other).map(|is_sure| (Kinship::Preprint, is_sure))
+            }
+            _ if one.is_preprint() != other.is_preprint() => None,
+            _ => self.of_duplicate().map(|is_sure| (Kinship::Same, is_sure && self.obstacle.is_none())),
+        }
+    }
+
+    fn years_apart(&self) -> Option<u32> {
+        self.years_later.map(i32::unsigned_abs)
+    }
+
+    fn is_at_one_spot(&self) -> bool {
+        self.pages.agrees() && !self.volume.differs() && (self.volume.agrees() || self.years_apart() == Some(0))
+    }
+
+    /// Whether they cannot be one work, even by way of a third that has less to say.
+    pub fn rules_out_one_work(&self) -> bool {
+        let is_elsewhere = self.pages.differs() || (self.volume.differs() && !self.pages.agrees());
+        self.obstacle.is_some() || self.title == Likeness::Sequel || (is_elsewhere && self.years_apart() != Some(0)) || (is_elsewhere && !self.volume.agrees())
+    }
+
+    fn of_duplicate(&self) -> Option<bool> {
+        let is_alike = self.title >= Likeness::Near;
+        let is_in_time = self.years_apart().is_none_or(|years| years <= 1);
+        if self.is_at_one_spot() && is_in_time && !(self.issue.differs() && !self.has_one_range) {
+            // Abstracts and letters share a page, so a page without a title that agrees is not enough.
+            let is_whole_match = self.has_one_range && self.has_one_byline && !self.venue.differs();
+            return match self.title {
+                Likeness::Equal | Likeness::Near => {
+                    let is_known = self.authors.agrees() || (self.is_title_telling && !self.venue.differs());
+                    Some(is_known && (self.is_title_telling || !self.issue.differs()))
+                }
+                Likeness::Contained => Some(self.authors.agrees() && (self.has_one_range || !self.venue.differs())),
+                Likeness::Unknown => self.authors.agrees().then_some(!self.venue.differs()),
+                Likeness::Different => is_whole_match.then_some(self.volume.agrees() && !self.issue.differs()),
+                Likeness::Sequel => None,
+            };
+        }
+        if !self.is_title_telling || self.title < Likeness::Contained || !is_in_time {
+            return None;
+        }
+        let conflicts = [self.venue, self.volume, self.issue, self.pages].into_iter().filter(|field| field.differs()).count();
+        let is_in_one_issue = self.volume.agrees() && self.venue.agrees();
+        let is_dated_alike = self.years_apart() == Some(0) || is_in_one_issue;
+        if is_alike && self.authors.agrees() && conflicts == 0 && is_dated_alike {
+            return Some(true);
+        }
+        if self.title == Likeness::Contained && self.has_one_byline && is_in_one_issue && self.issue.agrees() && conflicts == 0 {
+            return Some(true);
+        }
+        // Works that differ in several of these are versions, such as a conference's paper and a journal's.
+        let is_worth_a_look = if is_alike { conflicts <= 1 } else { conflicts == 0 && self.authors.agrees() };
+        (is_worth_a_look && (self.authors.agrees() || self.venue.agrees())).then_some(false)
+    }
+
+    fn of_preprint(&self, article: &Card<'_>) -> Option<bool> {
+        let is_in_time = self.years_later.is_none_or(|years| (-1..=4).contains(&years));
+        let is_paper = matches!(article.work.kind, None | Some(Kind::Article | Kind::InProceedings | Kind::InCollection));
+        (self.is_title_telling && self.authors.agrees() && self.title >= Likeness::Contained && is_paper)
+            .then_some(self.title >= Likeness::Near && is_in_time)
+    }
+
+    fn of_erratum(&self) -> Option<bool> {
+        let is_earlier = self.years_later.is_none_or(|years| years <= 0);
+        (self.is_title_telling && self.title >= Likeness::Contained && is_earlier && !self.venue.differs())
+            .then_some(self.title >= Likeness::Near && (self.authors.agrees() || self.venue.agrees()))
+    }
+
+    fn fields(&self) -> [(&'static str, Accord); 6] {
+        let year = self.years_apart().map_or(Accord::Unknown, |years| Accord::when(years == 0));
+        [
+            ("authors", self.authors),
+            ("year", year),
+            ("venue", self.venue),
+            ("volume", self.volume),
+            ("issue", self.issue),
+            ("pages", self.pages),
+        ]
+    }
+
+    /// For ordering candidates, up to 100.
+    pub fn score(&self) -> usize {
+        let title = match self.title {
+            Likeness::Equal => 40,
+            Likeness::Near => 35,
+            Likeness::Contained => 25,
+            _ => 10,
+        };
+        let points = |(_, accord): (_, Accord)| match accord {
+            Accord::Agrees => 10,
+            Accord::Unknown => 6,
+            Accord::Differs => 0,
+        };
+        title + self.fields().into_iter().map(points).sum::<usize>()
+    }
+
+    pub fn in_words(&self) -> String {
+        let mut parts = vec![
+            match self.title {
+                Likeness::Equal => "the same title",
+                Likeness::Near => "nearly the same title",
+                Likeness::Contained => "one title is part of the other",
+                Likeness::Unknown => "a title is missing",
+                Likeness::Different | Likeness::Sequel => "another title",
+            }
+            .to_owned(),
+        ];
+        for (accord, heading) in [(Accord::Agrees, "agree"), (Accord::Differs, "differ")] {
+            let names: Vec<_> = self.fields().into_iter().filter(|field| field.1 == accord).map(|field| field.0).collect();
+            parts.extend((!names.is_empty()).then(|| format!("they {heading} in {}", names.join(", "))));
+        }
+        parts.join("; ")
+    }
+}
+
+fn obstacle(one: &Card<'_>, other: &Card<'_>) -> Option<&'static str> {
+    let (one, other) = (one.work, other.work);
+    let is_listed_twice = one.catalogued_as.iter().any(|ours| {
+        other.catalogued_as.iter().any(|theirs| ours.scheme() == theirs.scheme()) && !other.catalogued_as.contains(ours)
+    });
+    if one.id.scheme() == Scheme::Doi && other.id.scheme() == Scheme::Doi {
+        Some("each has a DOI of its own")
+    } else if is_listed_twice {
+        Some("dblp, PubMed or arXiv lists them as two")
+    } else if one.kind.and_then(genre).zip(other.kind.and_then(genre)).is_some_and(|(a, b)| a != b) {
+        Some("they are of different kinds")
+    } else if Accord::of(&first_number(&one.edition), &first_number(&other.edition)).differs() {
+        Some("they are different editions")
+    } else {
+        None
+    }
+}
+
+/// Sources disagree on whether a paper is an article or a chapter, but hardly on whether it is a thesis or a data set.
+fn genre(kind: Kind) -> Option<Kind> {
+    match kind {
+        Kind::Other => None,
+        Kind::Article | Kind::InProceedings | Kind::InCollection | Kind::ReferenceEntry => Some(Kind::Article),
+        _ if kind.is_thesis() => Some(Kind::OtherThesis),
+        _ if kind.is_volume() => Some(Kind::Book),
+        other => Some(other),
+    }
+}
