@@ -23,12 +23,12 @@ SETS = {
         "exports/pybibx_mcda_wos.bib.gz",
     ],
 }
-WORDED = """SELECT ?text ?cited ?title {
+WORDED = """SELECT ?text ?cited ?title (EXISTS { ?cited a dblp:Publication } AS ?held) {
   [] op:citedAs ?text ; op:referenceTo ?cited FILTER(STRSTARTS(STR(?cited), "https://doi.org/"))
-  OPTIONAL { ?cited a dblp:Publication ; rdfs:label ?title } } ORDER BY ?cited ?text"""
+  OPTIONAL { ?cited rdfs:label ?title } } ORDER BY ?cited ?text"""
 FOUND = """SELECT ?doi ?cited ?title { ?work op:doi ?doi ; cito:cites ?cited FILTER(STRSTARTS(?doi, "10.5555/citing."))
   OPTIONAL { ?cited rdfs:label ?title } }"""
-DOI = re.compile(r"(?i)(,? *\bDOI\b|https?://\S*doi\S*|\b10\.\d{4,}\s*/).*")
+DOI = re.compile(r"(?i)(,? *\bDOI\b|https?://\S*doi\S*|\b10\.\d{4,}\s*(/|%2F)).*")
 
 
 def measure(settings: Options, paths: list[Path]) -> dict[str, Score]:
@@ -45,7 +45,7 @@ def measure(settings: Options, paths: list[Path]) -> dict[str, Score]:
     scores: dict[str, Score] = defaultdict(Score)
     for number, row in enumerate(references):
         given = {found[number]["cited"]} if number in found else set()
-        wanted = {row["cited"]} if row["title"] else set()
+        wanted = {row["cited"]} if row["held"] == "true" else set()
         for part in (part_of(row["cited"]), "all"):
             scores[part].add(given, wanted)
         if settings.lists_errors and part_of(row["cited"]) == FITTED and given != wanted:

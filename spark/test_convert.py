@@ -43,6 +43,7 @@ same,A1,00/0002
 different,A2,{ORCID}
 author,10.5555/notice#1,00/0003
 affiliation,Université de Test,{ROR}
+same,10.5555/absent,10.5555/three
 """
 
 
@@ -121,6 +122,9 @@ def openalex(number: int, suffix: str, author: str, orcid: str | None, cites: in
 def invented_input(folder: Path) -> Path:
     """Records that bear on each other, each in a file of its own, so that they start in different partitions."""
     dblp = {"key": "journals/test/T20", "doi": "10.5555/one", "title": "Title one.", "type": "Journal Articles"}
+    parent = {"type": "Parent", "id": "https://ror.org/00pjdza24", "label": "Test System"}
+    placed: dict[str, Any] = {"title": "Sparse tests of sets", "container-title": "J. Tests", "volume": "3"}
+    placed |= {"page": "41-49", "issued": {"date-parts": [[2020]]}}
     records = [
         crossref("retracted", 1),
         crossref("retracted", 2),
@@ -135,8 +139,13 @@ def invented_input(folder: Path) -> Path:
         crossref("citing", reference=[{"key": "1", "unstructured": "See doi:10.5555/former."}]),
         {"id": "mine", "type": "article-journal", "title": "Mine", "PMID": "13", "keyword": "joined"},
         openalex(5, "deleted", "A3", None, cites=1),
+        {"id": ROR, "name": "Test Tech", "external_ids": {"FundRef": {"all": ["5555"]}}, "relationships": [parent]},
+        crossref("original", author=[{"given": "Zelda", "family": "Testwood"}], **placed),
+        {"id": "copy", "type": "article-journal", "PMID": "14", "author": [{"family": "Testwood"}]} | placed,
+        crossref("worded", reference=[{"unstructured": "Testwood Z, 2020, J TESTS, V3, P41"}, {"DOI": "10.5555/listed"}]),
     ]
     folder.mkdir()
+    (folder / "retractions.csv").write_text("Record ID,OriginalPaperDOI,RetractionNature\n1,10.5555/listed,Retraction\n")
     (folder / "deleted.csv").write_text("work_id,deleted_date\nhttps://openalex.org/W5,2030-01-01\n")
     for number, record in enumerate(records):
         (folder / f"record {number}.json").write_text(json.dumps(record))
@@ -154,7 +163,12 @@ def small(tmp_path_factory: pytest.TempPathFactory) -> Conversion:
     paths = [ROOT / "samples", *formats, invented_input(folder / "input")]
     if DATA:
         paths += [Path(DATA, "corpus", name) for name in OVERLAPPING]
+    store = ["--store", folder / "linked"]
     (folder / "rows.csv").write_text(CORRECTIONS, "utf-8")
+    offprint("load", *store, "--base-iri", BASE, *paths, status=3)
+    offprint("correct", *store, folder / "rows.csv")
+    offprint("link", *store)
+    (folder / "rows.csv").write_text(offprint("link", *store, "--show"), "utf-8")
     return Conversion(folder, *paths, "--corrections", folder / "rows.csv", "--base-iri", BASE, "--omit", "abstracts")
 
 
@@ -174,6 +188,12 @@ def test_the_triples_are_those_of_convert_each_once(small: Conversion) -> None:
         pytest.param(f"<{DOI}four>", "authoredBy> <https://openalex.org/A2>", id="different"),
         pytest.param(f"<{DOI}notice>", f"authoredBy> <{PID}3>", id="author"),
         pytest.param(f"<{BASE}", f"<{ROR}>", id="affiliation"),
+        pytest.param(f"<{DOI}three>", 'retracted> "true"', id="a notice about a merged work"),
+        pytest.param(f"<{DOI}original>", 'pmid> "14"', id="a linked duplicate"),
+        pytest.param(f"<{DOI}worded>", f"cites> <{DOI}original>", id="a linked reference"),
+        pytest.param(f"<{DOI}original>", f"funder> <{ROR}>", id="a funder's ROR id"),
+        pytest.param("<https://ror.org/00pjdza24>", '"Test System"', id="an ancestor"),
+        pytest.param(f"<{DOI}listed>", 'retracted> "true"', id="Retraction Watch"),
         pytest.param(f"<{DOI}one>", "<urn:test:note> _:", id="Turtle"),
     ],
 )

@@ -200,8 +200,9 @@ pub fn convert(
         return Err(error(format!("{format:?} is no RDF format")));
     };
     let rejects = Rejects::default();
-    let summary = ingest::convert(&owned(paths), &LoadOptions::default(), Default::default(), &rejects, |_, generation| {
-        write_graph(generation, format, BufWriter::new(out))
-    });
+    let summary =
+        ingest::convert(&owned(paths), &LoadOptions::default(), Default::default(), &rejects, |_, generation| {
+            write_graph(generation, format, BufWriter::new(out))
+        });
     Ok(rejects.report(&summary.map_err(error)?))
 }

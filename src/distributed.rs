@@ -4,7 +4,8 @@
 //! all lines of a key together, in the order of their bytes. These lines are no public format.
 
 use crate::identity::{
-    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listing, Listings, NeededAliases, ROUNDS, Recency, Resolver, Ruling,
+    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listing, Listings, NeededAliases, ROUNDS, Recency,
+    Resolver, Ruling,
 };
 use crate::ingest::{read_document, reject_entry, warning_entry};
 use crate::input::{self, Item};
@@ -156,7 +157,9 @@ impl<W: Write> Filter<W> {
             SparkStep::Merge => {
                 let merges = self.corrections.merges(&self.shared()?.aliases);
                 for_each_group(input, |work, members| {
-                    members.iter().try_for_each(|member| self.send("member", merges.get(&work).unwrap_or(&work), member))
+                    members
+                        .iter()
+                        .try_for_each(|member| self.send("member", merges.get(&work).unwrap_or(&work), member))
                 })?;
             }
             SparkStep::Claims => for_each_group(input, |id, messages| self.claims(&id, messages, round))?,
@@ -387,7 +390,8 @@ impl<W: Write> Filter<W> {
         for_each_group(input, |id, messages| {
             let Gathered { records, links, aliases } = Gathered::from(messages)?;
             works += u64::from(!records.is_empty());
-            let resolver = Resolver { rules: &aliases, registers: &listings, corrections: &self.corrections, settled: &settled };
+            let resolver =
+                Resolver { rules: &aliases, registers: &listings, corrections: &self.corrections, settled: &settled };
             let mut work = merge(id, records, resolver);
             work.facts.links.extend(links);
             let description = mapping::describe_work(&work, resolver, &self.settings);

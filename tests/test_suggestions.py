@@ -193,8 +193,8 @@ def test_a_row_shows_its_evidence(people):
     assert evidence.items() <= rows[bare("Zoe Split")].items()
     evidence = {"sharedCoauthors": 0, "worksInSameVenue": 0, "sharedAffiliation": True, "title": "Title placed3."}
     assert evidence.items() <= rows[DOI + "placed3#1"].items()
-    scores = [row["score"] for row in people]
-    assert scores == sorted(scores, reverse=True)
+    consequences = [(row["works"], row["objectWorks"]) for row in people]
+    assert consequences == sorted(consequences, reverse=True)
 
 
 @pytest.mark.parametrize(

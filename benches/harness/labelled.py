@@ -18,6 +18,7 @@ from .records import Record
 
 Row = dict[str, str]
 FITTED, HELD_OUT = "fitted on", "held out"
+SOME_REJECTED = 3
 
 csv.field_size_limit(1 << 30)
 
@@ -47,7 +48,7 @@ class Trial(Offprint):
     def output(self, name: str, *arguments: object, text: str = "") -> str:
         words = [str(word) for word in self.command(name, *arguments)]
         done = subprocess.run(words, input=text, capture_output=True, encoding="utf-8", env=ENVIRONMENT)
-        if done.returncode != 0:
+        if done.returncode not in (0, SOME_REJECTED):
             raise SystemExit(f"{' '.join(words)} ended with status {done.returncode}:\n{done.stderr[-2000:]}")
         return done.stdout
 

@@ -90,7 +90,8 @@ fn write_catches(generation: &Generation, rows: &[(u64, Correction)], base: &str
         let mut catches = caught.remove(line).unwrap_or_default();
         catches.sort_by(|a, b| (b.signatures, &a.text).cmp(&(a.signatures, &b.text)));
         for Catch { text, signatures } in catches {
-            let cells = [line.to_string(), row.subject_text(base), row.object().iri(base), text, signatures.to_string()];
+            let cells =
+                [line.to_string(), row.subject_text(base), row.object().iri(base), text, signatures.to_string()];
             out.write_record(cells.iter().map(|cell| defused(cell).into_owned()))?;
         }
     }

@@ -42,7 +42,9 @@ pub fn fetch(store: &Path, arguments: &FetchArguments) -> Outcome {
     let has_others = registers.len() < arguments.targets.len();
     if arguments.targets.is_empty() && arguments.from.is_empty() {
         let folder = Folder::open(store).ok();
-        registers.extend(folder.map(|folder| fetch::fetched_registers(&folder)).transpose()?.unwrap_or_default().into_keys());
+        registers.extend(
+            folder.map(|folder| fetch::fetched_registers(&folder)).transpose()?.unwrap_or_default().into_keys(),
+        );
     } else if !has_others && (arguments.years.is_some() || arguments.limit.is_some()) {
         return Err(usage("ror and retractions come whole, so they take no --years and no --limit"));
     }
@@ -77,7 +79,9 @@ fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> O
     let progress = Progress::new();
     let sources = Sources::named(&arguments.from);
     let mut given = Vec::new();
-    for target in arguments.targets.iter().filter(|target| *target != MISSING_REFERENCES && named_register(target).is_none()) {
+    for target in
+        arguments.targets.iter().filter(|target| *target != MISSING_REFERENCES && named_register(target).is_none())
+    {
         given.extend(read_target(target, arguments, &progress)?);
     }
     let wants_references = arguments.targets.iter().any(|target| target == MISSING_REFERENCES);
@@ -191,7 +195,10 @@ fn read_target(target: &str, arguments: &FetchArguments, progress: &Progress) ->
         _ if path.exists() => Box::new(File::open(path).map_err(|error| anyhow!("cannot read {target}: {error}"))?),
         _ => {
             let fault = input::identifier_fault(target).unwrap_or("is no file, DOI, ORCID, ROR id or ISSN");
-            return Err(usage(format!("{target:?} {fault}{}", suggestion(target, [MISSING_REFERENCES, "retractions"]))));
+            return Err(usage(format!(
+                "{target:?} {fault}{}",
+                suggestion(target, [MISSING_REFERENCES, "retractions"])
+            )));
         }
     };
     let name = if target == "-" { "standard input" } else { target };

@@ -15,7 +15,8 @@ pub fn fetch_all(folder: &Folder, registers: &[Register], arguments: &FetchArgum
     for &register in registers {
         let api = arguments.api.iter().rfind(|api| fetch::register_named(&api.source) == Some(register));
         let is_update = arguments.targets.is_empty();
-        let outcome = fetch::fetch_register(folder, register, api.map(|api| api.base.as_str()), is_update, &Progress::new());
+        let outcome =
+            fetch::fetch_register(folder, register, api.map(|api| api.base.as_str()), is_update, &Progress::new());
         match outcome {
             Ok(None) => say(format_args!("{} has no newer release.", register.title())),
             Ok(Some(summary)) => {

@@ -2,7 +2,9 @@
 
 use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, done, say, terminal_width};
 use crate::export::grid;
-use crate::fetch::{self, Credentials, Fetched, FetchedRegisters, Loaded, Registry, Sources, Standing, TargetState, Years};
+use crate::fetch::{
+    self, Credentials, Fetched, FetchedRegisters, Loaded, Registry, Sources, Standing, TargetState, Years,
+};
 use crate::model::Id;
 use crate::model::text::defused;
 use indicatif::HumanCount;

@@ -64,5 +64,10 @@ pub fn show(store: &Path) -> Outcome {
     let snapshot = snapshot(store)?;
     let ledger = snapshot.ledger()?;
     let (own, guesses) = (ledger.own_corrections()?, ingest::guesses_in_force(ledger)?);
-    done(ingest::write_corrections(&own, &guesses, &snapshot.manifest.settings.base, BufWriter::new(io::stdout().lock())))
+    done(ingest::write_corrections(
+        &own,
+        &guesses,
+        &snapshot.manifest.settings.base,
+        BufWriter::new(io::stdout().lock()),
+    ))
 }

@@ -2,8 +2,8 @@
 
 use super::arguments::{ConvertArguments, InputArguments};
 use super::console::{Outcome, SOME_REJECTED, counted, note_default_base, say};
-use super::{correct, link};
 use super::progress::Progress;
+use super::{correct, link};
 use crate::export::write_graph;
 use crate::failure::Cause;
 use crate::ingest::{self, LoadOptions, Summary};

@@ -24,7 +24,9 @@ mod task;
 pub use fetcher::{Fetcher, Loaded};
 pub use order::{Sources, Years, is_work};
 pub use references::MISSING_REFERENCES;
-pub use registers::{FetchedRegisters, fetch_register, fetched_registers, forget_register, register_named, target_name};
+pub use registers::{
+    FetchedRegisters, fetch_register, fetched_registers, forget_register, register_named, target_name,
+};
 pub use registry::{Credentials, PerRegistry, Registry};
 pub use standing::{Standing, TargetState};
 

@@ -55,7 +55,11 @@ pub fn fetched_registers(folder: &Folder) -> Result<FetchedRegisters, StoreError
 }
 
 /// `None` forgets it.
-fn remember(ledger: &mut WritableLedger<'_>, register: Register, fetched: Option<FetchedRegister>) -> Result<(), StoreError> {
+fn remember(
+    ledger: &mut WritableLedger<'_>,
+    register: Register,
+    fetched: Option<FetchedRegister>,
+) -> Result<(), StoreError> {
     let mut all: FetchedRegisters = ledger.read().fetched_registers()?;
     all.remove(&register);
     all.extend(fetched.map(|fetched| (register, fetched)));
@@ -75,13 +79,15 @@ pub fn fetch_register(
     observer: &dyn Observer,
 ) -> Result<Option<Summary>, RegisterError> {
     let failed = |error| RegisterError::Remote(register.title(), error);
-    let mut settings = ApiSettings::of_files(if register == Register::Ror { "https://zenodo.org" } else { "https://gitlab.com" });
+    let mut settings =
+        ApiSettings::of_files(if register == Register::Ror { "https://zenodo.org" } else { "https://gitlab.com" });
     base.inspect(|base| settings.base = (*base).to_owned());
     let host = Api::new(settings, Instant::now());
     observer.phase(Phase::Fetching, None);
     let mut fetched = FetchedRegister { on: Moment::now(), release: None };
     let download = if register == Register::Ror {
-        let file = newest_file(&host.get(ROR_RELEASES, Call::Single).map_err(failed)?).ok_or(RegisterError::NoRelease)?;
+        let file =
+            newest_file(&host.get(ROR_RELEASES, Call::Single).map_err(failed)?).ok_or(RegisterError::NoRelease)?;
         fetched.release = Some(format!("{} {}", file.key, file.checksum));
         if is_update && fetched_registers(folder)?.get(&register).is_some_and(|held| held.release == fetched.release) {
             ingest::load_items(folder, |_| Ok(()), |ledger| remember(ledger, register, Some(fetched)), observer)?;

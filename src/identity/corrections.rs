@@ -116,7 +116,8 @@ impl Corrections {
 
     /// The institutions for an affiliation's text.
     pub fn institutions(&self, affiliation: &str) -> Vec<&Id> {
-        let mut found: Vec<_> = self.rows_within(affiliation).into_iter().map(|row| &self.affiliations[row].1).collect();
+        let mut found: Vec<_> =
+            self.rows_within(affiliation).into_iter().map(|row| &self.affiliations[row].1).collect();
         if !self.whole_affiliations.is_empty() {
             found.extend(self.whole_affiliations.get(&fold(affiliation)).into_iter().flatten());
         }
@@ -151,9 +152,7 @@ impl<'a> WorkRows<'a> {
     pub fn author(&self, position: u32, signer: &Contributor) -> Option<&'a Id> {
         let rows = self.authors.get(&position)?;
         let is_outright = |row: &&&Correction| matches!(row, Correction::Author { .. });
-        let fits = |row: &&&Correction| {
-            matches!(row, Correction::Signed { name, .. } if signer.ids.is_empty() && name == signer.name())
-        };
+        let fits = |row: &&&Correction| matches!(row, Correction::Signed { name, .. } if signer.ids.is_empty() && name == signer.name());
         rows.iter().find(is_outright).or_else(|| rows.iter().find(fits)).map(|row| row.object())
     }
 

@@ -30,8 +30,10 @@ impl Corrections {
         // The rows that may not join two DOIs sort last, and have to see the works before the user's rows join any.
         for row in self.rows().iter().rev().filter(|row| row.merges_works()) {
             let Some(subject) = row.subject() else { continue };
-            let [subject, object] = [subject, row.object()].map(|id| last_of(&merged, rules.get(id).unwrap_or(id)).clone());
-            if subject == object || (has_doi(&subject) && has_doi(&object) && matches!(row, Correction::Duplicate { .. }))
+            let [subject, object] =
+                [subject, row.object()].map(|id| last_of(&merged, rules.get(id).unwrap_or(id)).clone());
+            if subject == object
+                || (has_doi(&subject) && has_doi(&object) && matches!(row, Correction::Duplicate { .. }))
             {
                 continue;
             }
@@ -81,7 +83,11 @@ impl Corrections {
         while let Some(step) = next(last) {
             if let Some(again) = path.iter().position(|seen| *seen == step) {
                 // A correction that points against a rule wins over it.
-                return path[again..].iter().copied().min_by_key(|id| (self.same.contains_key(id), *id)).unwrap_or(last);
+                return path[again..]
+                    .iter()
+                    .copied()
+                    .min_by_key(|id| (self.same.contains_key(id), *id))
+                    .unwrap_or(last);
             }
             path.push(step);
             last = step;

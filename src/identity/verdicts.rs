@@ -28,8 +28,14 @@ pub struct Verdicts<'a> {
 
 impl<'a> Verdicts<'a> {
     pub fn new(own: &'a Corrections, heads: Aliases) -> Self {
-        let mut verdicts =
-            Self { own, heads, apart: FxHashSet::default(), unjoinable: Vec::new(), decided: FxHashSet::default(), rejected: FxHashSet::default() };
+        let mut verdicts = Self {
+            own,
+            heads,
+            apart: FxHashSet::default(),
+            unjoinable: Vec::new(),
+            decided: FxHashSet::default(),
+            rejected: FxHashSet::default(),
+        };
         for row in own.rows() {
             match row {
                 Correction::Different { subject, object } => verdicts.keep_apart(subject, object),
@@ -193,7 +199,10 @@ mod tests {
 
     #[test]
     fn the_users_same_leaves_no_second_object_and_no_circle() {
-        assert_eq!(standing(same("A1", "A2"), [same("A1", "1/1"), same("A2", "A1"), same("A3", "A1")]), [false, false, true]);
+        assert_eq!(
+            standing(same("A1", "A2"), [same("A1", "1/1"), same("A2", "A1"), same("A3", "A1")]),
+            [false, false, true]
+        );
     }
 
     #[test]

@@ -35,7 +35,10 @@ fn question(row: &Correction) -> Option<Question<'_>> {
 }
 
 /// The same check as of a file alone, once the store has said which identifiers name one work.
-pub fn check_against(ledger: Ledger<'_>, rows: &[(u64, Correction)]) -> Result<Result<(), CorrectionsError>, StoreError> {
+pub fn check_against(
+    ledger: Ledger<'_>,
+    rows: &[(u64, Correction)],
+) -> Result<Result<(), CorrectionsError>, StoreError> {
     let mut resolved = rows.to_vec();
     for (_, row) in &mut resolved {
         if let Correction::Author { work, .. } | Correction::Cites { work, .. } = row
@@ -52,7 +55,10 @@ pub fn check_against(ledger: Ledger<'_>, rows: &[(u64, Correction)]) -> Result<R
 fn spell(lines: &[u64]) -> String {
     let numbers: Vec<_> = lines.iter().filter(|line| **line != HELD).map(u64::to_string).collect();
     let mut parts = Vec::new();
-    parts.extend((!numbers.is_empty()).then(|| format!("line{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(", "))));
+    parts.extend(
+        (!numbers.is_empty())
+            .then(|| format!("line{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(", "))),
+    );
     parts.extend(lines.contains(&HELD).then(|| "a correction that the store has".to_owned()));
     parts.join(" and ")
 }

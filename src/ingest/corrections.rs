@@ -59,7 +59,9 @@ fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
         "affiliation" => cells.text().map(|(text, institution)| Correction::Affiliation { text, institution })?,
         "institution" => cells.text().map(|(text, institution)| Correction::Institution { text, institution })?,
         "cites" => cells.cites()?,
-        "preprint" => cells.pair(Some(Thing::Work)).map(|[subject, object]| Correction::Preprint { subject, object })?,
+        "preprint" => {
+            cells.pair(Some(Thing::Work)).map(|[subject, object]| Correction::Preprint { subject, object })?
+        }
         "erratum" => cells.pair(Some(Thing::Work)).map(|[subject, object]| Correction::Erratum { subject, object })?,
         _ => {
             return Err(format!(
@@ -118,7 +120,9 @@ impl RowCells<'_> {
         let thing = wanted.or(shared.or(things.first()).copied()).unwrap_or(Thing::Other);
         let subject = self.id(self.subject, "subject", thing)?;
         let object = self.id(self.object, "object", thing).map_err(|fault| match wanted {
-            None => format!("the object {:?} is not the identifier of the subject's kind ({})", self.object, noun(thing)),
+            None => {
+                format!("the object {:?} is not the identifier of the subject's kind ({})", self.object, noun(thing))
+            }
             Some(_) => fault,
         })?;
         if subject == object {
@@ -157,8 +161,10 @@ impl RowCells<'_> {
         let subject = self.subject;
         // Some of Wiley's DOIs end in `;2-#`.
         let mark = subject.match_indices('#').map(|(at, _)| at).find(|&at| !subject[..at].ends_with(";2-"));
-        let parts = mark.map(|at| (&subject[..at], tidy(&subject[at + 1..]))).filter(|(_, text)| !fold(text).is_empty());
-        let (work, text) = parts.ok_or_else(|| format!("the subject {subject:?} is not a work, # and the text of a reference"))?;
+        let parts =
+            mark.map(|at| (&subject[..at], tidy(&subject[at + 1..]))).filter(|(_, text)| !fold(text).is_empty());
+        let (work, text) =
+            parts.ok_or_else(|| format!("the subject {subject:?} is not a work, # and the text of a reference"))?;
         let work = self.id(work, "subject", Thing::Work)?;
         Ok(Correction::Cites { work, text, cited: self.id(self.object, "object", Thing::Work)? })
     }
@@ -183,10 +189,13 @@ pub fn write_corrections(own: &Corrections, guesses: &[Guess], base: &str, out: 
     let width = if guesses.is_empty() { COLUMNS.len() + usize::from(has_provisos) } else { COLUMNS.len() + 2 };
     let mut out = csv::Writer::from_writer(out);
     out.write_record(COLUMNS.into_iter().chain([PROVIDED, "evidence"]).take(width))?;
-    let guessed = guesses.iter().filter(|guess| !own.has(&guess.row)).map(|guess| (&guess.row, guess.evidence.as_str()));
+    let guessed =
+        guesses.iter().filter(|guess| !own.has(&guess.row)).map(|guess| (&guess.row, guess.evidence.as_str()));
     for (row, evidence) in own.rows().iter().map(|row| (row, "")).chain(guessed) {
         let subject = row.subject_text(base);
-        out.write_record(&[row.action(), &defused(&subject), &row.object().iri(base), &provided(row), evidence][..width])?;
+        out.write_record(
+            &[row.action(), &defused(&subject), &row.object().iri(base), &provided(row), evidence][..width],
+        )?;
     }
     out.flush()
 }

@@ -166,7 +166,9 @@ pub fn census(view: &View<'_>) -> Result<Census> {
         ..Census::default()
     };
     for register in Register::ALL {
-        census.registries.extend(view.registers.edition(register).map(|edition| (register.source().name(), edition.into())));
+        census
+            .registries
+            .extend(view.registers.edition(register).map(|edition| (register.source().name(), edition.into())));
     }
     view.registers.check()?;
     for work in ledger.subjects(LedgerTable::Members)? {

@@ -268,11 +268,7 @@ impl<'w> Intake<'w> {
 
     /// What changed, the counts so far, and the next serial number.
     pub(super) fn finish(self) -> Result<(Change, Summary, u64)> {
-        let mut summary = Summary {
-            distinct: self.seen.len() as u64,
-            statements: self.spool.len,
-            ..self.summary
-        };
+        let mut summary = Summary { distinct: self.seen.len() as u64, statements: self.spool.len, ..self.summary };
         let mut change = self.change;
         for ((id, format), seen) in self.seen.into_iter().filter(|(_, seen)| seen.before != Some(seen.now)) {
             *(if seen.before.is_none() { &mut summary.added } else { &mut summary.refreshed }) += 1;

@@ -81,7 +81,12 @@ pub fn correct<E: From<crate::store::StoreError>>(
     Ok(write_layers(writer, &own, guesses, observer)?.1)
 }
 
-fn find(ledger: Ledger<'_>, settings: &Settings, own: &Arc<Corrections>, observer: &dyn Observer) -> Result<(Findings, bool)> {
+fn find(
+    ledger: Ledger<'_>,
+    settings: &Settings,
+    own: &Arc<Corrections>,
+    observer: &dyn Observer,
+) -> Result<(Findings, bool)> {
     let unlinked = View::with(ledger, settings, own.clone())?;
     let mut works = unlinked.profiles(&unlinked.works()?, observer)?;
     let bodies = bodies(ledger)?;
@@ -90,7 +95,8 @@ fn find(ledger: Ledger<'_>, settings: &Settings, own: &Arc<Corrections>, observe
     let mut findings = matching::link_works(&holdings, &edited_works(ledger, &settings.base)?);
 
     let merges: Vec<_> = findings.guesses.iter().map(|guess| &guess.row).filter(|row| row.merges_works()).collect();
-    let merged = View::with(ledger, settings, Arc::new(own.rows().iter().chain(merges.iter().copied()).cloned().collect()))?;
+    let merged =
+        View::with(ledger, settings, Arc::new(own.rows().iter().chain(merges.iter().copied()).cloned().collect()))?;
     let ends: FxHashSet<_> = merges.iter().flat_map(|row| row.subject().into_iter().chain([row.object()])).collect();
     works.retain(|work| !ends.contains(&work.id));
     let heads: Vec<_> = ends.into_iter().filter(|id| !merged.settled.contains_key(id)).cloned().collect();
@@ -98,7 +104,10 @@ fn find(ledger: Ledger<'_>, settings: &Settings, own: &Arc<Corrections>, observe
     works.sort_by(|a, b| a.id.cmp(&b.id));
 
     observer.phase(Phase::Matching, None);
-    matching::link_the_rest(&Holdings { works: &works, bodies: &bodies, verdicts: &merged.verdicts(own)? }, &mut findings);
+    matching::link_the_rest(
+        &Holdings { works: &works, bodies: &bodies, verdicts: &merged.verdicts(own)? },
+        &mut findings,
+    );
     Ok((findings, !bodies.is_empty()))
 }
 
@@ -107,7 +116,8 @@ fn edited_works(ledger: Ledger<'_>, base: &str) -> Result<FxHashSet<Id>> {
     let mut works = FxHashSet::default();
     ledger.for_each_edits(|subject, edits| {
         let objects = edits.0.values().flat_map(|edit| edit.inserted.iter().chain(&edit.deleted));
-        let iris = objects.filter(|object| object.first() == Some(&term::IRI)).filter_map(|object| term::decode(object));
+        let iris =
+            objects.filter(|object| object.first() == Some(&term::IRI)).filter_map(|object| term::decode(object));
         for node in iris.chain([subject.into()]) {
             if let Term::NamedNode(node) = node {
                 let ids = owner_of_node(node.as_str(), base).into_iter().chain(Id::candidates(node.as_str(), base));
@@ -120,7 +130,12 @@ fn edited_works(ledger: Ledger<'_>, base: &str) -> Result<FxHashSet<Id>> {
 }
 
 /// Stores both layers, and makes the graph follow. `guesses` are sorted.
-fn write_layers(writer: Writer, own: &Arc<Corrections>, guesses: Vec<Guess>, observer: &dyn Observer) -> Result<(LinkCounts, Manifest)> {
+fn write_layers(
+    writer: Writer,
+    own: &Arc<Corrections>,
+    guesses: Vec<Guess>,
+    observer: &dyn Observer,
+) -> Result<(LinkCounts, Manifest)> {
     let mut ledger = writer.ledger()?;
     let applied = ledger.read().corrections()?;
     let mut standing = Vec::new();

@@ -257,7 +257,8 @@ pub fn convert(
     let (change, summary) = take_in(&mut writer, paths, options, observer)?;
     writer.ledger()?.set_own_corrections(&corrections)?;
     let corrections = std::sync::Arc::new(corrections);
-    let generation = derive_for_reading(&mut writer, Change { corrections: Some(corrections.clone()), ..change }, observer)?;
+    let generation =
+        derive_for_reading(&mut writer, Change { corrections: Some(corrections.clone()), ..change }, observer)?;
     let triples = generation.sound_index()?.len() as u64;
     observer.phase(Phase::Done, None);
     write(&View::with(writer.ledger()?.read(), &writer.manifest.settings, corrections)?, &generation)?;

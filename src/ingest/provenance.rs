@@ -1,8 +1,8 @@
 //! Which links made something what it is, and how much of the store is linked and not stated.
 
+use super::Silent;
 use super::linking::{LinkCounts, count_links, guesses_in_force};
 use super::view::View;
-use super::Silent;
 use crate::identity::{Correction, Guess};
 use crate::matching::Profile;
 use crate::model::text::fold;
@@ -39,7 +39,12 @@ pub fn links_of(view: &View<'_>, id: &Id) -> Result<Vec<ShownLink>> {
         };
         if is_about || is_it(row.object()) {
             let base = &view.settings.base;
-            shown.push(ShownLink { action: row.action(), subject: row.subject_text(base), object: row.object().iri(base), evidence });
+            shown.push(ShownLink {
+                action: row.action(),
+                subject: row.subject_text(base),
+                object: row.object().iri(base),
+                evidence,
+            });
         }
     }
     Ok(shown)

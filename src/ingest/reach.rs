@@ -76,15 +76,15 @@ pub fn corrected(view: &View<'_>, generation: &Generation, rows: &[&Correction])
     if !affiliations.is_empty() {
         let rows: Corrections = affiliations.into_iter().collect();
         for predicate in AFFILIATIONS {
-        let objects = |index: &Index| {
-            let is_caught = |cursor: &mut Cursor, id: TermId| {
-                let text = index.term(id, cursor)?;
-                rows.institutions(&term::text(&text)).first().map(|_| id)
+            let objects = |index: &Index| {
+                let is_caught = |cursor: &mut Cursor, id: TermId| {
+                    let text = index.term(id, cursor)?;
+                    rows.institutions(&term::text(&text)).first().map(|_| id)
+                };
+                let texts = objects_of(index, predicate).into_par_iter();
+                texts.map_init(Cursor::default, is_caught).flatten().collect()
             };
-            let texts = objects_of(index, predicate).into_par_iter();
-            texts.map_init(Cursor::default, is_caught).flatten().collect()
-        };
-        works.extend(works_pointing(view, generation, predicate, objects)?);
+            works.extend(works_pointing(view, generation, predicate, objects)?);
         }
     }
     Ok(works)

@@ -59,7 +59,9 @@ pub fn relist(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, regis
     gone.retain(|id| registers.contains(&Register::listing(id)) && !listings.contains_key(id));
 
     let mut found = Relisted::default();
-    for (id, listing) in gone.iter().map(|id| (id, None)).chain(listings.iter().map(|(id, listing)| (id, Some(listing)))) {
+    for (id, listing) in
+        gone.iter().map(|id| (id, None)).chain(listings.iter().map(|(id, listing)| (id, Some(listing))))
+    {
         if ledger.read().listing(id)?.as_ref() != listing {
             ledger.set_listing(id, listing)?;
         }

@@ -21,10 +21,17 @@ pub fn unmatched(view: &View<'_>, index: &Index, rows: &[(u64, Correction)]) -> 
         use Correction::*;
         let absence = match row {
             Same { subject, .. } | Different { subject, .. } if subject.scheme().thing() != Thing::Work => {
-                (!is_mentioned(view, index, subject)?).then(|| format!("the store does not hold {}", subject.iri(&view.settings.base)))
+                (!is_mentioned(view, index, subject)?)
+                    .then(|| format!("the store does not hold {}", subject.iri(&view.settings.base)))
             }
-            Author { work, position, .. } | Signed { work, position, .. } if has_signature(view, index, work, *position) => None,
-            Affiliation { text, .. } => (!caught.contains_key(line)).then(|| format!("no affiliation contains {text:?}")),
+            Author { work, position, .. } | Signed { work, position, .. }
+                if has_signature(view, index, work, *position) =>
+            {
+                None
+            }
+            Affiliation { text, .. } => {
+                (!caught.contains_key(line)).then(|| format!("no affiliation contains {text:?}"))
+            }
             Institution { text, .. } => (!caught.contains_key(line)).then(|| format!("no affiliation is {text:?}")),
             Rejected(_) => None,
             _ => absence_in_work(view, row)?,
@@ -50,7 +57,8 @@ fn absence_in_work(view: &View<'_>, row: &Correction) -> Result<Option<String>> 
     let work = || -> Result<Work> { Ok(view.work(&id)?.0) };
     Ok(match row {
         Correction::Author { position, .. } | Correction::Signed { position, .. } => {
-            (work()?.facts.authors.people.len() < *position as usize).then(|| format!("{subject} has no author {position}"))
+            (work()?.facts.authors.people.len() < *position as usize)
+                .then(|| format!("{subject} has no author {position}"))
         }
         Correction::Cites { text, .. } => {
             let (references, wanted) = (work()?.facts.references, fold(text));
@@ -100,7 +108,8 @@ pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<C
     };
     for predicate in AFFILIATIONS.into_iter().filter(|_| !partial.is_empty() || !whole.is_empty()) {
         let texts = objects_of(index, predicate).into_par_iter();
-        let found: Vec<_> = texts.map_init(Cursor::default, |cursor, id| catching(predicate, cursor, id)).flatten().collect();
+        let found: Vec<_> =
+            texts.map_init(Cursor::default, |cursor, id| catching(predicate, cursor, id)).flatten().collect();
         for (lines, Catch { text, signatures }) in found {
             for line in lines {
                 caught.entry(line).or_default().push(Catch { text: text.clone(), signatures });

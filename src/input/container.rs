@@ -83,7 +83,12 @@ fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Res
     }
 }
 
-pub fn unwrap(bytes: &mut dyn Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
+pub fn unwrap(
+    bytes: &mut dyn Read,
+    layers: usize,
+    encoding: Decoding,
+    out: &mut FileSink<'_, '_>,
+) -> Result<(), Stoppage> {
     if layers > MAX_LAYERS {
         return Err(Stoppage::at(1, format!("more than {MAX_LAYERS} layers of archives and compression")));
     }

@@ -162,7 +162,11 @@ fn read_text(
     let (head, text) = sniff::peek(text::decode(bytes, encoding.or(xml::declared_encoding(&raw_head))))?;
     let mut text = BufReader::with_capacity(1 << 16, text);
     if source::is_ror_table(&String::from_utf8_lossy(&head)) {
-        return out.warn(1, WarningKind::Skipped, "ROR's table has less than the JSON that comes with it, which is read");
+        return out.warn(
+            1,
+            WarningKind::Skipped,
+            "ROR's table has less than the JSON that comes with it, which is read",
+        );
     }
     match sniff::content(&head, &out.file) {
         sniff::Content::Empty => out.reject(1, "the file is empty"),

@@ -37,7 +37,8 @@ impl Mapper<'_> {
 
 pub(super) fn write_standing_of_cited(out: &mut TripleWriter<'_>, node: &NamedNode, tally: &Tally) {
     if !tally.has(Role::SelfDescribed) {
-        let listed = tally.facets().filter_map(|facet| if let Facet::Notice(listed) = facet { Some(&**listed) } else { None });
+        let listed =
+            tally.facets().filter_map(|facet| if let Facet::Notice(listed) = facet { Some(&**listed) } else { None });
         write_standing(out, node, &Facts::default(), &listed.collect::<Vec<_>>());
     }
 }
@@ -78,7 +79,11 @@ fn write_standing(out: &mut TripleWriter<'_>, node: &NamedNode, facts: &Facts, l
     let day = notice.and_then(|notice| notice.date).map(|day| day.to_string());
     out.text(node, op::NOTICE_NATURE, notice.map(|notice| notice.nature.name()).or(facts.get(Field::NoticeNature)));
     out.text(node, op::NOTICE_DATE, day.as_deref().or(facts.get(Field::NoticeDate)));
-    out.text(node, op::NOTICE_REASON, entry.and_then(|entry| entry.reason.as_deref()).or(facts.get(Field::NoticeReason)));
+    out.text(
+        node,
+        op::NOTICE_REASON,
+        entry.and_then(|entry| entry.reason.as_deref()).or(facts.get(Field::NoticeReason)),
+    );
     out.text(node, op::NOTICE_SOURCE, entry.map(|_| Source::RetractionWatch.name()));
 }
 

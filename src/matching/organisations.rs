@@ -75,8 +75,11 @@ pub fn propose(holdings: &Holdings<'_>) -> Vec<OrganisationMatch> {
         for &id in &ids {
             let is_sure = found.as_ref().is_some_and(|found| found.doubt.is_none());
             matches.extend(match &found {
-                Some(found) if is_sure || id == ids[0] => Some(bodies.matched(id, found.object, &found.evidence, found.doubt)),
-                _ => (id != ids[0]).then(|| bodies.matched(id, ids[0], "the names differ only in case or punctuation", None)),
+                Some(found) if is_sure || id == ids[0] => {
+                    Some(bodies.matched(id, found.object, &found.evidence, found.doubt))
+                }
+                _ => (id != ids[0])
+                    .then(|| bodies.matched(id, ids[0], "the names differ only in case or punctuation", None)),
             });
         }
     }
@@ -137,7 +140,8 @@ impl<'a> Bodies<'a> {
 
     /// Also for a name with its acronym beside it, as in "National Science Foundation (NSF)".
     fn bearers_of(&self, key: &str, written: &str) -> (String, BTreeMap<&'a Id, Bearing>) {
-        let parted = written.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).or_else(|| written.split_once(" - "));
+        let parted =
+            written.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).or_else(|| written.split_once(" - "));
         let mut parts: Vec<_> = parted.into_iter().flat_map(|(a, b)| [a, b]).collect();
         parts.sort_by_key(|part| part.len());
         if let Some(bearers) = self.bearers.get(key) {
@@ -146,7 +150,11 @@ impl<'a> Bodies<'a> {
         let [short, long] = parts[..] else { return Default::default() };
         let has_acronym = |id: &Id| {
             let is_borne = self.bearers.get(&name_key(short)).is_some_and(|bearers| bearers.contains_key(id));
-            let initials: String = fold(long).split(' ').filter(|word| !is_passed_over(word)).filter_map(|word| word.chars().next()).collect();
+            let initials: String = fold(long)
+                .split(' ')
+                .filter(|word| !is_passed_over(word))
+                .filter_map(|word| word.chars().next())
+                .collect();
             is_borne || initials == squeezed(short)
         };
         let mut bearers = self.bearers.get(&name_key(long)).cloned().unwrap_or_default();
@@ -166,23 +174,32 @@ impl<'a> Bodies<'a> {
         }
         ranked.sort_by_key(|rank| Reverse((rank.shared_awards, rank.works, rank.bearing)));
         let (best, rivals) = ranked.split_first()?;
-        if rivals.first().is_some_and(|next| (next.shared_awards, next.works, next.bearing) == (best.shared_awards, best.works, best.bearing)) {
+        if rivals.first().is_some_and(|next| {
+            (next.shared_awards, next.works, next.bearing) == (best.shared_awards, best.works, best.bearing)
+        }) {
             return None;
         }
         let is_short = !key.contains(' ') && key.is_ascii() && (key.len() <= 6 || best.bearing == Bearing::Acronym);
         let is_generic = key.split(' ').all(|word| is_generic_word(word) || is_passed_over(word));
-        let has_rival = rivals.iter().any(|rival| rival.bearing >= best.bearing.min(Bearing::Acronym) && (!is_short || rival.works > 0 || self.is_funder(rival.id)));
-        let is_shown_by_awards = best.shared_awards >= 2 && rivals.iter().all(|rival| 2 * rival.shared_awards < best.shared_awards);
+        let has_rival = rivals.iter().any(|rival| {
+            rival.bearing >= best.bearing.min(Bearing::Acronym)
+                && (!is_short || rival.works > 0 || self.is_funder(rival.id))
+        });
+        let is_shown_by_awards =
+            best.shared_awards >= 2 && rivals.iter().all(|rival| 2 * rival.shared_awards < best.shared_awards);
         let is_ministry = key.split(' ').any(|word| word.starts_with("minist"));
         let doubt = match () {
             () if is_shown_by_awards && !(is_generic && is_ministry) => None,
             () if has_rival => Some("another body bears the name too"),
-            () if is_generic && !(best.works >= 5 && key.split(' ').count() >= 5 && !is_ministry) => Some("bodies in many countries could be called so"),
+            () if is_generic && !(best.works >= 5 && key.split(' ').count() >= 5 && !is_ministry) => {
+                Some("bodies in many countries could be called so")
+            }
             () if best.bearing == Bearing::InRecords => Some("only some records call it so"),
             () if is_short && (best.works < 3 || key.len() < 3) => Some("the name is too short to be one body's"),
             () => None,
         };
-        let mut evidence = (if best.bearing == Bearing::Acronym { "the name is its acronym" } else { "it bears the name" }).to_owned();
+        let mut evidence =
+            (if best.bearing == Bearing::Acronym { "the name is its acronym" } else { "it bears the name" }).to_owned();
         if best.shared_awards > 0 {
             evidence += &format!(", and the two share {}", several(best.shared_awards, "award number"));
         }
@@ -212,7 +229,13 @@ impl<'a> Bodies<'a> {
             .text("country", ours.country.unwrap_or_default())
             .text("objectCountry", theirs.country.unwrap_or_default())
             .text("title", ours.last_work.map_or("", |work| &work.title));
-        OrganisationMatch { subject: subject.clone(), object: object.clone(), doubt, evidence: evidence.into(), cells: cells.0 }
+        OrganisationMatch {
+            subject: subject.clone(),
+            object: object.clone(),
+            doubt,
+            evidence: evidence.into(),
+            cells: cells.0,
+        }
     }
 }
 
@@ -228,7 +251,10 @@ fn award_keys(award: &str) -> Vec<String> {
     let numbers = award.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() >= SHORTEST_AWARD);
     let mut keys: Vec<_> = numbers.map(str::to_owned).collect();
     if keys.is_empty() {
-        keys.extend(Some(squeezed(award)).filter(|key| key.len() > SHORTEST_AWARD && key.contains(|c: char| c.is_ascii_digit())));
+        keys.extend(
+            Some(squeezed(award))
+                .filter(|key| key.len() > SHORTEST_AWARD && key.contains(|c: char| c.is_ascii_digit())),
+        );
     }
     keys
 }

@@ -106,7 +106,8 @@ impl Profile {
         let is_catalogued = |id: &&Id| matches!(id.scheme(), Scheme::DblpKey | Scheme::Pmid | Scheme::Arxiv);
         let catalogued = work.origins.iter().flat_map(|(origin, _)| origin.ids()).filter(is_catalogued);
         let is_open = |text: &&str| facts.institutions.is_empty() && resolver.corrections.institutions(text).is_empty();
-        let loose_affiliations: Box<[_]> = facts.list(ListField::Affiliation).filter(is_open).map(str::to_owned).collect();
+        let loose_affiliations: Box<[_]> =
+            facts.list(ListField::Affiliation).filter(is_open).map(str::to_owned).collect();
         let has_institution = !facts.institutions.is_empty()
             || loose_affiliations.len() < facts.list(ListField::Affiliation).count()
             || signers.iter().any(|signer| !signer.institutions.is_empty());
@@ -155,7 +156,8 @@ impl Profile {
 impl Signer {
     fn of(person: &Contributor, position: Option<u32>, corrected: Option<&Id>, resolver: Resolver<'_>) -> Self {
         let stated = person.institutions.iter().map(Organisation::best_id);
-        let corrected_institutions = person.affiliations.iter().flat_map(|text| resolver.corrections.institutions(text));
+        let corrected_institutions =
+            person.affiliations.iter().flat_map(|text| resolver.corrections.institutions(text));
         Self {
             person: resolver.resolve(&corrected.cloned().unwrap_or_else(|| person.best_id())),
             name: person.name().into(),

@@ -7,6 +7,8 @@ use super::words::{Gap, Token, abbreviates, in_order, is_among, is_filler, key, 
 use super::works::{Card, first_number};
 use super::{Cell, Holdings, Profile};
 use crate::identity::Correction;
+use crate::model::Kind;
+use crate::model::text::fold;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -19,7 +21,10 @@ const MOST_WORDS: usize = 150;
 const SURE: i32 = 10;
 const WORTH_A_LOOK: i32 = 7;
 /// By which the best candidate has to lead.
-const MARGIN: i32 = 2;
+const MARGIN: i32 = 4;
+
+const PROCEEDINGS: &str = "proc proceedings inproc inproceedings conf conference symp symposium workshop";
+const JOURNAL: &str = "journal trans transactions review rev letters lett notices magazine commun";
 
 pub struct ReferenceMatch<'a> {
     citing: &'a Profile,
@@ -35,7 +40,8 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<ReferenceMatch<'a>> {
     }
     let cards: Vec<_> = holdings.works.par_iter().map(Card::of).collect();
     let shelf = Shelf::of(&cards);
-    let references = holdings.works.par_iter().flat_map_iter(|work| work.references.iter().map(move |text| (work, text)));
+    let references =
+        holdings.works.par_iter().flat_map_iter(|work| work.references.iter().map(move |text| (work, text)));
     let best = |(citing, text): (&'a Profile, &'a String)| {
         let reference = Citation::of(text);
         let mut fits = Vec::new();
@@ -100,7 +106,8 @@ impl Shelf {
             }
         }
         let blocks = keys.iter().filter_map(|key| self.blocks.get(key));
-        let mut places: Vec<_> = blocks.flat_map(|block| block.clone().map(|at| self.places[at as usize].1 as usize)).collect();
+        let mut places: Vec<_> =
+            blocks.flat_map(|block| block.clone().map(|at| self.places[at as usize].1 as usize)).collect();
         places.sort_unstable();
         places.dedup();
         places
@@ -113,11 +120,15 @@ struct Citation {
     letters: String,
     /// Where each word starts in `letters`.
     starts: Vec<usize>,
+    /// The folded text before each colon.
+    before_colons: Vec<String>,
     years: Vec<u16>,
     numbers: Vec<String>,
     /// The first page, where it gives a range or says that it is a page.
     page: Option<String>,
     is_of_preprint: bool,
+    is_of_proceedings: bool,
+    is_of_journal: bool,
 }
 
 #[derive(Default)]
@@ -141,10 +152,22 @@ impl Citation {
         let mut reference = Self {
             letters: String::new(),
             starts: Vec::new(),
+            before_colons: text.split(':').rev().skip(1).take(8).map(fold).collect(),
             years: Vec::new(),
             numbers: Vec::new(),
             page: None,
             is_of_preprint: tokens.iter().any(|token| is_among(&token.word, "arxiv corr biorxiv medrxiv preprint")),
+            is_of_proceedings: tokens.iter().any(|token| is_among(&token.word, PROCEEDINGS))
+                || tokens
+                    .windows(2)
+                    .any(|pair| pair[0].word == "in" && pair[0].before >= Gap::Dot && pair[1].is_in_capitals)
+                || tokens.iter().any(|token| {
+                    token.is_in_capitals
+                        && token.before >= Gap::Dot
+                        && token.word.len() > 4
+                        && token.word.starts_with("in")
+                }),
+            is_of_journal: tokens.iter().any(|token| is_among(&token.word, JOURNAL)),
             tokens: Vec::new(),
         };
         for (place, token) in tokens.iter().enumerate() {
@@ -154,8 +177,12 @@ impl Citation {
             if number.is_empty() {
                 continue;
             }
-            let is_labelled = place > 0 && is_among(&tokens[place - 1].word, "p pp pages page") || token.word == format!("p{number}");
-            let opens_range = token.before != Gap::Dash && token.after == Gap::Dash && token.word == number && tokens[place + 1].word.parse::<u32>().is_ok();
+            let is_labelled =
+                place > 0 && is_among(&tokens[place - 1].word, "p pp pages page") || token.word == format!("p{number}");
+            let opens_range = token.before != Gap::Dash
+                && token.after == Gap::Dash
+                && token.word == number
+                && tokens[place + 1].word.parse::<u32>().is_ok();
             if is_labelled || opens_range {
                 reference.page = Some(number.clone());
             } else if token.before != Gap::Dash || !tokens[place - 1].is_number() {
@@ -181,7 +208,9 @@ impl Citation {
         match named {
             _ if card.surnames.is_empty() => {}
             0 => fit.add("authors", -3),
-            _ if named == card.surnames.split(' ').count() || (has_first && self.has_word("al")) => fit.add("authors", 3),
+            _ if named == card.surnames.split(' ').count() || (has_first && self.has_word("al")) => {
+                fit.add("authors", 3)
+            }
             _ => fit.add("authors", if has_first { 2 } else { 1 }),
         }
         if let Some(year) = card.work.year {
@@ -198,8 +227,9 @@ impl Citation {
         } else if self.unexplained_words(card) > 3 {
             fit.add("title", -3);
         } else {
-            // A short form, which has no title to give.
-            fit.points += 1;
+            // A short form has no title to give, and Web of Science's only the first author.
+            let is_led_by_first = self.tokens.iter().take(3).any(|token| token.word == card.first_surname());
+            fit.points += 1 + i32::from(is_led_by_first && named == 1 && self.has_initial_of(card));
         }
         if self.is_of_preprint != card.is_preprint() {
             fit.add("being a preprint", -3);
@@ -210,9 +240,18 @@ impl Citation {
         fit
     }
 
+    fn has_initial_of(&self, card: &Card<'_>) -> bool {
+        let initial = card.work.creators().first().and_then(|author| fold(&author.name).chars().next());
+        let others = self.tokens.iter().take(3).filter(|token| token.word != card.first_surname());
+        others.into_iter().any(|token| token.word.chars().next() == initial)
+    }
+
     fn fit_place(&self, card: &Card<'_>, has_title: bool, fit: &mut ReferenceFit) {
         if !card.first_page.is_empty() && card.first_page != "1" {
-            if self.page.as_ref().map_or_else(|| self.numbers.contains(&card.first_page), |page| *page == card.first_page)
+            if self
+                .page
+                .as_ref()
+                .map_or_else(|| self.numbers.contains(&card.first_page), |page| *page == card.first_page)
                 || (has_title && self.numbers.contains(&card.first_page))
             {
                 fit.add("page", 3);
@@ -220,21 +259,56 @@ impl Citation {
                 fit.add("page", if has_title { -2 } else { -5 });
             }
         }
-        if !card.volume.is_empty() && self.numbers.contains(&card.volume) {
+        let has_volume = !card.volume.is_empty() && self.numbers.contains(&card.volume);
+        if has_volume {
             fit.add("volume", 2);
         }
         let venue = card.venue_words();
         let found = in_order(&venue, &self.tokens, |word, token| {
             (token.word.len() > 1 || token.word == "j" || word.len() == 1) && abbreviates(&token.word, word)
         });
-        if !venue.is_empty() && 3 * found >= 2 * venue.len() {
+        let has_venue = !venue.is_empty() && 3 * found >= 2 * venue.len();
+        if has_venue {
             fit.add("venue", if has_title { 1 } else { 2 });
+        }
+        let is_titled_like_a_journal = card.title.words.split(' ').any(|word| is_among(word, JOURNAL));
+        // A paper may stand in its proceedings and in a journal too, or in two journals.
+        let is_elsewhere = match card.work.kind {
+            _ if has_volume => false,
+            Some(Kind::Article) if self.is_of_journal => {
+                !has_venue && !card.volume.is_empty() && self.numbers.len() > 2
+            }
+            Some(Kind::Article) => self.is_of_proceedings && !fold(&card.work.container).starts_with("proc"),
+            Some(Kind::InProceedings) => self.is_of_journal && !self.is_of_proceedings && !is_titled_like_a_journal,
+            _ => false,
+        };
+        if is_elsewhere {
+            fit.add("where it appeared", -5);
         }
     }
 
     /// From 0, where the title is not in it, to 6.
     fn title_points(&self, card: &Card<'_>) -> i32 {
-        let words: Vec<_> = card.title.words.split_whitespace().collect();
+        let whole = self.points_for(&card.title.words);
+        // People leave out a subtitle.
+        let written = &card.work.title;
+        let main = [": ", " - ", "? "]
+            .into_iter()
+            .filter_map(|mark| written.find(mark))
+            .min()
+            .map(|end| fold(&written[..end]));
+        whole.max(
+            main.filter(|main| whole < 5 && !self.has_subtitle_after(main))
+                .map_or(0, |main| self.points_for(&main) - 1),
+        )
+    }
+
+    fn has_subtitle_after(&self, main: &str) -> bool {
+        self.before_colons.iter().any(|words| words.ends_with(main))
+    }
+
+    fn points_for(&self, title: &str) -> i32 {
+        let words: Vec<_> = title.split_whitespace().collect();
         let letters = words.concat();
         let is_long = words.len() >= 4 || letters.len() >= 25;
         if let Some(start) = self.letters.find(&letters).filter(|_| !letters.is_empty()) {
@@ -253,7 +327,9 @@ impl Citation {
         let telling: Vec<_> = words.iter().filter(|word| !is_filler(word)).collect();
         let is_alike = |word: &&&str, token: &Token| {
             **word == token.word
-                || (word.len() > 4 && word.len().abs_diff(token.word.len()) <= 1 && strsim::levenshtein(word, &token.word) <= 1)
+                || (word.len() > 4
+                    && word.len().abs_diff(token.word.len()) <= 1
+                    && strsim::levenshtein(word, &token.word) <= 1)
         };
         let found = in_order(&telling, &self.tokens, is_alike);
         match telling.len() - found {
@@ -267,12 +343,15 @@ impl Citation {
 
     /// How many words are neither an author's nor the venue's, and so probably another title's.
     fn unexplained_words(&self, card: &Card<'_>) -> usize {
-        let known = crate::model::text::fold(&format!("{} {}", card.work.container, card.work.title));
-        let names: Vec<_> = card.work.creators().iter().take(30).map(|signer| crate::model::text::fold(&signer.name)).collect();
+        let known = fold(&format!("{} {}", card.work.container, card.work.title));
+        let names: Vec<_> = card.work.creators().iter().take(30).map(|signer| fold(&signer.name)).collect();
         let is_explained = |word: &str| {
             known.split(' ').any(|own| abbreviates(word, own)) || names.iter().any(|name| is_among(word, name))
         };
-        self.tokens.iter().filter(|token| token.word.len() > 3 && !token.is_number() && !is_explained(&token.word)).count()
+        self.tokens
+            .iter()
+            .filter(|token| token.word.len() > 3 && !token.is_number() && !is_explained(&token.word))
+            .count()
     }
 }
 

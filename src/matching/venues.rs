@@ -78,7 +78,11 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<VenueMatch<'a>> {
         let object = bearers[0];
         for &subject in bearers[1..].iter().filter(|_| !is_shared) {
             let doubt = doubt(key, subject, object);
-            matches.entry(subject.id).or_insert_with(|| VenueMatch { subject: subject.clone(), object: object.clone(), doubt });
+            matches.entry(subject.id).or_insert_with(|| VenueMatch {
+                subject: subject.clone(),
+                object: object.clone(),
+                doubt,
+            });
         }
     }
     matches.into_values().collect()
@@ -87,7 +91,8 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<VenueMatch<'a>> {
 fn doubt(key: &str, subject: &Outlet<'_>, object: &Outlet<'_>) -> Option<&'static str> {
     let has_one_publisher = !subject.registrants.is_disjoint(&object.registrants);
     let has_other_publishers = !has_one_publisher && !subject.registrants.is_empty() && !object.registrants.is_empty();
-    let is_acronym = !key.contains(' ') && subject.name.chars().filter(|c| c.is_uppercase()).count() > 1 && key.len() <= 8;
+    let is_acronym =
+        !key.contains(' ') && subject.name.chars().filter(|c| c.is_uppercase()).count() > 1 && key.len() <= 8;
     if !subject.id.scheme().is_name() {
         Some("each has an identifier")
     } else if subject.kinds.is_disjoint(&object.kinds) {
@@ -119,7 +124,10 @@ impl Proposal for VenueMatch<'_> {
     fn evidence(&self) -> String {
         let has_one_publisher = !self.subject.registrants.is_disjoint(&self.object.registrants);
         let publisher = if has_one_publisher { ", and have DOIs of one publisher" } else { "" };
-        format!("the two bear one name{publisher}{}", self.doubt.map(|doubt| format!("; but {doubt}")).unwrap_or_default())
+        format!(
+            "the two bear one name{publisher}{}",
+            self.doubt.map(|doubt| format!("; but {doubt}")).unwrap_or_default()
+        )
     }
 
     fn cells(&self) -> Cells {

@@ -78,8 +78,29 @@ pub fn is_among(word: &str, list: &str) -> bool {
 pub fn is_filler(word: &str) -> bool {
     matches!(
         word,
-        "a" | "an" | "and" | "at" | "by" | "for" | "in" | "of" | "on" | "the" | "to" | "with" | "de" | "del" | "der"
-            | "des" | "di" | "du" | "et" | "fur" | "la" | "le" | "und" | "y"
+        "a" | "an"
+            | "and"
+            | "at"
+            | "by"
+            | "for"
+            | "in"
+            | "of"
+            | "on"
+            | "the"
+            | "to"
+            | "with"
+            | "de"
+            | "del"
+            | "der"
+            | "des"
+            | "di"
+            | "du"
+            | "et"
+            | "fur"
+            | "la"
+            | "le"
+            | "und"
+            | "y"
     )
 }
 
@@ -116,9 +137,14 @@ mod tests {
     #[test]
     fn a_word_knows_the_widest_gap_on_either_side() {
         let found = tokens("Univ. d’Évora-Sud, (CNPq)");
-        let outline: Vec<_> = found.iter().map(|token| (token.word.as_str(), token.after, token.is_in_capitals)).collect();
-        let expected =
-            [("univ", Gap::Dot, false), ("devora", Gap::Dash, false), ("sud", Gap::Break, false), ("cnpq", Gap::Break, true)];
+        let outline: Vec<_> =
+            found.iter().map(|token| (token.word.as_str(), token.after, token.is_in_capitals)).collect();
+        let expected = [
+            ("univ", Gap::Dot, false),
+            ("devora", Gap::Dash, false),
+            ("sud", Gap::Break, false),
+            ("cnpq", Gap::Break, true),
+        ];
         assert_eq!(outline, expected);
     }
 

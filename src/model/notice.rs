@@ -89,7 +89,10 @@ mod tests {
         assert_eq!(in_force(&[(Retraction, ""), (Reinstatement, "")]), Some(Reinstatement));
         assert_eq!(in_force(&[(Retraction, "2021"), (Reinstatement, "2022"), (Removal, "2023")]), Some(Removal));
         assert_eq!(in_force(&[(Withdrawal, "2024"), (Retraction, "2020")]), Some(Retraction));
-        assert_eq!(in_force(&[(Retraction, "2020"), (Reinstatement, "2021"), (Correction, "2022")]), Some(Reinstatement));
+        assert_eq!(
+            in_force(&[(Retraction, "2020"), (Reinstatement, "2021"), (Correction, "2022")]),
+            Some(Reinstatement)
+        );
         assert_eq!(in_force(&[(Correction, "2020"), (Concern, "2021")]), Some(Concern));
     }
 }

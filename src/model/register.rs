@@ -109,7 +109,9 @@ impl BodyStatus {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Active, Self::Inactive, Self::Withdrawn].into_iter().find(|known| known.name().eq_ignore_ascii_case(name))
+        [Self::Active, Self::Inactive, Self::Withdrawn]
+            .into_iter()
+            .find(|known| known.name().eq_ignore_ascii_case(name))
     }
 }
 

@@ -106,7 +106,11 @@ fn required(pattern: &GraphPattern) -> Vec<&TriplePattern> {
 /// For any answer, since one that lacks a funder's works may still have other rows.
 pub fn renamings(evaluator: &Evaluator, query: &Query) -> Vec<String> {
     let pattern = algebra::root(query);
-    if looks_elsewhere(query) { Vec::new() } else { renamed_things(evaluator, pattern).into_iter().take(MOST_HINTS).collect() }
+    if looks_elsewhere(query) {
+        Vec::new()
+    } else {
+        renamed_things(evaluator, pattern).into_iter().take(MOST_HINTS).collect()
+    }
 }
 
 fn looks_elsewhere(query: &Query) -> bool {
@@ -117,7 +121,10 @@ fn looks_elsewhere(query: &Query) -> bool {
 /// The funder DOIs in the pattern that stand for a ROR id.
 fn renamed_things(evaluator: &Evaluator, pattern: &GraphPattern) -> BTreeSet<String> {
     let mut named = BTreeSet::new();
-    for triple in algebra::triple_patterns(pattern).into_iter().filter(|triple| triple.predicate != owl::SAME_AS.into_owned().into()) {
+    for triple in algebra::triple_patterns(pattern)
+        .into_iter()
+        .filter(|triple| triple.predicate != owl::SAME_AS.into_owned().into())
+    {
         for place in [&triple.subject, &triple.object] {
             if let TermPattern::NamedNode(iri) = place {
                 named.insert(iri.clone());
@@ -127,7 +134,9 @@ fn renamed_things(evaluator: &Evaluator, pattern: &GraphPattern) -> BTreeSet<Str
     algebra::visit(pattern, &mut |node| {
         if let GraphPattern::Values { bindings, .. } = node {
             for value in bindings.iter().flatten().flatten() {
-                if let GroundTerm::NamedNode(iri) = value && iri.as_str().starts_with(FUNDER_DOIS) {
+                if let GroundTerm::NamedNode(iri) = value
+                    && iri.as_str().starts_with(FUNDER_DOIS)
+                {
                     named.insert(iri.clone());
                 }
             }
@@ -145,7 +154,10 @@ fn renamed_things(evaluator: &Evaluator, pattern: &GraphPattern) -> BTreeSet<Str
     let head_of = |iri: &NamedNode| {
         let same = index.pairs(index.id(owl::SAME_AS.into())?, Direction::Backward);
         let head = same.values(index.id(iri.as_ref().into())?).iter().next()?;
-        Some(format!("the funder {iri} is {} in this store, and owl:sameAs ties the two", index.term(head, &mut Cursor::default())?))
+        Some(format!(
+            "the funder {iri} is {} in this store, and owl:sameAs ties the two",
+            index.term(head, &mut Cursor::default())?
+        ))
     };
     named.iter().filter_map(head_of).collect()
 }

@@ -12,7 +12,11 @@ use oxigraph::model::{Literal, NamedNode, Term, Variable};
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{NamedNodePattern, TermPattern};
 
-pub fn add_suggestions(evaluator: &Evaluator, pattern: &mut GraphPattern, replays: &mut Replays) -> Result<(), Failure> {
+pub fn add_suggestions(
+    evaluator: &Evaluator,
+    pattern: &mut GraphPattern,
+    replays: &mut Replays,
+) -> Result<(), Failure> {
     let mut outcome = Ok(());
     algebra::rewrite(pattern, &mut |node| {
         if let GraphPattern::Service { name: NamedNodePattern::NamedNode(name), inner, .. } = node
@@ -29,12 +33,15 @@ fn rows(evaluator: &Evaluator, name: &str, pattern: &GraphPattern) -> Result<Row
     let names = Matcher::ALL.map(|(_, name)| name).join(", ");
     let unknown = || Cause::Invalid.because(format!("there is no matcher {name:?}; there are {names}"));
     let (matcher, _) = Matcher::ALL.into_iter().find(|(_, known)| *known == name).ok_or_else(unknown)?;
-    let misuse = || Cause::Invalid.because("a matcher's SERVICE holds only patterns such as `[] match:subject ?subject`");
+    let misuse =
+        || Cause::Invalid.because("a matcher's SERVICE holds only patterns such as `[] match:subject ?subject`");
     let (columns, variables): (Vec<_>, Vec<_>) = columns(pattern).ok_or_else(misuse)?.into_iter().unzip();
-    let snapshot = evaluator.records.as_ref().ok_or_else(|| Cause::Invalid.because("an update cannot ask a matcher"))?;
+    let snapshot =
+        evaluator.records.as_ref().ok_or_else(|| Cause::Invalid.because("an update cannot ask a matcher"))?;
     let settings = &snapshot.manifest.settings;
     let suggestions = ingest::suggest(snapshot.ledger()?, settings, matcher)?;
-    let row = |suggestion: Suggestion| columns.iter().map(|column| value(&suggestion, column, &settings.base)).collect();
+    let row =
+        |suggestion: Suggestion| columns.iter().map(|column| value(&suggestion, column, &settings.base)).collect();
     Ok(Rows { variables, rows: suggestions.into_iter().map(row).collect() })
 }
 
@@ -42,7 +49,9 @@ fn columns(pattern: &GraphPattern) -> Option<Vec<(&str, Variable)>> {
     let GraphPattern::Bgp { patterns } = pattern else { return None };
     let mut columns: Vec<(&str, Variable)> = Vec::new();
     for triple in patterns {
-        let (NamedNodePattern::NamedNode(column), TermPattern::Variable(variable)) = (&triple.predicate, &triple.object) else {
+        let (NamedNodePattern::NamedNode(column), TermPattern::Variable(variable)) =
+            (&triple.predicate, &triple.object)
+        else {
             return None;
         };
         if columns.iter().any(|(_, known)| known == variable) {

@@ -38,7 +38,16 @@ pub struct ApiSettings {
 
 impl ApiSettings {
     pub fn new(home: &'static str, quota: Quota, metering: Metering) -> Self {
-        Self { home, base: home.into(), mailto: None, has_mailto_parameter: false, key: None, quota, metering, serves_files: false }
+        Self {
+            home,
+            base: home.into(),
+            mailto: None,
+            has_mailto_parameter: false,
+            key: None,
+            quota,
+            metering,
+            serves_files: false,
+        }
     }
 
     /// Of a host that is asked for a few large files.

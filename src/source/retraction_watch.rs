@@ -35,7 +35,8 @@ pub fn read(row: &Fields<'_>) -> Read {
 
 /// A missing DOI is `unavailable`, and a missing PubMed id `0`.
 fn identifiers(row: &Fields<'_>, doi: &str, pmid: &str) -> Vec<Id> {
-    let is_given = |column| row.raw(column).is_some_and(|text| text != "0" && !text.eq_ignore_ascii_case("unavailable"));
+    let is_given =
+        |column| row.raw(column).is_some_and(|text| text != "0" && !text.eq_ignore_ascii_case("unavailable"));
     let mut ids = Vec::new();
     if is_given(doi) {
         ids.extend(row.doi(doi));

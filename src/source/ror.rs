@@ -19,7 +19,11 @@ pub fn read(json: Json<'_>) -> Read {
     let unidentified = |field| NotARecord::Unidentified { format: "ROR", field };
     let id = json.get("id").id(Id::ror).ok_or(unidentified("id"))?;
     let mut body = Body::named(id.clone(), String::new());
-    if json.has("names") { read_schema_2(json, &mut body) } else { read_schema_1(json, &mut body) }
+    if json.has("names") {
+        read_schema_2(json, &mut body)
+    } else {
+        read_schema_1(json, &mut body)
+    }
     if body.name.is_empty() && !body.other_names.is_empty() {
         body.name = body.other_names.remove(0);
     }

@@ -70,11 +70,7 @@ impl Session {
             Ok(snapshot) => Arc::new(snapshot),
             Err(failure) => return (Err(failure), Notes::default()),
         };
-        let evaluator = Arc::new(Evaluator::of_snapshot(
-            snapshot.clone(),
-            self.setup.options.clone(),
-            deadline,
-        ));
+        let evaluator = Arc::new(Evaluator::of_snapshot(snapshot.clone(), self.setup.options.clone(), deadline));
         evaluator.notes().explanation = self.setup.explain.then(Vec::new);
         let outcome = self.read(job, snapshot, &evaluator, out);
         (outcome, std::mem::take(&mut evaluator.notes()))

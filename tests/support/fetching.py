@@ -59,7 +59,7 @@ def by(orcid=None, ror=None):
 class Fetching(Offprint):
     def __init__(self, program, registries):
         super().__init__(program.store, program.dblp_url)
-        self.apis = registries.urls
+        self.apis |= registries.urls
 
     def fetch(self, *arguments, status=0, env=WITH_KEY, **options):
         return self.run("fetch", *arguments, status=status, env=env, **options)

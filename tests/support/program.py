@@ -58,7 +58,7 @@ class Offprint:
 
     def __init__(self, store, dblp_url):
         self.store, self.dblp_url = Path(store), dblp_url
-        self.apis = dict.fromkeys(["crossref", "openalex", "datacite"], dblp_url)
+        self.apis = dict.fromkeys(["crossref", "openalex", "datacite", "ror", "retractions"], dblp_url)
 
     def command(self, name, *arguments):
         mapping = ["--service", f"{DBLP}={self.dblp_url}"] if name in CALLS_OUT else []

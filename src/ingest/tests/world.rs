@@ -13,6 +13,7 @@ use tempfile::TempDir;
 /// Few of everything, so that records keep meeting.
 const ORCIDS: [&str; 3] = ["0000-0002-1825-0097", "0000-0002-1694-233X", "0000-0001-5109-3700"];
 const NAMES: [&str; 4] = ["Ann Test", "Bo Sample", "Cy Example", "A. Test"];
+const RORS: [&str; 3] = ["0aaaaaa42", "0bbbbbb17", "0cccccc89"];
 const ISSNS: [&str; 3] = ["1111-1119", "2222-2227", "3333-3335"];
 
 pub struct World {
@@ -70,14 +71,19 @@ impl World {
             format!("Title {}", self.random.u8(..3)),
             self.maybe(|w| format!("202{}-01-01T00:00:00Z", w.random.u8(..3))),
         );
-        match self.random.u8(..6) {
+        match self.random.u8(..7) {
+            6 => json!({
+                "id": format!("https://ror.org/{}", self.pick(&RORS)), "name": self.pick(&["Test Lab", "Fund", "Test Board"]),
+                "status": self.pick(&["active", "withdrawn"]), "external_ids": { "FundRef": { "all": self.some(1, |w| w.pick(&["1", "2"])) } },
+                "relationships": self.some(2, |w| json!({ "type": w.pick(&["Parent", "Child", "Successor"]), "id": w.pick(&RORS), "label": "Other" })),
+            }),
             0 => json!({
                 "DOI": self.doi(), "type": "journal-article", "title": [title], "indexed": { "date-time": version }, "container-title": ["Tests"],
                 "ISSN": self.some(2, |w| w.pick(&ISSNS)),
                 "author": self.some(2, |w| json!({ "family": w.pick(&NAMES), "ORCID": w.maybe(|w| w.pick(&ORCIDS)), "affiliation": [{ "name": "Test Lab" }] })),
-                "reference": self.some(2, |w| json!({ "DOI": w.doi() + w.pick(&["", "."]) })),
+                "reference": self.some(2, |w| json!({ "DOI": w.maybe(|w| w.doi() + w.pick(&["", "."])), "unstructured": "A reference" })),
                 "aliases": self.some(1, Self::doi),
-                "funder": self.some(1, |w| json!({ "DOI": "10.13039/1", "name": w.pick(&["Fund", "The Fund"]), "award": ["1"] })),
+                "funder": self.some(1, |w| json!({ "DOI": w.maybe(|w| w.pick(&["10.13039/1", "10.13039/2"])), "id": w.some(1, |w| json!({ "id-type": "ROR", "id": w.pick(&RORS) })), "name": w.pick(&["Fund", "The Fund"]), "award": ["1"] })),
                 "update-to": self.some(1, |w| json!({ "type": w.pick(&["retraction", "reinstatement", "withdrawal"]), "DOI": w.doi() })),
             }),
             1 => json!({
@@ -112,6 +118,22 @@ impl World {
         (0..count).map(|_| format!("{}\n", self.record())).collect()
     }
 
+    fn retractions(&mut self) -> String {
+        let mut table =
+            "Record ID,RetractionDate,RetractionDOI,OriginalPaperDOI,OriginalPaperPubMedID,RetractionNature\n"
+                .to_owned();
+        for number in 0..self.random.u8(1..4) {
+            let nature = self.pick(&["Retraction", "Reinstatement", "Correction"]);
+            table += &format!(
+                "{number},1/1/202{number} 0:00,{},{},{},{nature}\n",
+                self.doi(),
+                self.doi(),
+                self.random.u8(..4)
+            );
+        }
+        table
+    }
+
     /// Commits them together, and says which took effect.
     pub fn update(&self, texts: &[&str]) -> Result<Vec<bool>, StoreError> {
         let mut commit = SharedCommit::begin(&self.folder, &Silent)?;
@@ -136,17 +158,28 @@ impl World {
             1 => Id::openalex(Scheme::OpenAlexSource, &format!("S{}", world.random.u8(..2))).unwrap(),
             _ => Id::candidates("https://dblp.org/streams/journals/a", "-").remove(0),
         };
-        match self.random.u8(..7) {
+        let work = |world: &mut Self| match world.random.u8(..5) {
+            0 => Id::spelt(Scheme::Pmid, &world.pmid()).unwrap(),
+            _ => Id::candidates(&world.work(), "-").remove(0),
+        };
+        let body = |world: &mut Self| {
+            Id::candidates(world.pick(&[RORS[0], RORS[1], "10.13039/1", "10.13039/2"]), "-").remove(0)
+        };
+        match self.random.u8(..17) {
+            7 | 8 => Correction::Same { subject: work(self), object: work(self) },
+            9 => Correction::Duplicate { subject: work(self), object: work(self) },
+            10 => Correction::Different { subject: work(self), object: work(self) },
+            11 => Correction::Cites { work: work(self), text: "a reference".into(), cited: work(self) },
+            12 => Correction::Preprint { subject: work(self), object: work(self) },
+            13 => Correction::Institution { text: "test lab".into(), institution: body(self) },
+            14 => Correction::Same { subject: body(self), object: body(self) },
+            15 => Correction::Different { subject: body(self), object: body(self) },
             0 | 1 => Correction::Same { subject: person(self), object: person(self) },
             5 => Correction::Same { subject: venue(self), object: venue(self) },
             6 => Correction::Different { subject: venue(self), object: venue(self) },
             2 => Correction::Different { subject: person(self), object: person(self) },
-            3 => Correction::Author {
-                work: Id::candidates(&self.work(), "-").remove(0),
-                position: 1,
-                person: person(self),
-            },
-            _ => Correction::Affiliation { text: "test lab".into(), institution: Id::ror("000000000").unwrap() },
+            3 => Correction::Author { work: work(self), position: 1, person: person(self) },
+            _ => Correction::Affiliation { text: "test lab".into(), institution: body(self) },
         }
     }
 
@@ -175,7 +208,16 @@ impl World {
     /// Does something, and says what.
     pub fn act(&mut self) -> String {
         let (work, other) = (self.work(), self.work());
-        match self.random.u8(..14) {
+        match self.random.u8(..19) {
+            14 | 15 => link(&self.folder, &Silent).map(|_| "link".into()).unwrap(),
+            16 => unlink(&self.folder, &Silent).map(|_| "link --undo".into()).unwrap(),
+            17 | 18 => {
+                let (table, text) = (self.scratch.path().join("retractions"), self.retractions());
+                fs::write(&table, &text).unwrap();
+                load(&self.folder, &[table], &LoadOptions { replace: true, ..LoadOptions::default() }, &Silent)
+                    .unwrap();
+                format!("load --replace {text}")
+            }
             0..=2 => {
                 let edits = [self.edit(), self.edit()];
                 assert_eq!(self.update(&[&edits[0], &edits[1]]).unwrap(), [true, true]);
@@ -187,8 +229,8 @@ impl World {
                 format!("remove {work}")
             }
             4 | 13 => {
-                let rows = self.some(3, Self::correction);
-                correct(&self.folder, rows.iter().cloned().collect(), &Silent).unwrap();
+                let rows = self.some(5, Self::correction);
+                correct(&self.folder, |_| Ok::<_, StoreError>(rows.iter().cloned().collect()), &Silent).unwrap();
                 format!("correct {rows:?}")
             }
             12 => {

@@ -35,10 +35,14 @@ pub fn mentions(tokens: &[Token]) -> Vec<CountryMention> {
         let ends = (start + 1..=tokens.len().min(start + MOST_WORDS)).rev();
         let named = ends.filter_map(|end| Some((end, NAMES.get(&joined(&tokens[start..end]))?))).next();
         let Some((end, codes)) = named else {
+            if is_state_and_zip_code(&tokens[start..]) {
+                found.push(CountryMention { span: start..start + 1, codes: &["US"] });
+            }
             start += 1;
             continue;
         };
-        let ends_part = tokens[end - 1].after >= Gap::Dash || tokens.get(end).is_some_and(|next| next.is_number() || is_among(&next.word, "and email usa"));
+        let ends_part = tokens[end - 1].after >= Gap::Dash
+            || tokens.get(end).is_some_and(|next| next.is_number() || is_among(&next.word, "and email usa"));
         if ends_part {
             found.push(CountryMention { span: start..end, codes });
         }
@@ -47,9 +51,26 @@ pub fn mentions(tokens: &[Token]) -> Vec<CountryMention> {
     found
 }
 
+/// As in `PA 19085`.
+fn is_state_and_zip_code(tokens: &[Token]) -> bool {
+    const STATES: &str = "ak al ar az ca co ct dc de fl ga hi ia id il in ks ky la ma md me mi mn mo ms mt nc nd ne nh nj nm nv \
+        ny oh ok or pa ri sc sd tn tx ut va vt wa wi wv wy";
+    let [state, code, ..] = tokens else { return false };
+    let is_zip_code = code.before == Gap::Space && code.word.len() == 5 && code.word.parse::<u32>().is_ok();
+    is_zip_code && state.is_in_capitals && is_among(&state.word, STATES)
+}
+
 /// Writers and ROR differ on whether these are countries of their own.
 pub fn includes(named: &str, code: &str) -> bool {
-    named == code || matches!((named, code), ("CN", "HK" | "MO" | "TW") | ("HK" | "MO", "CN") | ("US", "PR") | ("PR", "US") | ("FR", "NC" | "RE" | "GP" | "GF" | "MQ" | "PF"))
+    named == code
+        || matches!(
+            (named, code),
+            ("CN", "HK" | "MO" | "TW")
+                | ("HK" | "MO", "CN")
+                | ("US", "PR")
+                | ("PR", "US")
+                | ("FR", "NC" | "RE" | "GP" | "GF" | "MQ" | "PF")
+        )
 }
 
 #[cfg(test)]

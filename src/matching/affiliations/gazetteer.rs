@@ -1,6 +1,6 @@
 //! ROR's names, arranged so that those within a text are found word by word, abbreviated or not.
 
-use super::countries::joined;
+use super::countries::{self, joined};
 use crate::matching::words::{Gap, Token, is_among, is_filler, key, tokens};
 use crate::model::{Body, BodyStatus};
 use rayon::prelude::*;
@@ -51,13 +51,21 @@ pub struct Sighting {
 }
 
 pub fn is_passed_over(word: &str) -> bool {
-    (is_filler(word) && word != "a") || is_among(word, "da do dos das della degli studi e i en fuer zu van het voor d l")
+    (is_filler(word) && word != "a")
+        || is_among(word, "da do dos das della degli studi e i en fuer zu van het voor d l")
 }
 
 /// One spelling for the words that languages and abbreviations spell in many ways.
 pub fn usual(word: &str) -> &str {
     match word {
-        _ if word.starts_with("univers") && !word.contains("klini") && !word.starts_with("universitari") && !word.starts_with("universitair") => "university",
+        _ if word.starts_with("univers")
+            && is_among(
+                &word[7..],
+                "ity ities ita itat itaet itas itet iteit itatea itatii ite iti idad idade itesi itetet it",
+            ) =>
+        {
+            "university"
+        }
         "univ" | "uni" | "u" | "uniwersytet" | "univerzita" | "univerza" => "university",
         "inst" | "institut" | "instituto" | "istituto" | "instytut" | "instituut" | "institutet" => "institute",
         "centre" | "centro" | "ctr" | "centrum" | "zentrum" => "center",
@@ -102,7 +110,11 @@ impl<'a> Gazetteer<'a> {
                 let words = telling_words(&tokens(without_qualifier(name)));
                 KnownName { words: words.join(" ") + " ", body: place as u32, is_main: *name == body.name }
             };
-            body.names().filter(|_| is_listed(body)).map(known).filter(|name| name.words.len() > 3).collect::<Vec<_>>()
+            body.names()
+                .filter(|_| is_listed(body))
+                .map(known)
+                .filter(|name| name.words.split(' ').any(|word| word.len() > 2 && !is_among(word, "ltd inc")))
+                .collect::<Vec<_>>()
         };
         let mut names: Vec<_> = bodies.par_iter().enumerate().flat_map_iter(names_of).collect();
         names.par_sort_unstable();
@@ -134,7 +146,7 @@ impl<'a> Gazetteer<'a> {
 
     /// The countries that have a city of this name, which [`plain_place`] has spelt.
     pub fn countries_of(&self, city: &str) -> Option<&FxHashSet<&'a str>> {
-        self.cities.get(city)
+        self.cities.get(city).filter(|_| !city.is_empty())
     }
 
     pub fn sightings(&self, tokens: &[Token]) -> Vec<Sighting> {
@@ -149,7 +161,8 @@ impl<'a> Gazetteer<'a> {
                     break;
                 }
                 for reading in &readings {
-                    let whole = self.names[reading.names.clone()].iter().take_while(|name| name.words.len() == reading.length);
+                    let whole =
+                        self.names[reading.names.clone()].iter().take_while(|name| name.words.len() == reading.length);
                     for name in whole.filter(|_| !reading.is_abbreviated || end > start) {
                         let plain = if name.is_main { Spelling::MainName } else { Spelling::OtherName };
                         let spelling = if reading.is_abbreviated { Spelling::Abbreviated } else { plain };
@@ -174,7 +187,9 @@ impl<'a> Gazetteer<'a> {
         let may_abbreviate = word.len() >= 2
             && !token.is_number()
             && !token.is_in_capitals
-            && (token.after == Gap::Dot && word.len() <= 8 || word.len() >= 3 && !is_known || is_among(word, "tech med nat bio agr"));
+            && (token.after == Gap::Dot && word.len() <= 8
+                || word.len() >= 3 && !is_known
+                || is_among(word, "tech med nat bio agr"));
         let mut next = Vec::new();
         for Reading { names, length, is_abbreviated } in readings {
             let within = &self.names[names.clone()];
@@ -188,7 +203,11 @@ impl<'a> Gazetteer<'a> {
                 }
                 let count = within[at..].partition_point(|name| name.words[*length..].starts_with(whole));
                 let first = names.start + at;
-                next.push(Reading { names: first..first + count, length: length + whole.len(), is_abbreviated: *is_abbreviated || !is_exact });
+                next.push(Reading {
+                    names: first..first + count,
+                    length: length + whole.len(),
+                    is_abbreviated: *is_abbreviated || !is_exact,
+                });
                 at += count;
             }
         }
@@ -214,7 +233,11 @@ impl<'a> Gazetteer<'a> {
             let is_word_in_capitals = first.is_in_capitals || (first.before == Gap::Break && first.word.len() > 4);
             for end in (start + 1..=tokens.len().min(start + 2)).filter(|_| is_word_in_capitals) {
                 let acronym = joined(&tokens[start..end]);
-                let bodies = self.acronyms.get(&acronym).filter(|_| acronym.len() >= 3 && !self.cities.contains_key(&acronym));
+                let bodies = self.acronyms.get(&acronym).filter(|_| {
+                    acronym.len() >= 3
+                        && !self.cities.contains_key(&acronym)
+                        && countries::mentions(&tokens[start..end]).is_empty()
+                });
                 for &body in bodies.into_iter().flatten() {
                     found.push(Sighting { span: start..end, body, spelling: Spelling::Acronym, is_generic: false });
                 }
@@ -241,7 +264,8 @@ pub fn plain_words(tokens: &[Token]) -> String {
 
 /// Whether the word says what a body is or does, and not which one it is.
 pub fn is_generic_word(word: &str) -> bool {
-    static WORDS: std::sync::LazyLock<FxHashSet<String>> =
-        std::sync::LazyLock::new(|| include_str!("generic-words.txt").split_ascii_whitespace().map(spelt_plainly).collect());
+    static WORDS: std::sync::LazyLock<FxHashSet<String>> = std::sync::LazyLock::new(|| {
+        include_str!("generic-words.txt").split_ascii_whitespace().map(spelt_plainly).collect()
+    });
     WORDS.contains(&spelt_plainly(word))
 }

@@ -107,7 +107,8 @@ pub fn suggestions(holdings: &Holdings<'_>) -> Vec<Suggestion> {
     let mut found = matches(holdings, &texts);
     found.retain(|found| found.doubt != Some(locate::TIED));
     let mut suggestions = listed(found, holdings.verdicts);
-    let proposed: rustc_hash::FxHashSet<_> = suggestions.iter().map(|suggestion| suggestion.row.subject_text("")).collect();
+    let proposed: rustc_hash::FxHashSet<_> =
+        suggestions.iter().map(|suggestion| suggestion.row.subject_text("")).collect();
     let nobody = Id::minted(crate::model::Scheme::OrganisationName, "");
     for unplaced in texts.iter().filter(|unplaced| !proposed.contains(unplaced.text)) {
         let row = Correction::Institution { text: unplaced.text.into(), institution: nobody.clone() };
@@ -140,14 +141,19 @@ fn add_catches(suggestions: &mut [Suggestion], works: &[Profile]) {
         let total = texts.iter().map(|(count, _)| count.0).sum();
         let own = fold(&suggestion.row.subject_text(""));
         texts.sort_unstable();
-        let others: Vec<_> = texts.into_iter().map(|(_, text)| text).filter(|text| fold(text) != own).take(SHOWN).collect();
-        suggestion.cells = std::mem::take(&mut suggestion.cells).number("catches", total).text("alsoCatches", others.join(" | "));
+        let others: Vec<_> =
+            texts.into_iter().map(|(_, text)| text).filter(|text| fold(text) != own).take(SHOWN).collect();
+        suggestion.cells =
+            std::mem::take(&mut suggestion.cells).number("catches", total).text("alsoCatches", others.join(" | "));
     }
 }
 
 impl Unplaced<'_> {
     fn cells(&self) -> Cells {
-        Cells::default().number("signatures", self.signatures).number("works", self.works).text("title", &self.last_work.title)
+        Cells::default()
+            .number("signatures", self.signatures)
+            .number("works", self.works)
+            .text("title", &self.last_work.title)
     }
 }
 
@@ -165,6 +171,9 @@ impl Proposal for AffiliationMatch<'_> {
     }
 
     fn cells(&self) -> Cells {
-        self.unplaced.cells().text("objectName", &self.name).text("country", self.country.as_deref().unwrap_or_default())
+        self.unplaced
+            .cells()
+            .text("objectName", &self.name)
+            .text("country", self.country.as_deref().unwrap_or_default())
     }
 }

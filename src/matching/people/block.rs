@@ -2,29 +2,32 @@
 //!
 //! Clues lead to candidates through an index, so the time for one signature does not grow with its namesakes.
 
-use super::clues::{ClueKind, Overlap, clues};
+use super::clues::{ClueKind, Overlap, clues, second_circle};
 use super::directory::{Directory, Identity, Seat};
 use super::name::NameFit;
 use super::odds;
 use crate::identity::{Correction, Verdicts};
 use crate::matching::profile::SchemeSet;
 use crate::model::Scheme;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// A clue that more namesakes share tells none of them apart.
 const MOST_HOLDERS: usize = 64;
 /// With more candidates, those that share no clue count only as rivals.
 const MOST_WEIGHED: usize = 32;
-/// In percent.
-pub const SURE: u8 = 80;
+/// The least score of a link, in percent.
+const SURE: u8 = 70;
+/// The same where the name is abbreviated, or several people are known to bear it.
+const SURE_AMONG_NAMESAKES: u8 = 85;
 
 pub struct Block<'a> {
     directory: &'a Directory<'a>,
     verdicts: &'a Verdicts<'a>,
     /// Each name's bearers, by the name's first word.
     by_first_word: BTreeMap<&'a str, Vec<(u32, Vec<u32>)>>,
-    holders: FxHashMap<(ClueKind, u64), Vec<u32>>,
+    /// For each clue, the identities that have it, and how often.
+    holders: FxHashMap<(ClueKind, u64), Vec<(u32, u16)>>,
     /// Sorted.
     years: FxHashMap<u32, Vec<u16>>,
 }
@@ -54,7 +57,13 @@ pub struct Choice {
 impl<'a> Block<'a> {
     /// `bearers` are names and identities, sorted.
     pub fn new(directory: &'a Directory<'a>, verdicts: &'a Verdicts<'a>, bearers: &[(u32, u32)]) -> Self {
-        let mut block = Self { directory, verdicts, by_first_word: BTreeMap::new(), holders: FxHashMap::default(), years: FxHashMap::default() };
+        let mut block = Self {
+            directory,
+            verdicts,
+            by_first_word: BTreeMap::new(),
+            holders: FxHashMap::default(),
+            years: FxHashMap::default(),
+        };
         for of_name in bearers.chunk_by(|a, b| a.0 == b.0) {
             let name = of_name[0].0;
             let identities = of_name.iter().map(|(_, identity)| *identity).collect();
@@ -72,8 +81,8 @@ impl<'a> Block<'a> {
     pub fn credit(&mut self, identity: u32, seats: &[Seat]) {
         for clue in clues(self.directory, seats) {
             let holders = self.holders.entry((clue.kind, clue.key)).or_default();
-            if holders.len() <= MOST_HOLDERS && !holders.contains(&identity) {
-                holders.push(identity);
+            if holders.len() <= MOST_HOLDERS && holders.iter().all(|(holder, _)| *holder != identity) {
+                holders.push((identity, clue.times));
             }
         }
         let years = self.years.entry(identity).or_default();
@@ -87,7 +96,8 @@ impl<'a> Block<'a> {
         let name = self.directory.name(subject.names[0]);
         let first = name.name.first();
         let longer = self.by_first_word.range(first..).take_while(|(word, _)| word.starts_with(first));
-        let shorter = first.char_indices().skip(1).filter_map(|(end, _)| self.by_first_word.get_key_value(&first[..end]));
+        let shorter =
+            first.char_indices().skip(1).filter_map(|(end, _)| self.by_first_word.get_key_value(&first[..end]));
         let standing = |identity: &Identity<'_>| {
             let is_bare = identity.id.scheme().is_name();
             let length = self.directory.name(identity.names[0]).name.key.len();
@@ -102,14 +112,16 @@ impl<'a> Block<'a> {
                 let candidate = self.directory.identity(place);
                 // "A. Test" among an identity's names does not make it any Test whose name starts with A.
                 let fullest = &self.directory.name(candidate.names[0]).name;
-                let is_vouched = fit == NameFit::Equal || fullest.family != name.name.family || name.name.fit(fullest).is_some();
+                let is_vouched =
+                    fit == NameFit::Equal || fullest.family != name.name.family || name.name.fit(fullest).is_some();
                 if is_vouched && standing(candidate) < own && !candidate.schemes.meets(subject.schemes) {
                     fits.entry(place).and_modify(|best| *best = fit.max(*best)).or_insert(fit);
                 }
             }
         }
         let is_shared = self.is_shared(&fits);
-        let mut candidates = Candidates { name: subject.names[0], fits: FxHashMap::default(), rivals: BTreeMap::new(), is_shared };
+        let mut candidates =
+            Candidates { name: subject.names[0], fits: FxHashMap::default(), rivals: BTreeMap::new(), is_shared };
         for (place, fit) in fits {
             let candidate = self.directory.identity(place);
             let odds = odds::of_name(name, fit, candidate, is_shared);
@@ -117,6 +129,18 @@ impl<'a> Block<'a> {
             *candidates.rivals.entry(candidate.id.scheme()).or_default() += odds;
         }
         candidates
+    }
+
+    /// The identities of this block that are authors of a work beside the subject.
+    pub fn cosigners(&self, subject: &Identity<'_>) -> FxHashSet<u32> {
+        let directory = self.directory;
+        let mut cosigners = FxHashSet::default();
+        for seat in subject.seats.iter().filter(|seat| directory.signer(**seat).position.is_some()) {
+            let authors = directory.works[seat.work as usize].creators().len();
+            let identities = directory.signings[seat.work as usize][..authors].iter().map(|signing| signing.identity);
+            cosigners.extend(identities.filter(|identity| self.years.contains_key(identity)));
+        }
+        cosigners
     }
 
     /// Whether two who have the very name are known to differ.
@@ -145,11 +169,7 @@ impl<'a> Block<'a> {
             let (fit, by_name) = candidates.fits[&place];
             let years_apart = self.years_apart(place, seats);
             let is_possible = !self.is_ruled_out(subject, seats, place);
-            if is_possible && subject.id.scheme().is_name() && std::env::var_os("DUMP").is_some() { // TEMP
-                let w = &self.directory.works[seats[0].work as usize]; // TEMP
-                eprintln!("DUMP\t{}#{}\t{}\t{:?}\t{:?}\t{}", w.id.iri(""), seats[0].signer + 1, candidate.id.iri(""), odds::name_features(self.directory.name(candidates.name), fit, candidate, candidates.is_shared), odds::overlap_features(&overlap, years_apart), self.rests_on_a_common_name(candidates, &Choice { identity: place, score: 0, is_sure: false, fit, overlap, years_apart })); // TEMP
-            } // TEMP
-            let odds = if is_possible { by_name * odds::of_overlap(&overlap, years_apart) } else { 0.0 };
+            let odds = if is_possible { by_name * odds::of_overlap(&overlap, years_apart, candidate) } else { 0.0 };
             *totals.entry(candidate.id.scheme()).or_default() += odds - by_name;
             if leaders.get(&candidate.id.scheme()).is_none_or(|(best, _)| odds > *best) {
                 let choice = Choice { identity: place, score: 0, is_sure: false, fit, overlap, years_apart };
@@ -159,12 +179,14 @@ impl<'a> Block<'a> {
         let mut best: Option<Choice> = None;
         for (scheme, (odds, mut choice)) in leaders {
             choice.score = (100.0 * odds / (1.0 + totals[&scheme].max(odds))).min(99.0) as u8;
-            choice.is_sure = choice.score >= SURE && !self.rests_on_a_common_name(candidates, &choice);
+            choice.is_sure = self.is_sure(candidates, &choice);
             // A fuller bare name is no answer while the name may be an identified person's.
             if scheme.is_name() && (best.is_some() || (totals.len() > 1 && choice.fit != NameFit::Equal)) {
                 break;
             }
-            if choice.score > 50 && best.is_none_or(|best| !best.is_sure && (choice.is_sure || choice.score > best.score)) {
+            if choice.score > 50
+                && best.is_none_or(|best| !best.is_sure && (choice.is_sure || choice.score > best.score))
+            {
                 best = Some(choice);
             }
         }
@@ -176,11 +198,26 @@ impl<'a> Block<'a> {
         if candidates.fits.len() <= MOST_WEIGHED {
             overlaps.extend(candidates.fits.keys().map(|place| (*place, Overlap::default())));
         }
-        for clue in clues(self.directory, seats) {
-            let holders = self.holders.get(&(clue.kind, clue.key)).filter(|holders| holders.len() <= MOST_HOLDERS);
-            for place in holders.into_iter().flatten().filter(|place| candidates.fits.contains_key(place)) {
-                overlaps.entry(*place).or_default().add(&clue);
+        let holders = |kind, key| {
+            let holders = self.holders.get(&(kind, key)).filter(|holders| holders.len() <= MOST_HOLDERS);
+            holders.into_iter().flatten().filter(|(place, _)| candidates.fits.contains_key(place))
+        };
+        let clues = clues(self.directory, seats);
+        for clue in &clues {
+            for (place, times) in holders(clue.kind, clue.key) {
+                overlaps.entry(*place).or_default().add(clue, *times);
             }
+        }
+        if overlaps.values().all(|overlap| overlap.count(ClueKind::Coauthor) == 0) {
+            for key in second_circle(self.directory, seats[0]) {
+                for (place, _) in holders(ClueKind::Coauthor, key) {
+                    overlaps.entry(*place).or_default().second_circle += 1;
+                }
+            }
+        }
+        let coauthors = clues.iter().filter(|clue| clue.kind == ClueKind::Coauthor).count();
+        for overlap in overlaps.values_mut() {
+            overlap.possible_coauthors = coauthors.try_into().unwrap_or(u16::MAX);
         }
         overlaps
     }
@@ -200,7 +237,8 @@ impl<'a> Block<'a> {
             (0..).zip(&directory.signings[seat.work as usize]).any(|(signer, signing)| {
                 let name = directory.name(signing.name);
                 let could_be = || {
-                    !directory.identity(signing.identity).schemes.meets(candidate.schemes) && name.name.fit(&theirs.name).is_some()
+                    !directory.identity(signing.identity).schemes.meets(candidate.schemes)
+                        && name.name.fit(&theirs.name).is_some()
                 };
                 (signing.identity == place || (name.short_key == theirs.short_key && could_be()))
                     && signer != seat.signer
@@ -212,15 +250,23 @@ impl<'a> Block<'a> {
             let row = |position| Correction::Author { work, position, person: candidate.id.clone() };
             directory.signer(*seat).position.is_some_and(|position| !self.verdicts.allow(&row(position)))
         };
-        self.verdicts.are_apart(subject.id, candidate.id) || seats.iter().any(|seat| is_taken(seat) || is_rejected(seat))
+        self.verdicts.are_apart(subject.id, candidate.id)
+            || seats.iter().any(|seat| is_taken(seat) || is_rejected(seat))
     }
 
-    fn rests_on_a_common_name(&self, candidates: &Candidates, choice: &Choice) -> bool {
+    fn is_sure(&self, candidates: &Candidates, choice: &Choice) -> bool {
+        let Choice { overlap, fit, score, .. } = choice;
         let name = &self.directory.name(candidates.name).name;
-        let is_abbreviated = choice.fit < NameFit::MiddleName;
-        let is_common = candidates.is_shared
-            || self.directory.identity(choice.identity).is_numbered
-            || (name.has_common_family() && (is_abbreviated || name.has_common_given()));
-        is_common && choice.overlap.coauthors() == 0 && !choice.overlap.has_workplace()
+        let is_shared = candidates.is_shared || self.directory.identity(choice.identity).is_numbered;
+        let is_common = *fit < NameFit::MiddleName || (name.has_common_family() && name.has_common_given());
+        let has_tie = overlap.has_tie();
+        let (has_venue, topics) = (overlap.count(ClueKind::Venue) > 0, overlap.count(ClueKind::Topic));
+        // However the weights add up, a name that many bear, or a mere initial, is not enough to link by.
+        let has_more_than_the_name = match () {
+            () if is_common => has_tie || (has_venue && topics > 1),
+            () if is_shared => has_tie || has_venue || topics > 0,
+            () => true,
+        };
+        has_more_than_the_name && *score >= if is_shared || *fit < NameFit::Equal { SURE_AMONG_NAMESAKES } else { SURE }
     }
 }

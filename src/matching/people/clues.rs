@@ -1,6 +1,6 @@
 //! What a signature shows of its signer beside the name, and what two people's signatures have in common.
 
-use super::directory::{Directory, Seat};
+use super::directory::{Directory, Seat, Signing};
 use crate::matching::words::key;
 use crate::model::text::fold;
 
@@ -26,6 +26,8 @@ pub struct Clue {
     pub key: u64,
     /// Up to 1, and less the more people could have it by chance.
     pub weight: f32,
+    /// How many signatures have it.
+    pub times: u16,
 }
 
 /// Each once.
@@ -35,16 +37,43 @@ pub fn clues(directory: &Directory<'_>, seats: &[Seat]) -> Vec<Clue> {
         add_clues(directory, seat, &mut clues);
     }
     clues.sort_by_key(|clue| (clue.kind, clue.key));
-    clues.dedup_by_key(|clue| (clue.kind, clue.key));
+    clues.dedup_by(|repeat, first| {
+        let is_repeat = (repeat.kind, repeat.key) == (first.kind, first.key);
+        first.times = first.times.saturating_add(is_repeat.into());
+        is_repeat
+    });
     clues
 }
 
+/// The keys of the names that the identified co-authors of a signature have written with elsewhere, each once.
+pub fn second_circle(directory: &Directory<'_>, seat: Seat) -> Vec<u64> {
+    const MOST_COAUTHORS: usize = 6;
+    const MOST_WORKS: usize = 24;
+    let own = directory.name(directory.signings[seat.work as usize][seat.signer as usize].name).short_key;
+    let coauthors = neighbours(directory, seat).iter().map(|signing| directory.identity(signing.identity));
+    let mut keys = Vec::new();
+    for coauthor in coauthors.filter(|coauthor| !coauthor.id.scheme().is_name()).take(MOST_COAUTHORS) {
+        for other in coauthor.seats.iter().filter(|other| other.work != seat.work).take(MOST_WORKS) {
+            let names = neighbours(directory, *other).iter().map(|signing| directory.name(signing.name));
+            keys.extend(names.filter(|name| name.short_key != own && name.with_name == 1).map(|name| name.full_key));
+        }
+    }
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+/// With the signature itself.
+fn neighbours<'d>(directory: &'d Directory<'_>, seat: Seat) -> &'d [Signing] {
+    let (signings, place) = (&directory.signings[seat.work as usize], seat.signer as usize);
+    &signings[place.saturating_sub(NEIGHBOURS)..signings.len().min(place + NEIGHBOURS + 1)]
+}
+
 fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
-    let mut add = |kind, key, weight| clues.push(Clue { kind, key, weight });
-    let (work, place) = (seat.work as usize, seat.signer as usize);
-    let signings = &directory.signings[work];
-    let own = directory.name(signings[place].name);
-    for signing in &signings[place.saturating_sub(NEIGHBOURS)..signings.len().min(place + NEIGHBOURS + 1)] {
+    let mut add = |kind, key, weight| clues.push(Clue { kind, key, weight, times: 1 });
+    let work = seat.work as usize;
+    let own = directory.name(directory.signings[work][seat.signer as usize].name);
+    for signing in neighbours(directory, seat) {
         let coauthor = directory.name(signing.name);
         if coauthor.short_key == own.short_key {
             continue;
@@ -52,7 +81,11 @@ fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
         let name = &coauthor.name;
         if !name.has_initials_only() {
             let is_common = name.has_common_family() && name.has_common_given();
-            add(ClueKind::Coauthor, coauthor.full_key, 1.0 / coauthor.with_name.max(if is_common { 2 } else { 1 }) as f32);
+            add(
+                ClueKind::Coauthor,
+                coauthor.full_key,
+                1.0 / coauthor.with_name.max(if is_common { 2 } else { 1 }) as f32,
+            );
         }
         let bearers = coauthor.with_short_name.max(if name.has_common_family() { 8 } else { 1 });
         add(ClueKind::CoauthorByInitial, coauthor.short_key, 1.0 / bearers as f32);
@@ -81,10 +114,20 @@ fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
 pub struct Overlap {
     weights: [f32; 6],
     counts: [u16; 6],
+    /// How often the candidate has written with the shared co-authors.
+    pub joint_works: u16,
+    /// How many co-authors with full names the subject has.
+    pub possible_coauthors: u16,
+    /// The candidate's co-authors who have written with the subject's. Counted only where no candidate shares any.
+    pub second_circle: u16,
 }
 
 impl Overlap {
-    pub fn add(&mut self, clue: &Clue) {
+    /// The candidate has the clue so many `times`.
+    pub fn add(&mut self, clue: &Clue, times: u16) {
+        if clue.kind == ClueKind::Coauthor {
+            self.joint_works = self.joint_works.saturating_add(times);
+        }
         self.weights[clue.kind as usize] += clue.weight;
         self.counts[clue.kind as usize] = self.counts[clue.kind as usize].saturating_add(1);
     }
@@ -99,8 +142,14 @@ impl Overlap {
 
     /// By the full name, or by an initial where that says much.
     pub fn coauthors(&self) -> usize {
-        let by_initial = if self.weight(ClueKind::CoauthorByInitial) >= 0.25 { self.count(ClueKind::CoauthorByInitial) } else { 0 };
+        let by_initial =
+            if self.weight(ClueKind::CoauthorByInitial) >= 0.25 { self.count(ClueKind::CoauthorByInitial) } else { 0 };
         self.count(ClueKind::Coauthor).max(by_initial)
+    }
+
+    /// Whether they share people or a place, which says more than a field does.
+    pub fn has_tie(&self) -> bool {
+        self.coauthors() > 0 || self.second_circle > 0 || self.has_workplace()
     }
 
     pub fn has_workplace(&self) -> bool {

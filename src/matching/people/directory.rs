@@ -174,5 +174,8 @@ fn topics(works: &[Profile]) -> Vec<Box<[(u64, f32)]>> {
     }
     // A word in one title of a thousand counts a half, and one in a tenth of them hardly at all.
     let rarity = |stem: u64| (stem, 1.0 / (1.0 + (1000.0 * counts[&stem] as f32 / works.len() as f32).sqrt()));
-    stems.into_par_iter().map(|stems| stems.into_iter().map(rarity).filter(|(_, rarity)| *rarity > 0.1).collect()).collect()
+    stems
+        .into_par_iter()
+        .map(|stems| stems.into_iter().map(rarity).filter(|(_, rarity)| *rarity > 0.1).collect())
+        .collect()
 }

@@ -52,7 +52,8 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<PersonMatch<'a>> {
         }
     }
     bearers.par_sort_unstable();
-    let blocks = bearers.par_chunk_by(|a, b| a.0 == b.0).filter(|block| block.iter().any(|bearer| bearer.2 != block[0].2));
+    let blocks =
+        bearers.par_chunk_by(|a, b| a.0 == b.0).filter(|block| block.iter().any(|bearer| bearer.2 != block[0].2));
     let mut moves: Vec<_> = blocks.flat_map_iter(|block| moves_within(&directory, holdings.verdicts, block)).collect();
     moves.sort_by_key(|step| (Reverse(step.choice.is_sure), Reverse(step.choice.score), step.identity, step.seat));
 
@@ -86,7 +87,8 @@ fn moves_within(directory: &Directory<'_>, verdicts: &Verdicts<'_>, bearers: &[(
             let candidates = block.candidates(subject);
             moves.extend(moves_of_name(&mut block, directory, place, &candidates));
         } else {
-            let candidates = known.entry((name, subject.id.scheme(), subject.schemes)).or_insert_with(|| block.candidates(subject));
+            let candidates =
+                known.entry((name, subject.id.scheme(), subject.schemes)).or_insert_with(|| block.candidates(subject));
             let choice = block.choose(subject, &subject.seats, candidates);
             moves.extend(choice.map(|choice| Move { identity: place, seat: None, choice }));
         }
@@ -97,14 +99,17 @@ fn moves_within(directory: &Directory<'_>, verdicts: &Verdicts<'_>, bearers: &[(
 /// A bare name may stand for several people, so each of its signatures is weighed alone.
 fn moves_of_name(block: &mut Block<'_>, directory: &Directory<'_>, place: u32, candidates: &Candidates) -> Vec<Move> {
     let subject = directory.identity(place);
+    let cosigners = block.cosigners(subject);
     let choose = |block: &Block<'_>, seat: &Seat| {
-        (!directory.signer(*seat).is_decided).then(|| block.choose(subject, &[*seat], candidates)).flatten()
+        let choice = block.choose(subject, &[*seat], candidates).filter(|_| !directory.signer(*seat).is_decided)?;
+        // The name is known to be somebody else's too.
+        (!cosigners.contains(&choice.identity) || choice.overlap.has_tie()).then_some(choice)
     };
     let mut choices: Vec<_> = subject.seats.iter().map(|seat| choose(block, seat)).collect();
 
     // What the sure signatures show may settle the others.
     let is_sure = |choice: &Option<Choice>| choice.is_some_and(|choice| choice.is_sure);
-    if choices.iter().any(is_sure) && !choices.iter().all(is_sure) && std::env::var_os("DUMP").is_none() {
+    if choices.iter().any(is_sure) && !choices.iter().all(is_sure) {
         let mut credited = BTreeMap::<u32, Vec<Seat>>::new();
         for (seat, choice) in subject.seats.iter().zip(&choices) {
             if let Some(choice) = choice.filter(|choice| choice.is_sure) {
@@ -129,7 +134,12 @@ fn moves_of_name(block: &mut Block<'_>, directory: &Directory<'_>, place: u32, c
 }
 
 /// The name as a whole moves only if it is a full one that nobody is known to share, and all of its signatures agree.
-fn choice_for_all(directory: &Directory<'_>, subject: &Identity<'_>, choices: &[Option<Choice>], candidates: &Candidates) -> Option<Choice> {
+fn choice_for_all(
+    directory: &Directory<'_>,
+    subject: &Identity<'_>,
+    choices: &[Option<Choice>],
+    candidates: &Candidates,
+) -> Option<Choice> {
     let first = choices[0]?;
     let name = &directory.name(subject.names[0]).name;
     let agrees = |choice: &Option<Choice>| {
@@ -196,11 +206,15 @@ impl Proposal for PersonMatch<'_> {
 
     fn evidence(&self) -> String {
         let Choice { fit, overlap, score, .. } = &self.choice;
-        let mut shared = vec![if *fit == NameFit::Equal { "the name".to_owned() } else { "a compatible name".to_owned() }];
+        let mut shared =
+            vec![if *fit == NameFit::Equal { "the name".to_owned() } else { "a compatible name".to_owned() }];
         shared.extend((overlap.coauthors() > 0).then(|| several(overlap.coauthors(), "co-author")));
+        shared.extend((overlap.second_circle > 0).then(|| "co-authors of co-authors".to_owned()));
         shared.extend(overlap.has_workplace().then(|| "an affiliation".to_owned()));
         shared.extend((overlap.count(ClueKind::Venue) > 0).then(|| "a venue".to_owned()));
-        shared.extend((overlap.count(ClueKind::Topic) > 0).then(|| several(overlap.count(ClueKind::Topic), "title word")));
+        shared.extend(
+            (overlap.count(ClueKind::Topic) > 0).then(|| several(overlap.count(ClueKind::Topic), "title word")),
+        );
         format!("they share {}; score {score}", shared.join(", "))
     }
 

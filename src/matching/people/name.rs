@@ -75,7 +75,8 @@ impl PersonName {
         }
         let [fewer, more] = if self.given.len() <= other.given.len() { [self, other] } else { [other, self] };
         let mut later = more.given.iter().skip(1);
-        let agree = |a: &str, b: &str| a == b || (is_initial(a) && b.starts_with(a)) || (is_initial(b) && a.starts_with(b));
+        let agree =
+            |a: &str, b: &str| a == b || (is_initial(a) && b.starts_with(a)) || (is_initial(b) && a.starts_with(b));
         if !fewer.given.iter().skip(1).all(|word| later.any(|other| agree(word, other))) {
             return None;
         }

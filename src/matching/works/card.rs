@@ -76,7 +76,8 @@ impl<'a> Card<'a> {
 
     pub fn is_preprint(&self) -> bool {
         let work = self.work;
-        let is_server = |word| is_among(word, "arxiv biorxiv medrxiv chemrxiv psyarxiv socarxiv ssrn corr preprint preprints");
+        let is_server =
+            |word| is_among(word, "arxiv biorxiv medrxiv chemrxiv psyarxiv socarxiv ssrn corr preprint preprints");
         work.kind == Some(Kind::Preprint)
             || (work.id.scheme() == Scheme::Doi && work.id.is_arxivs_doi())
             || (work.container.is_empty() && work.id.scheme() == Scheme::Arxiv)
@@ -108,7 +109,11 @@ impl<'a> Card<'a> {
         let names: Vec<_> = creators.map(|signer| (name_key(&signer.name), plain(&signer.name))).collect();
         let is_shared = |surname: &&str| {
             let plain = plain(surname);
-            names.iter().any(|(words, whole)| is_among(surname, words) || (plain.len() > 4 && whole.contains(&plain)))
+            let is_misspelt = |word: &str| surname.len() > 4 && strsim::levenshtein(word, surname) <= 1;
+            names.iter().any(|(words, whole)| {
+                words.split(' ').any(|word| word == *surname || is_misspelt(word))
+                    || (plain.len() > 4 && whole.contains(&plain))
+            })
         };
         self.surnames.split(' ').filter(is_shared).count()
     }
@@ -124,17 +129,19 @@ impl<'a> Card<'a> {
         }
         let (ours, theirs) = (self.venue_words(), other.venue_words());
         let [shorter, longer] = if ours.len() <= theirs.len() { [ours, theirs] } else { [theirs, ours] };
-        let found = in_order(&shorter, &longer, |a, b| abbreviates(a, b) || abbreviates(b, a));
-        let initials: Vec<_> = longer.iter().filter_map(|word| word.chars().next()).collect();
-        let is_acronym = |word: &String| {
-            let letters: Vec<_> = word.chars().collect();
-            letters.len() >= 3 && in_order(&letters, &initials, |a, b| a == b) == letters.len()
-        };
-        match &shorter[..] {
-            [] => Accord::Unknown,
-            [only] if is_acronym(only) => Accord::Agrees,
-            _ => Accord::when(5 * found >= 4 * shorter.len()),
+        if shorter.is_empty() {
+            return Accord::Unknown;
         }
+        let found = in_order(&shorter, &longer, |a, b| abbreviates(a, b) || abbreviates(b, a));
+        Accord::when(5 * found >= 4 * shorter.len() || self.has_acronym_of(other) || other.has_acronym_of(self))
+    }
+
+    /// Whether its container starts with the initials of the other's, as `ICIS: Digital Innovation` does.
+    fn has_acronym_of(&self, other: &Self) -> bool {
+        let spelt_out = fold(&other.work.container);
+        let words = spelt_out.split(' ').filter(|word| !is_filler(word));
+        let initials: String = words.filter_map(|word| word.chars().next()).filter(|c| c.is_alphabetic()).collect();
+        self.venue_words().first().is_some_and(|word| word.len() >= 3 && initials.contains(word.as_str()))
     }
 
     /// A range that starts at 1 is often only a count of pages, and a lone number a count or an article's.
@@ -143,9 +150,11 @@ impl<'a> Card<'a> {
         let (Some(ours), Some(theirs)) = (range(self), range(other)) else { return Accord::Unknown };
         let is_count = |count: &std::ops::RangeInclusive<u32>, pages: &std::ops::RangeInclusive<u32>| {
             let is_lone = count.start() == count.end();
-            (*count.start() == 1 && *pages.start() != 1) || (is_lone && *count.end() == (pages.end() + 1).saturating_sub(*pages.start()))
+            (*count.start() == 1 && *pages.start() != 1)
+                || (is_lone && *count.end() == (pages.end() + 1).saturating_sub(*pages.start()))
         };
-        if ours.start() == theirs.start() || (ours.end() == theirs.end() && ours.start().abs_diff(*theirs.start()) == 1) {
+        if ours.start() == theirs.start() || (ours.end() == theirs.end() && ours.start().abs_diff(*theirs.start()) == 1)
+        {
             Accord::Agrees
         } else if is_count(&ours, &theirs) || is_count(&theirs, &ours) {
             Accord::Unknown

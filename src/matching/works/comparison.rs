@@ -6,6 +6,8 @@ use crate::model::{Kind, Scheme};
 
 /// A shorter title, such as "Editorial", is borne by many works.
 const FEWEST_TELLING_WORDS: usize = 3;
+/// A title of so many is no column's, and outweighs one slip in the numbering.
+const FEWEST_UNIQUE_WORDS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kinship {
@@ -18,6 +20,9 @@ pub enum Kinship {
 pub struct Comparison {
     title: Likeness,
     is_title_telling: bool,
+    is_title_unique: bool,
+    /// Whether each takes one page at most, as an abstract does.
+    are_brief: bool,
     authors: Accord,
     has_one_byline: bool,
     /// The second's year less the first's.
@@ -34,10 +39,12 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of(one: &Card<'_>, other: &Card<'_>) -> Self {
-        let is_range = one.last_page.is_some_and(|last| last.to_string() != one.first_page);
+        let is_range = |card: &Card<'_>| card.last_page.is_some_and(|last| last.to_string() != card.first_page);
         Self {
             title: one.title.likeness(&other.title),
             is_title_telling: one.title.word_count().min(other.title.word_count()) >= FEWEST_TELLING_WORDS,
+            is_title_unique: one.title.word_count().min(other.title.word_count()) >= FEWEST_UNIQUE_WORDS,
+            are_brief: !is_range(one) && !is_range(other),
             authors: one.authors(other),
             has_one_byline: one.has_byline_of(other),
             years_later: one.work.year.zip(other.work.year).map(|(a, b)| i32::from(b) - i32::from(a)),
@@ -45,7 +52,7 @@ impl Comparison {
             volume: Accord::of(&one.volume, &other.volume),
             issue: Accord::of(&first_number(&one.work.issue), &first_number(&other.work.issue)),
             pages: one.pages(other),
-            has_one_range: is_range && (&one.first_page, one.last_page) == (&other.first_page, other.last_page),
+            has_one_range: is_range(one) && (&one.first_page, one.last_page) == (&other.first_page, other.last_page),
             obstacle: obstacle(one, other),
         }
     }
@@ -57,7 +64,7 @@ impl Comparison {
             return (is_reprinted && one.title.mark == other.title.mark).then_some((Kinship::Same, false));
         }
         match (one.title.mark, other.title.mark) {
-            (Some(Mark::Erratum), None) => self.of_erratum().map(|is_sure| (Kinship::Erratum, is_sure)),
+            (Some(Mark::Erratum), None) if !other.is_preprint() => self.of_erratum().map(|is_sure| (Kinship::Erratum, is_sure)),
             (ours, theirs) if ours != theirs => None,
             _ if one.is_preprint() && !other.is_preprint() => {
                 self.of_preprint(other).map(|is_sure| (Kinship::Preprint, is_sure))
@@ -77,47 +84,77 @@ impl Comparison {
 
     /// Whether they cannot be one work, even by way of a third that has less to say.
     pub fn rules_out_one_work(&self) -> bool {
-        let is_elsewhere = self.pages.differs() || (self.volume.differs() && !self.pages.agrees());
-        self.obstacle.is_some() || self.title == Likeness::Sequel || (is_elsewhere && self.years_apart() != Some(0)) || (is_elsewhere && !self.volume.agrees())
+        let is_elsewhere =
+            if self.pages.differs() { !self.has_one_slip() } else { self.volume.differs() && !self.pages.agrees() };
+        self.obstacle.is_some() || (self.title == Likeness::Sequel && !self.pages.agrees()) || is_elsewhere
+    }
+
+    /// Whether all agrees but the venue's name, the issue or the pages, and the rest shows that to be a slip.
+    fn has_one_slip(&self) -> bool {
+        let is_same_paper = self.title >= Likeness::Near && self.is_title_unique && self.authors.agrees();
+        let is_slip = match [self.venue, self.issue, self.pages].map(Accord::differs) {
+            [true, false, false] => self.issue.agrees(),
+            [false, true, false] => self.pages.agrees(),
+            [false, false, true] => self.venue.agrees() && (self.issue.agrees() || self.are_brief),
+            _ => false,
+        };
+        is_same_paper && self.years_apart() == Some(0) && self.volume.agrees() && is_slip
     }
 
     fn of_duplicate(&self) -> Option<bool> {
-        let is_alike = self.title >= Likeness::Near;
-        let is_in_time = self.years_apart().is_none_or(|years| years <= 1);
-        if self.is_at_one_spot() && is_in_time && !(self.issue.differs() && !self.has_one_range) {
-            // Abstracts and letters share a page, so a page without a title that agrees is not enough.
-            let is_whole_match = self.has_one_range && self.has_one_byline && !self.venue.differs();
-            return match self.title {
-                Likeness::Equal | Likeness::Near => {
-                    let is_known = self.authors.agrees() || (self.is_title_telling && !self.venue.differs());
-                    Some(is_known && (self.is_title_telling || !self.issue.differs()))
-                }
-                Likeness::Contained => Some(self.authors.agrees() && (self.has_one_range || !self.venue.differs())),
-                Likeness::Unknown => self.authors.agrees().then_some(!self.venue.differs()),
-                Likeness::Different => is_whole_match.then_some(self.volume.agrees() && !self.issue.differs()),
-                Likeness::Sequel => None,
-            };
+        if self.years_apart().is_some_and(|years| years > 1) {
+            None
+        } else if self.has_one_slip() {
+            Some(true)
+        } else if self.is_at_one_spot() && (self.has_one_range || !self.issue.differs()) {
+            self.of_duplicate_on_one_page()
+        } else {
+            self.of_duplicate_by_title()
         }
-        if !self.is_title_telling || self.title < Likeness::Contained || !is_in_time {
+    }
+
+    /// Abstracts and letters share a page, so that alone is not enough.
+    fn of_duplicate_on_one_page(&self) -> Option<bool> {
+        match self.title {
+            Likeness::Equal | Likeness::Near => {
+                let is_known = self.authors.agrees() || (self.is_title_telling && !self.venue.differs());
+                Some(is_known && (self.is_title_telling || !self.issue.differs()))
+            }
+            Likeness::Contained => Some(self.authors.agrees() && (self.has_one_range || !self.venue.differs())),
+            Likeness::Unknown => self.authors.agrees().then_some(!self.venue.differs()),
+            // Two parts of a series do not fill the same pages, so such a number is a footnote's.
+            Likeness::Sequel if self.has_one_range => self.authors.agrees().then_some(self.volume.agrees()),
+            Likeness::Different => {
+                let is_whole_match = self.has_one_range && self.has_one_byline && !self.venue.differs();
+                is_whole_match.then_some((self.volume.agrees() || self.venue.agrees()) && !self.issue.differs())
+            }
+            Likeness::Sequel => None,
+        }
+    }
+
+    fn of_duplicate_by_title(&self) -> Option<bool> {
+        if !self.is_title_telling || self.title < Likeness::Contained {
             return None;
         }
-        let conflicts = [self.venue, self.volume, self.issue, self.pages].into_iter().filter(|field| field.differs()).count();
-        let is_in_one_issue = self.volume.agrees() && self.venue.agrees();
-        let is_dated_alike = self.years_apart() == Some(0) || is_in_one_issue;
-        if is_alike && self.authors.agrees() && conflicts == 0 && is_dated_alike {
-            return Some(true);
-        }
-        if self.title == Likeness::Contained && self.has_one_byline && is_in_one_issue && self.issue.agrees() && conflicts == 0 {
-            return Some(true);
-        }
+        let conflicts =
+            [self.venue, self.volume, self.issue, self.pages].into_iter().filter(|field| field.differs()).count();
+        let is_sure = if self.title >= Likeness::Near {
+            // Databases date a paper by its conference or its volume, and an article by its print or its posting.
+            let explains_year = self.venue.agrees() && (self.volume.agrees() || self.is_title_unique);
+            self.authors.agrees() && (self.years_apart() == Some(0) || explains_year)
+        } else {
+            self.has_one_byline && self.venue.agrees() && self.volume.agrees() && self.issue.agrees()
+        };
         // Works that differ in several of these are versions, such as a conference's paper and a journal's.
-        let is_worth_a_look = if is_alike { conflicts <= 1 } else { conflicts == 0 && self.authors.agrees() };
-        (is_worth_a_look && (self.authors.agrees() || self.venue.agrees())).then_some(false)
+        let is_worth_a_look =
+            if self.title >= Likeness::Near { conflicts <= 1 } else { conflicts == 0 && self.authors.agrees() };
+        (is_worth_a_look && (self.authors.agrees() || self.venue.agrees())).then_some(is_sure && conflicts == 0)
     }
 
     fn of_preprint(&self, article: &Card<'_>) -> Option<bool> {
         let is_in_time = self.years_later.is_none_or(|years| (-1..=4).contains(&years));
-        let is_paper = matches!(article.work.kind, None | Some(Kind::Article | Kind::InProceedings | Kind::InCollection));
+        let is_paper =
+            matches!(article.work.kind, None | Some(Kind::Article | Kind::InProceedings | Kind::InCollection));
         (self.is_title_telling && self.authors.agrees() && self.title >= Likeness::Contained && is_paper)
             .then_some(self.title >= Likeness::Near && is_in_time)
     }
@@ -168,7 +205,8 @@ impl Comparison {
             .to_owned(),
         ];
         for (accord, heading) in [(Accord::Agrees, "agree"), (Accord::Differs, "differ")] {
-            let names: Vec<_> = self.fields().into_iter().filter(|field| field.1 == accord).map(|field| field.0).collect();
+            let names: Vec<_> =
+                self.fields().into_iter().filter(|field| field.1 == accord).map(|field| field.0).collect();
             parts.extend((!names.is_empty()).then(|| format!("they {heading} in {}", names.join(", "))));
         }
         parts.join("; ")

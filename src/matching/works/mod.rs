@@ -41,7 +41,13 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
     let cards: Vec<_> = holdings.works.par_iter().map(Card::of).collect();
     let mut pairs: Vec<_> = candidates(&cards).into_par_iter().filter_map(|places| judge(&cards, places)).collect();
     pairs.sort_by_key(|pair| (Reverse(pair.comparison.score()), pair.places));
-    let mut groups = Groups { cards: &cards, verdicts: holdings.verdicts, pinned, members: FxHashMap::default(), heads: FxHashMap::default() };
+    let mut groups = Groups {
+        cards: &cards,
+        verdicts: holdings.verdicts,
+        pinned,
+        members: FxHashMap::default(),
+        heads: FxHashMap::default(),
+    };
     groups.doubt_the_torn(&mut pairs);
     for pair in pairs.iter_mut().filter(|pair| pair.kinship == Kinship::Same && pair.is_sure) {
         pair.doubt = groups.join(pair.places).err();
@@ -108,7 +114,8 @@ fn candidates(cards: &[Card<'_>]) -> Vec<[usize; 2]> {
 
 fn judge(cards: &[Card<'_>], [later, earlier]: [usize; 2]) -> Option<Pair> {
     let is_secondary = |card: &Card<'_>| (card.title.mark.is_some(), card.is_preprint());
-    let places = if is_secondary(&cards[earlier]) > is_secondary(&cards[later]) { [earlier, later] } else { [later, earlier] };
+    let places =
+        if is_secondary(&cards[earlier]) > is_secondary(&cards[later]) { [earlier, later] } else { [later, earlier] };
     let [one, other] = places.map(|place| &cards[place]);
     if one.work.relatives.contains(&other.work.id) || other.work.relatives.contains(&one.work.id) {
         return None;

@@ -45,11 +45,15 @@ fn pattern(source: &str) -> Regex {
 static ERRATUM: LazyLock<Regex> = LazyLock::new(|| {
     let word = r"(?:(?:author|publisher)(?:'s)? )?(?:errat(?:um|a)|corrigend(?:um|a)|corrections?|addendum)";
     let before = format!(r"^{word}(?: (?:to|for)\b\s*[:-]?|\s*:|\s+-|\.\s)|^(?:errat(?:um|a)|corrigendum)\b");
-    pattern(&format!(r"(?i){before}|[:(-]\s*{word}\)?\.?$|\(vol\.? \w+, (?:pg|art)[^)]*\)\.?$|\([^()]*\(\d{{4}}\) \d+.*\)\)$"))
+    pattern(&format!(
+        r"(?i){before}|[:(-]\s*{word}\)?\.?$|\(vol\.? \w+, (?:pg|art)[^)]*\)\.?$|\([^()]*\(\d{{4}}\) \d+.*\)\)$"
+    ))
 });
 static RESPONSE: LazyLock<Regex> = LazyLock::new(|| {
     let word = r"(?:(?:the )?authors?'?s?'? )?(?:reply|response|comments?|commentary|rejoinder|discussion|retraction(?: note| notice)?|expression of concern|book review)";
-    pattern(&format!(r#"(?i)^(?:{word}|re)(?: (?:to|on|of))?\s*[:"“'‘]|^(?:reply to|comments? on)\b|[:.(-]\s*{word}\)?\.?$"#))
+    pattern(&format!(
+        r#"(?i)^(?:{word}|re)(?: (?:to|on|of))?\s*[:"“'‘]|^(?:reply to|comments? on)\b|[:.(-]\s*{word}\)?\.?$"#
+    ))
 });
 static RETRACTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(?:retracted(?: article)?|withdrawn)\s*:|\(retracted article.*\)$"));
@@ -106,7 +110,8 @@ fn compare(one: &str, other: &str) -> Likeness {
         return Likeness::Equal;
     }
     let [shorter, longer] = if a.len() < b.len() { [&a, &b] } else { [&b, &a] };
-    let is_contained = shorter.len() >= 12 && (longer.starts_with(shorter.as_str()) || longer.ends_with(shorter.as_str()));
+    let is_contained =
+        shorter.len() >= 12 && (longer.starts_with(shorter.as_str()) || longer.ends_with(shorter.as_str()));
     let slips = longer.len() / 16;
     let is_near = longer.len() - shorter.len() <= slips && strsim::levenshtein(&a, &b) <= slips;
     if !is_near && !is_contained {
@@ -122,7 +127,8 @@ fn compare(one: &str, other: &str) -> Likeness {
     // A slip of the pen leaves most of a word. "Men" for "women" is none.
     let [ours, theirs] = [ours.concat(), theirs.concat()];
     let is_slip = strsim::levenshtein(&ours, &theirs) <= 1 + ours.len().min(theirs.len()) / 8;
-    let is_filler = ours.len().max(theirs.len()) <= 3 && ![&ours, &theirs].iter().any(|word| is_among(word, "no non not"));
+    let is_filler =
+        ours.len().max(theirs.len()) <= 3 && ![&ours, &theirs].iter().any(|word| is_among(word, "no non not"));
     match () {
         () if is_near && (is_slip || is_filler) => Likeness::Near,
         () if is_contained => Likeness::Contained,
