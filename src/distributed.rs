@@ -4,8 +4,8 @@
 //! all lines of a key together, in the order of their bytes. These lines are no public format.
 
 use crate::identity::{
-    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listing, Listings, NeededAliases, ROUNDS, Recency,
-    Resolver, Ruling,
+    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listings, NeededAliases, ROUNDS, Recency,
+    RegisterListing, Resolver, Ruling,
 };
 use crate::ingest::{read_document, reject_entry, warning_entry};
 use crate::input::{self, Item};
@@ -70,7 +70,7 @@ enum Message {
     Deletion(Deletion),
     Known(Id, Id),
     Link(Link, Id),
-    Listing(Listing),
+    Listing(RegisterListing),
     Member(Format, String),
     Tally(Tally),
     Unplaced(Origin, String),

@@ -282,7 +282,9 @@ FAULTS = {
     "a name for an identifier": (["same,Ann Test,1/1"], [3], '"Ann Test"'),
     "wrong check character": (["same,1/1,0000-0000-0000-0011"], [3], "0000-0000-0000-0011"),
     "two kinds": ([f"same,1/1,{ROR}"], [3], "person"),
-    "works": (["same,10.5555/p,10.5555/q"], [3], "10.5555/p"),
+    "a work for a person": (["same,10.5555/p,1/1"], [3], "a work"),
+    "no reference": (["cites,10.5555/p,10.5555/q", "cites,10.5555/p#--,10.5555/q"], [3, 4], "text of a reference"),
+    "stated and rejected": (["author,10.5555/p#1,1/1", "different,10.5555/p#1,1/1"], [4], "contradicts line 3"),
     "itself": ([f"same,1/1,{ANN}"], [3], "one identifier"),
     "no position": (["author,10.5555/p,1/1", "author,10.5555/p#0,1/1"], [3, 4], "position"),
     "a person for an institution": (["affiliation,Tests,1/1"], [3], "institution"),
@@ -297,7 +299,7 @@ FAULTS = {
         "contradicts line 3",
     ),
     "same and different": ([f"different,1/1,{ANN_BY_NAME}"], [3], "contradicts line 2"),
-    "same and different by a chain": (["same,1/4,1/1", f"different,1/4,{ANN_BY_NAME}"], [4], "contradicts line 3, 2"),
+    "same and different by a chain": (["same,1/4,1/1", f"different,1/4,{ANN_BY_NAME}"], [4], "contradicts lines 3, 2"),
     "after blank lines and a cell of two": (["", f'affiliation,"Two\nlines",{ROR}', "", "merge,1/1,1/2"], [7], "merge"),
 }
 

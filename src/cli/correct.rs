@@ -5,7 +5,7 @@ use super::console::{Outcome, counted, done, say};
 use super::inspect::{Sizes, snapshot};
 use super::progress::Progress;
 use crate::identity::{Correction, Corrections};
-use crate::ingest::{self, Catch, CorrectionsError, HELD, View};
+use crate::ingest::{self, CaughtText, CorrectionsError, HELD, View};
 use crate::model::text::defused;
 use crate::store::{Folder, Generation, Ledger, StoreError};
 use anyhow::anyhow;
@@ -89,7 +89,7 @@ fn write_catches(generation: &Generation, rows: &[(u64, Correction)], base: &str
     for (line, row) in rows {
         let mut catches = caught.remove(line).unwrap_or_default();
         catches.sort_by(|a, b| (b.signatures, &a.text).cmp(&(a.signatures, &b.text)));
-        for Catch { text, signatures } in catches {
+        for CaughtText { text, signatures } in catches {
             let cells =
                 [line.to_string(), row.subject_text(base), row.object().iri(base), text, signatures.to_string()];
             out.write_record(cells.iter().map(|cell| defused(cell).into_owned()))?;

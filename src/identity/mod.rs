@@ -15,7 +15,7 @@ pub use corrections::{Corrections, WorkRows};
 pub use election::{Cluster, ROUNDS, aliases, conflicted};
 pub use evidence::Evidence;
 pub use recency::{Fullness, Recency};
-pub use registers::{Listing, Listings, Registers, listings};
+pub use registers::{Listings, RegisterListing, Registers, listings};
 pub use verdicts::Verdicts;
 pub use works::{Claim, Ruling, work_aliases, work_of};
 

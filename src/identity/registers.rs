@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 /// What the registers say of one identifier. Stores hold these by position, so a change raises `mapping::VERSION`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Listing {
+pub enum RegisterListing {
     Body(Arc<Body>),
     /// A funder DOI, or a withdrawn ROR id, of this body.
     StandsFor(Id),
@@ -23,18 +23,18 @@ pub struct ListedWork {
 }
 
 pub trait Registers: Sync {
-    fn listing(&self, id: &Id) -> Option<Listing>;
+    fn listing(&self, id: &Id) -> Option<RegisterListing>;
 
     fn body(&self, id: &Id) -> Option<Arc<Body>> {
-        if let Some(Listing::Body(body)) = self.listing(id) { Some(body) } else { None }
+        if let Some(RegisterListing::Body(body)) = self.listing(id) { Some(body) } else { None }
     }
 
     fn work(&self, id: &Id) -> Option<ListedWork> {
-        if let Some(Listing::Work(work)) = self.listing(id) { Some(work) } else { None }
+        if let Some(RegisterListing::Work(work)) = self.listing(id) { Some(work) } else { None }
     }
 
     fn edition(&self, register: Register) -> Option<Edition> {
-        if let Some(Listing::Edition(edition)) = self.listing(&register.id()) { Some(edition) } else { None }
+        if let Some(RegisterListing::Edition(edition)) = self.listing(&register.id()) { Some(edition) } else { None }
     }
 
     /// The ROR id that an organisation's identifier is, or stands for.
@@ -43,16 +43,16 @@ pub trait Registers: Sync {
             return None;
         }
         match self.listing(id)? {
-            Listing::StandsFor(head) => Some(head),
+            RegisterListing::StandsFor(head) => Some(head),
             _ => Some(id.clone()),
         }
     }
 }
 
-pub type Listings = BTreeMap<Id, Listing>;
+pub type Listings = BTreeMap<Id, RegisterListing>;
 
 impl Registers for Listings {
-    fn listing(&self, id: &Id) -> Option<Listing> {
+    fn listing(&self, id: &Id) -> Option<RegisterListing> {
         self.get(id).cloned()
     }
 }
@@ -86,8 +86,8 @@ pub fn listings(records: impl IntoIterator<Item = Record>) -> Listings {
         }
     }
     let mut listings = of_bodies(bodies);
-    listings.extend(works.into_iter().map(|(id, work)| (id, Listing::Work(work))));
-    listings.extend(editions.into_iter().map(|(register, edition)| (register.id(), Listing::Edition(edition))));
+    listings.extend(works.into_iter().map(|(id, work)| (id, RegisterListing::Work(work))));
+    listings.extend(editions.into_iter().map(|(register, edition)| (register.id(), RegisterListing::Edition(edition))));
     listings
 }
 
@@ -102,8 +102,8 @@ fn of_bodies(mut bodies: BTreeMap<Id, Body>) -> Listings {
     for (id, head) in stands_for.iter().filter(|(id, _)| id.is_in_funder_registry()) {
         bodies.entry(head.clone()).and_modify(|body| body.funder_dois.push(id.clone()));
     }
-    let bodies = bodies.into_iter().map(|(id, body)| (id, Listing::Body(body.into())));
-    bodies.chain(stands_for.into_iter().map(|(id, head)| (id, Listing::StandsFor(head)))).collect()
+    let bodies = bodies.into_iter().map(|(id, body)| (id, RegisterListing::Body(body.into())));
+    bodies.chain(stands_for.into_iter().map(|(id, head)| (id, RegisterListing::StandsFor(head)))).collect()
 }
 
 /// Each withdrawn record that has one successor, with the record that is listed in its place.

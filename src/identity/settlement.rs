@@ -107,7 +107,7 @@ pub(super) fn last_of<'a>(chains: &'a Aliases, mut id: &'a Id) -> &'a Id {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::identity::{Listing, Listings};
+    use crate::identity::{Listings, RegisterListing};
 
     fn id(text: &str) -> Id {
         Id::candidates(text, "-").remove(0)
@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn a_ror_id_stays_the_head_of_its_funder_doi_unless_the_two_differ() {
         let (doi, ror) = (id("10.13039/1"), id("0aaaaaa42"));
-        let registers = Listings::from([(doi.clone(), Listing::StandsFor(ror.clone()))]);
+        let registers = Listings::from([(doi.clone(), RegisterListing::StandsFor(ror.clone()))]);
         let settled = |row| Corrections::from_iter([row]).settle(&Aliases::default(), &registers)[&doi].clone();
         assert_eq!(settled(same("0aaaaaa42", "10.13039/1")), ror);
         assert_eq!(settled(Correction::Different { subject: ror, object: doi.clone() }), doi);

@@ -13,7 +13,7 @@ pub const HELD: u64 = 0;
 
 /// What a row answers, where that has one answer only.
 #[derive(PartialEq, Eq, Hash)]
-enum Question<'a> {
+enum RowQuestion<'a> {
     Identity(&'a Id),
     Author(&'a Id, u32),
     Reference(&'a Id, String),
@@ -21,14 +21,14 @@ enum Question<'a> {
     Affiliation(String, &'a Id),
 }
 
-fn question(row: &Correction) -> Option<Question<'_>> {
+fn question(row: &Correction) -> Option<RowQuestion<'_>> {
     use Correction::*;
     Some(match row {
-        Same { subject, .. } | Duplicate { subject, .. } => Question::Identity(subject),
-        Author { work, position, .. } | Signed { work, position, .. } => Question::Author(work, *position),
-        Cites { work, text, .. } => Question::Reference(work, fold(text)),
+        Same { subject, .. } | Duplicate { subject, .. } => RowQuestion::Identity(subject),
+        Author { work, position, .. } | Signed { work, position, .. } => RowQuestion::Author(work, *position),
+        Cites { work, text, .. } => RowQuestion::Reference(work, fold(text)),
         Affiliation { text, institution } | Institution { text, institution } => {
-            Question::Affiliation(fold(text), institution)
+            RowQuestion::Affiliation(fold(text), institution)
         }
         _ => return None,
     })
@@ -108,14 +108,14 @@ pub fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {
 
 /// The line that first answers each question, and its object.
 #[derive(Default)]
-struct Answers<'a>(FxHashMap<Question<'a>, (u64, &'a Id)>);
+struct Answers<'a>(FxHashMap<RowQuestion<'a>, (u64, &'a Id)>);
 
 impl<'a> Answers<'a> {
     /// Where a chain of `same` rows ends, or `None` if it never does; and the lines on the way.
     fn follow(&self, start: &'a Id) -> (Option<&'a Id>, Vec<u64>) {
         let mut path = vec![start];
         let mut lines = Vec::new();
-        while let Some(&(line, next)) = self.0.get(&Question::Identity(path[path.len() - 1])) {
+        while let Some(&(line, next)) = self.0.get(&RowQuestion::Identity(path[path.len() - 1])) {
             lines.push(line);
             if path.contains(&next) {
                 return (None, lines);

@@ -39,7 +39,7 @@ pub use observer::{Observer, Phase, Silent};
 pub use provenance::{LinkCensus, ShownLink, link_census, links_of};
 pub use report::{reject_entry, warning_entry};
 pub use survey::suggest;
-pub use unmatched::{Catch, catches, unmatched};
+pub use unmatched::{CaughtText, catches, unmatched};
 pub use verify::{Discrepancy, IndexHealth, Verdict, verify};
 pub use view::View;
 

@@ -4,7 +4,7 @@ use super::Silent;
 use super::linking::{LinkCounts, count_links, guesses_in_force};
 use super::view::View;
 use crate::identity::{Correction, Guess};
-use crate::matching::Profile;
+use crate::matching::WorkProfile;
 use crate::model::text::fold;
 use crate::model::{Id, ListField, Thing};
 use crate::store::Result;
@@ -77,7 +77,7 @@ pub fn link_census(view: &View<'_>) -> Result<LinkCensus> {
     Ok(LinkCensus { links, stated_and_linked: compared.collect() })
 }
 
-fn counts(works: &[Profile]) -> [(&'static str, usize); 7] {
+fn counts(works: &[WorkProfile]) -> [(&'static str, usize); 7] {
     let signers = || works.iter().flat_map(|work| &work.signers);
     let distinct = |ids: &mut dyn Iterator<Item = &Id>| ids.collect::<FxHashSet<_>>().len();
     let funders = works.iter().flat_map(|work| &work.organisations).filter(|mention| mention.is_funder);

@@ -1,7 +1,7 @@
 //! Keeping the table of listings in step with the registers' records, and reading it for the pure steps.
 
 use super::view::read_record;
-use crate::identity::{self, Listing, Registers};
+use crate::identity::{self, RegisterListing, Registers};
 use crate::model::{Id, Register, Scheme};
 use crate::store::{Ledger, LedgerTable, Result, StoreError, WritableLedger};
 use rayon::prelude::*;
@@ -27,7 +27,7 @@ impl<'a> StoredRegisters<'a> {
 }
 
 impl Registers for StoredRegisters<'_> {
-    fn listing(&self, id: &Id) -> Option<Listing> {
+    fn listing(&self, id: &Id) -> Option<RegisterListing> {
         self.ledger?.listing(id).unwrap_or_else(|error| {
             *crate::store::locked(&self.failure) = Some(error);
             None
@@ -69,7 +69,7 @@ pub fn relist(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, regis
             && before.listing(id)?.as_ref() != listing
         {
             found.ids.push(id.clone());
-            if let Some(Listing::StandsFor(head)) = listing {
+            if let Some(RegisterListing::StandsFor(head)) = listing {
                 found.moves.insert(id.clone(), head.clone());
             }
         }

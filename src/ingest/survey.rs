@@ -4,9 +4,9 @@ use super::describe::STRIDE;
 use super::regrouping::unmerged_work;
 use super::view::{View, read_record};
 use super::{Observer, Phase, Silent};
-use crate::identity::{Aliases, Correction, Corrections, Listing, Verdicts};
+use crate::identity::{Aliases, Correction, Corrections, RegisterListing, Verdicts};
 use crate::mapping::Settings;
-use crate::matching::{Holdings, Matcher, Profile, Suggestion};
+use crate::matching::{Holdings, Matcher, Suggestion, WorkProfile};
 use crate::model::{Body, Id, Scheme};
 use crate::store::{Ledger, LedgerTable, Result};
 use rayon::prelude::*;
@@ -29,7 +29,7 @@ impl View<'_> {
     }
 
     /// `None` for a work without records.
-    fn profile(&self, id: &Id) -> Result<Option<Profile>> {
+    fn profile(&self, id: &Id) -> Result<Option<WorkProfile>> {
         let mut groups = BTreeSet::new();
         for part in self.merged_into.get(id).into_iter().flatten().chain([id]) {
             groups.insert(self.ledger.merged(part.clone())?);
@@ -50,11 +50,11 @@ impl View<'_> {
             return Ok(None);
         }
         let (work, rules, _) = self.work_from(id, records)?;
-        let profile = Profile::of(&work, self.resolver(&rules));
+        let profile = WorkProfile::of(&work, self.resolver(&rules));
         self.registers.check().map(|()| Some(profile))
     }
 
-    pub(super) fn profiles(&self, works: &[Id], observer: &dyn Observer) -> Result<Vec<Profile>> {
+    pub(super) fn profiles(&self, works: &[Id], observer: &dyn Observer) -> Result<Vec<WorkProfile>> {
         observer.phase(Phase::Surveying, Some(works.len() as u64));
         let mut profiles = Vec::with_capacity(works.len());
         for stride in works.chunks(STRIDE) {
@@ -91,7 +91,9 @@ impl View<'_> {
 /// All that ROR has, sorted by id.
 pub(super) fn bodies(ledger: Ledger<'_>) -> Result<Vec<Arc<Body>>> {
     let listings = ledger.listings(Scheme::Ror)?.into_iter();
-    Ok(listings.filter_map(|listing| if let Listing::Body(body) = listing { Some(body) } else { None }).collect())
+    Ok(listings
+        .filter_map(|listing| if let RegisterListing::Body(body) = listing { Some(body) } else { None })
+        .collect())
 }
 
 /// What one matcher proposes for the store as it stands.

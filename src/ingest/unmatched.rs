@@ -80,13 +80,13 @@ fn has_signature(view: &View<'_>, index: &Index, work: &Id, position: u32) -> bo
 }
 
 /// An affiliation that a row applies to.
-pub struct Catch {
+pub struct CaughtText {
     pub text: String,
     pub signatures: usize,
 }
 
 /// What the `affiliation` and `institution` rows catch, by their lines. One that catches nothing is left out.
-pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<Catch>> {
+pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<CaughtText>> {
     let mut partial = BTreeMap::<&Correction, Vec<u64>>::new();
     let mut whole = FxHashMap::<String, Vec<u64>>::default();
     for (line, row) in rows {
@@ -98,21 +98,21 @@ pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<C
     }
     let searched: Corrections = partial.keys().map(|row| (*row).clone()).collect();
     let partial: Vec<_> = partial.into_values().collect();
-    let mut caught = BTreeMap::<u64, Vec<Catch>>::new();
+    let mut caught = BTreeMap::<u64, Vec<CaughtText>>::new();
     let catching = |predicate: NamedNodeRef<'_>, cursor: &mut Cursor, id| {
         let text = crate::term::text(&index.term(id, cursor)?).into_owned();
         let mut lines: Vec<_> = searched.rows_within(&text).into_iter().flat_map(|row| partial[row].clone()).collect();
         lines.extend(whole.get(&fold(&text)).into_iter().flatten());
         let signatures = index.pairs(index.id(predicate.into())?, Direction::Backward).values(id).len();
-        (!lines.is_empty()).then_some((lines, Catch { text, signatures }))
+        (!lines.is_empty()).then_some((lines, CaughtText { text, signatures }))
     };
     for predicate in AFFILIATIONS.into_iter().filter(|_| !partial.is_empty() || !whole.is_empty()) {
         let texts = objects_of(index, predicate).into_par_iter();
         let found: Vec<_> =
             texts.map_init(Cursor::default, |cursor, id| catching(predicate, cursor, id)).flatten().collect();
-        for (lines, Catch { text, signatures }) in found {
+        for (lines, CaughtText { text, signatures }) in found {
             for line in lines {
-                caught.entry(line).or_default().push(Catch { text: text.clone(), signatures });
+                caught.entry(line).or_default().push(CaughtText { text: text.clone(), signatures });
             }
         }
     }

@@ -16,7 +16,7 @@ mod works;
 #[cfg(test)]
 mod tests;
 
-pub use profile::Profile;
+pub use profile::WorkProfile;
 pub use proposal::{Cell, Suggestion};
 
 use crate::identity::{Guess, Verdicts};
@@ -28,7 +28,7 @@ use std::sync::Arc;
 /// What the matchers see of a store.
 pub struct Holdings<'a> {
     /// In the order of their ids.
-    pub works: &'a [Profile],
+    pub works: &'a [WorkProfile],
     /// All that ROR has, or none.
     pub bodies: &'a [Arc<Body>],
     pub verdicts: &'a Verdicts<'a>,

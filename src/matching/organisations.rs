@@ -3,7 +3,7 @@
 use super::affiliations::{is_generic_word, is_passed_over, without_qualifier};
 use super::proposal::{Cells, Proposal, several};
 use super::words::squeezed;
-use super::{Holdings, Profile};
+use super::{Holdings, WorkProfile};
 use crate::identity::Correction;
 use crate::matching::profile::SchemeSet;
 use crate::model::text::fold;
@@ -17,18 +17,18 @@ const SHORTEST_AWARD: usize = 6;
 
 /// An organisation, as the works and ROR have it.
 #[derive(Clone, Default)]
-struct Known<'a> {
+struct KnownBody<'a> {
     /// With the number of works that give each.
     names: BTreeMap<&'a str, usize>,
     body: Option<&'a Body>,
     country: Option<&'a str>,
     schemes: SchemeSet,
     works: usize,
-    last_work: Option<&'a Profile>,
+    last_work: Option<&'a WorkProfile>,
     awards: FxHashSet<String>,
 }
 
-impl Known<'_> {
+impl KnownBody<'_> {
     fn name(&self) -> &str {
         let commonest = self.names.iter().min_by_key(|(_, works)| Reverse(**works)).map(|(name, _)| *name);
         self.body.map(|body| body.name.as_str()).or(commonest).unwrap_or_default()
@@ -53,7 +53,7 @@ pub struct OrganisationMatch {
 }
 
 struct Bodies<'a> {
-    known: BTreeMap<&'a Id, Known<'a>>,
+    known: BTreeMap<&'a Id, KnownBody<'a>>,
     /// The identified ones, by each of their folded names.
     bearers: FxHashMap<String, BTreeMap<&'a Id, Bearing>>,
 }
@@ -99,7 +99,7 @@ struct Bearer<'a> {
 
 impl<'a> Bodies<'a> {
     fn of(holdings: &Holdings<'a>) -> Self {
-        let mut known = BTreeMap::<&Id, Known<'a>>::new();
+        let mut known = BTreeMap::<&Id, KnownBody<'a>>::new();
         for work in holdings.works {
             for mention in &work.organisations {
                 let body = known.entry(&mention.id).or_default();
@@ -170,7 +170,7 @@ impl<'a> Bodies<'a> {
         for (&id, &bearing) in bearers.iter().filter(|(id, _)| !holdings.verdicts.are_apart(spellings[0], id)) {
             let known = &self.known[id];
             let shared = awards.iter().filter(|award| known.awards.contains(**award)).count();
-            ranked.push(Rank { shared_awards: shared, works: known.works, bearing, id });
+            ranked.push(BearerRank { shared_awards: shared, works: known.works, bearing, id });
         }
         ranked.sort_by_key(|rank| Reverse((rank.shared_awards, rank.works, rank.bearing)));
         let (best, rivals) = ranked.split_first()?;
@@ -239,7 +239,7 @@ impl<'a> Bodies<'a> {
     }
 }
 
-struct Rank<'a> {
+struct BearerRank<'a> {
     shared_awards: usize,
     works: usize,
     bearing: Bearing,

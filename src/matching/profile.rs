@@ -3,7 +3,7 @@
 use crate::identity::Resolver;
 use crate::model::{Contributor, Field, Id, Kind, Link, ListField, Organisation, Scheme, VenueKind, Work};
 
-pub struct Profile {
+pub struct WorkProfile {
     pub id: Id,
     /// Its ids in the sources that hold each work once.
     pub catalogued_as: Box<[Id]>,
@@ -81,7 +81,7 @@ fn schemes<'a>(ids: impl IntoIterator<Item = &'a Id>) -> SchemeSet {
     ids.into_iter().fold(SchemeSet::default(), |set, id| set.with(SchemeSet::of(id.scheme())))
 }
 
-impl Profile {
+impl WorkProfile {
     pub fn of(work: &Work, resolver: Resolver<'_>) -> Self {
         let facts = &work.facts;
         let rows = resolver.corrections.about(work);

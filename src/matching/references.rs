@@ -3,9 +3,9 @@
 //! A reference is not parsed into fields, since styles are too many. Each candidate's own fields are looked for in it.
 
 use super::proposal::{Cells, Proposal};
-use super::words::{Gap, Token, abbreviates, in_order, is_among, is_filler, key, tokens};
+use super::words::{Gap, TextWord, abbreviates, in_order, is_among, is_filler, key, tokens};
 use super::works::{Card, first_number};
-use super::{Cell, Holdings, Profile};
+use super::{Cell, Holdings, WorkProfile};
 use crate::identity::Correction;
 use crate::model::Kind;
 use crate::model::text::fold;
@@ -27,9 +27,9 @@ const PROCEEDINGS: &str = "proc proceedings inproc inproceedings conf conference
 const JOURNAL: &str = "journal trans transactions review rev letters lett notices magazine commun";
 
 pub struct ReferenceMatch<'a> {
-    citing: &'a Profile,
+    citing: &'a WorkProfile,
     text: &'a str,
-    cited: &'a Profile,
+    cited: &'a WorkProfile,
     fit: ReferenceFit,
     is_sure: bool,
 }
@@ -42,7 +42,7 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<ReferenceMatch<'a>> {
     let shelf = Shelf::of(&cards);
     let references =
         holdings.works.par_iter().flat_map_iter(|work| work.references.iter().map(move |text| (work, text)));
-    let best = |(citing, text): (&'a Profile, &'a String)| {
+    let best = |(citing, text): (&'a WorkProfile, &'a String)| {
         let reference = Citation::of(text);
         let mut fits = Vec::new();
         for card in shelf.candidates(&reference).into_iter().map(|place| &cards[place]) {
@@ -115,7 +115,7 @@ impl Shelf {
 }
 
 struct Citation {
-    tokens: Vec<Token>,
+    tokens: Vec<TextWord>,
     /// The words without spaces.
     letters: String,
     /// Where each word starts in `letters`.
@@ -325,7 +325,7 @@ impl Citation {
             };
         }
         let telling: Vec<_> = words.iter().filter(|word| !is_filler(word)).collect();
-        let is_alike = |word: &&&str, token: &Token| {
+        let is_alike = |word: &&&str, token: &TextWord| {
             **word == token.word
                 || (word.len() > 4
                     && word.len().abs_diff(token.word.len()) <= 1

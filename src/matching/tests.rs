@@ -8,7 +8,7 @@ use crate::source::{Syntax, recognise};
 use serde_json::{Value, json};
 
 /// A work with the DOI `10.5555/{name}`, or for a name that is a number, with that id in OpenAlex and no DOI.
-fn work(name: &str, title: &str, authors: &[&str], more: Value) -> Profile {
+fn work(name: &str, title: &str, authors: &[&str], more: Value) -> WorkProfile {
     let person = |written: &&str| {
         let (name, orcid) = written.split_once(" = ").map_or((*written, None), |(name, orcid)| (name, Some(orcid)));
         let (given, family) = name.rsplit_once(' ').unwrap();
@@ -21,7 +21,7 @@ fn work(name: &str, title: &str, authors: &[&str], more: Value) -> Profile {
     more.as_object().into_iter().flatten().for_each(|(key, value)| record[key] = value.clone());
     let (record, _) = recognise(Syntax::Json, &record.to_string()).unwrap();
     let id = if name.parse::<u32>().is_ok() { id(&format!("W{name}")) } else { record.origin.id.clone() };
-    Profile::of(&merge(id, vec![record], Resolver::idle()), Resolver::idle())
+    WorkProfile::of(&merge(id, vec![record], Resolver::idle()), Resolver::idle())
 }
 
 fn id(text: &str) -> Id {
@@ -33,7 +33,7 @@ fn placed(journal: &str, volume: &str, pages: &str) -> Value {
 }
 
 /// Each proposal as `action subject object`, with a `?` after it unless it is sure.
-fn proposed(matcher: Matcher, mut works: Vec<Profile>, bodies: &[Arc<Body>]) -> Vec<String> {
+fn proposed(matcher: Matcher, mut works: Vec<WorkProfile>, bodies: &[Arc<Body>]) -> Vec<String> {
     works.sort_by(|a, b| a.id.cmp(&b.id));
     let none = Corrections::default();
     let holdings = Holdings { works: &works, bodies, verdicts: &Verdicts::new(&none, Aliases::default()) };

@@ -2,7 +2,7 @@
 
 use super::profile::SchemeSet;
 use super::proposal::{Cells, Proposal};
-use super::{Holdings, Profile};
+use super::{Holdings, WorkProfile};
 use crate::identity::Correction;
 use crate::model::text::fold;
 use crate::model::{Id, Scheme, VenueKind};
@@ -23,7 +23,7 @@ struct Outlet<'a> {
     registrants: BTreeSet<&'a str>,
     years: BTreeSet<u16>,
     works: usize,
-    first_work: &'a Profile,
+    first_work: &'a WorkProfile,
 }
 
 pub struct VenueMatch<'a> {
@@ -32,7 +32,7 @@ pub struct VenueMatch<'a> {
     doubt: Option<&'static str>,
 }
 
-fn outlets(works: &[Profile]) -> BTreeMap<&Id, Outlet<'_>> {
+fn outlets(works: &[WorkProfile]) -> BTreeMap<&Id, Outlet<'_>> {
     let mut outlets = BTreeMap::new();
     let mut seen = rustc_hash::FxHashSet::default();
     for (work, venue) in works.iter().filter_map(|work| Some((work, work.venue.as_ref()?))) {

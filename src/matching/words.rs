@@ -15,7 +15,7 @@ pub enum Gap {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token {
+pub struct TextWord {
     /// Folded.
     pub word: String,
     pub before: Gap,
@@ -24,15 +24,15 @@ pub struct Token {
     pub is_in_capitals: bool,
 }
 
-impl Token {
+impl TextWord {
     pub fn is_number(&self) -> bool {
         self.word.contains(|c: char| c.is_ascii_digit())
     }
 }
 
-pub fn tokens(text: &str) -> Vec<Token> {
+pub fn tokens(text: &str) -> Vec<TextWord> {
     let is_of_word = |c: char| c.is_alphanumeric() || matches!(c, '\'' | '\u{2019}' | '\u{300}'..='\u{36F}');
-    let mut tokens: Vec<Token> = Vec::new();
+    let mut tokens: Vec<TextWord> = Vec::new();
     let mut gap = Gap::Break;
     for piece in text.split_inclusive(|c| !is_of_word(c)) {
         let written = piece.trim_end_matches(|c| !is_of_word(c));
@@ -43,7 +43,7 @@ pub fn tokens(text: &str) -> Vec<Token> {
             }
             let capitals = written.chars().filter(|c| c.is_uppercase()).count();
             let is_in_capitals = capitals >= 2 * written.chars().filter(|c| c.is_lowercase()).count().max(1);
-            tokens.push(Token { word, before: gap, after: Gap::Break, is_in_capitals });
+            tokens.push(TextWord { word, before: gap, after: Gap::Break, is_in_capitals });
             gap = Gap::Space;
         }
         gap = gap.max(match piece[written.len()..].chars().next() {

@@ -2,7 +2,7 @@
 
 use super::{read, recognise};
 use crate::input::{self, Item};
-use crate::model::{Byline, Facts, Id, Organisation, Record};
+use crate::model::{Body, Byline, Facts, Id, NoticeRow, Organisation, Record, RegisterEntry};
 use fastrand::Rng;
 use std::fs;
 use std::ops::ControlFlow;
@@ -47,7 +47,11 @@ fn paths<'a>(ids: impl IntoIterator<Item = &'a Id>) -> String {
 
 fn outline(Record { origin, facts, entry }: &Record) -> Vec<String> {
     let mut lines = vec![format!("ids: {}", paths(origin.ids()))];
-    lines.extend(entry.iter().map(|entry| serde_json::to_string(entry).unwrap()));
+    match entry.as_deref() {
+        Some(RegisterEntry::Body(body)) => outline_body(body, &mut lines),
+        Some(RegisterEntry::Notice(row)) => outline_notice(row, &mut lines),
+        None => {}
+    }
     lines.extend(facts.kind.map(|kind| format!("kind: {kind:?}")));
     lines.extend(facts.date.map(|date| format!("date: {date}")));
     lines.extend(facts.fields.iter().map(|(field, text)| format!("{field:?}: {text}")));
@@ -59,6 +63,25 @@ fn outline(Record { origin, facts, entry }: &Record) -> Vec<String> {
     lines.extend(facts.venue.iter().map(|venue| format!("venue: {:?} {}", venue.kind, paths(&venue.ids))));
     outline_ties(facts, &mut lines);
     lines
+}
+
+fn outline_body(body: &Body, lines: &mut Vec<String>) {
+    lines.push(format!("body: {}", body.names().chain(&body.acronyms).cloned().collect::<Vec<_>>().join("; ")));
+    lines.push(format!("  {}, {}", body.kinds.join(" "), body.status.unwrap().name()));
+    for site in &body.sites {
+        let parts = [&site.city, &site.region, &site.country].map(|part| part.clone().unwrap_or_default());
+        lines.push(format!("  at: {}", parts.join(", ")));
+    }
+    lines.extend(body.parents.iter().map(|(id, name)| format!("  part of: {} {name}", id.path())));
+    lines.extend(body.successors.iter().map(|id| format!("  succeeded by: {}", id.path())));
+    lines.push(format!("  funder DOIs: {}", paths(&body.funder_dois)));
+}
+
+fn outline_notice(NoticeRow { paper, published_as, listed }: &NoticeRow, lines: &mut Vec<String>) {
+    let day = listed.notice.date.map(|day| day.to_string()).unwrap_or_default();
+    lines.push(format!("notice: {} on {day} of {}", listed.notice.nature.name(), paths(paper)).trim().to_owned());
+    lines.extend((!published_as.is_empty()).then(|| format!("  published as: {}", paths(published_as))));
+    lines.extend(listed.reason.iter().map(|reason| format!("  for: {reason}")));
 }
 
 fn outline_byline(role: &str, byline: &Byline, lines: &mut Vec<String>) {

@@ -2,7 +2,7 @@
 
 use super::tables::{LedgerTable, Open, Read};
 use super::{Edits, Head, Result, StoreError};
-use crate::identity::{Aliases, Correction, Corrections, Guess, Listing};
+use crate::identity::{Aliases, Correction, Corrections, Guess, RegisterListing};
 use crate::mapping::{self, Settings, Tally};
 use crate::model::{Format, Id, Link, Origin, Scheme, Thing};
 use crate::term;
@@ -149,12 +149,12 @@ impl Ledger<'_> {
         Ok(self.0.get(LedgerTable::Meta, GUESSES_IN_FORCE)?.is_some())
     }
 
-    pub fn listing(self, id: &Id) -> Result<Option<Listing>> {
+    pub fn listing(self, id: &Id) -> Result<Option<RegisterListing>> {
         self.value(LedgerTable::Listings, &id.key())
     }
 
     /// Those of the identifiers of one scheme.
-    pub fn listings(self, scheme: Scheme) -> Result<Vec<Listing>> {
+    pub fn listings(self, scheme: Scheme) -> Result<Vec<RegisterListing>> {
         self.collect(LedgerTable::Listings, &[scheme.into()], |_, value| Ok(postcard::from_bytes(value)?))
     }
 
@@ -371,7 +371,7 @@ impl WritableLedger<'_> {
         self.put(LedgerTable::Meta, GUESSES_IN_FORCE, Some(&rows).filter(|rows| !rows.is_empty()))
     }
 
-    pub fn set_listing(&mut self, id: &Id, listing: Option<&Listing>) -> Result<()> {
+    pub fn set_listing(&mut self, id: &Id, listing: Option<&RegisterListing>) -> Result<()> {
         self.put(LedgerTable::Listings, &id.key(), listing)
     }
 

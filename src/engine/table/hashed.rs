@@ -32,7 +32,7 @@ pub struct ColumnPair<'t> {
 }
 
 /// A hashed table, ready for the rows of one other.
-pub struct Matcher<'t> {
+pub struct RowMatcher<'t> {
     pub shared: Vec<ColumnPair<'t>>,
     left_keys: Vec<&'t [TermId]>,
     buckets: Arc<Buckets>,
@@ -56,7 +56,7 @@ impl HashedTable {
         Self { complete: table.complete_vars(table.vars()), table, buckets: Mutex::default() }
     }
 
-    pub fn matcher<'t>(&'t self, left: &'t IdTable) -> Matcher<'t> {
+    pub fn matcher<'t>(&'t self, left: &'t IdTable) -> RowMatcher<'t> {
         let shared = left.vars() & self.table.vars();
         let mut keys = left.complete_vars(shared & self.complete);
         if keys.is_empty() {
@@ -69,7 +69,7 @@ impl HashedTable {
             buckets
         });
         let pair = |var| Some(ColumnPair { left: left.get(var)?, right: self.table.get(var)? });
-        Matcher { shared: shared.iter().filter_map(pair).collect(), left_keys: left.ids_of(keys), buckets }
+        RowMatcher { shared: shared.iter().filter_map(pair).collect(), left_keys: left.ids_of(keys), buckets }
     }
 }
 
@@ -95,7 +95,7 @@ impl Buckets {
     }
 }
 
-impl Matcher<'_> {
+impl RowMatcher<'_> {
     /// Visits each row of the hashed table that is compatible with this row of the other, until `visit` fails.
     #[inline]
     pub fn for_each(&self, row: usize, mut visit: impl FnMut(u32) -> Flow) -> Flow {

@@ -1,6 +1,6 @@
 //! The countries that an affiliation names.
 
-use crate::matching::words::{Gap, Token, is_among, tokens};
+use crate::matching::words::{Gap, TextWord, is_among, tokens};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ static NAMES: LazyLock<FxHashMap<String, Vec<&'static str>>> = LazyLock::new(|| 
     codes
 });
 
-pub fn joined(tokens: &[Token]) -> String {
+pub fn joined(tokens: &[TextWord]) -> String {
     tokens.iter().map(|token| token.word.as_str()).collect::<Vec<_>>().join(" ")
 }
 
@@ -28,7 +28,7 @@ pub struct CountryMention {
 }
 
 /// A name counts where it ends a part of the text, unlike that in "China Medical University" or "Jordan Street".
-pub fn mentions(tokens: &[Token]) -> Vec<CountryMention> {
+pub fn mentions(tokens: &[TextWord]) -> Vec<CountryMention> {
     let mut found = Vec::new();
     let mut start = 0;
     while start < tokens.len() {
@@ -52,7 +52,7 @@ pub fn mentions(tokens: &[Token]) -> Vec<CountryMention> {
 }
 
 /// As in `PA 19085`.
-fn is_state_and_zip_code(tokens: &[Token]) -> bool {
+fn is_state_and_zip_code(tokens: &[TextWord]) -> bool {
     const STATES: &str = "ak al ar az ca co ct dc de fl ga hi ia id il in ks ky la ma md me mi mn mo ms mt nc nd ne nh nj nm nv \
         ny oh ok or pa ri sc sd tn tx ut va vt wa wi wv wy";
     let [state, code, ..] = tokens else { return false };

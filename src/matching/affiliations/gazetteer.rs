@@ -1,7 +1,7 @@
 //! ROR's names, arranged so that those within a text are found word by word, abbreviated or not.
 
 use super::countries::{self, joined};
-use crate::matching::words::{Gap, Token, is_among, is_filler, key, tokens};
+use crate::matching::words::{Gap, TextWord, is_among, is_filler, key, tokens};
 use crate::model::{Body, BodyStatus};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,7 +41,7 @@ pub enum Spelling {
     MainName,
 }
 
-pub struct Sighting {
+pub struct NameSighting {
     /// Among the text's tokens.
     pub span: Range<usize>,
     pub body: u32,
@@ -88,7 +88,7 @@ fn spelt_plainly(word: &str) -> String {
     usual(word).replace("ue", "u").replace("oe", "o").replace("ae", "a")
 }
 
-fn telling_words(tokens: &[Token]) -> Vec<String> {
+fn telling_words(tokens: &[TextWord]) -> Vec<String> {
     tokens.iter().filter(|token| !is_passed_over(&token.word)).map(|token| spelt_plainly(&token.word)).collect()
 }
 
@@ -149,12 +149,12 @@ impl<'a> Gazetteer<'a> {
         self.cities.get(city).filter(|_| !city.is_empty())
     }
 
-    pub fn sightings(&self, tokens: &[Token]) -> Vec<Sighting> {
+    pub fn sightings(&self, tokens: &[TextWord]) -> Vec<NameSighting> {
         let places: Vec<_> = (0..tokens.len()).filter(|&place| !is_passed_over(&tokens[place].word)).collect();
         let words = telling_words(tokens);
         let mut found = Vec::new();
         for start in 0..words.len() {
-            let mut readings = vec![Reading { names: 0..self.names.len(), length: 0, is_abbreviated: false }];
+            let mut readings = vec![NameReading { names: 0..self.names.len(), length: 0, is_abbreviated: false }];
             for end in start..words.len() {
                 readings = self.read_on(&readings, &words[end], &tokens[places[end]]);
                 if readings.is_empty() {
@@ -176,13 +176,13 @@ impl<'a> Gazetteer<'a> {
         found
     }
 
-    fn sighting(&self, span: Range<usize>, name: &KnownName, spelling: Spelling) -> Sighting {
+    fn sighting(&self, span: Range<usize>, name: &KnownName, spelling: Spelling) -> NameSighting {
         let is_generic = name.words.split_whitespace().all(is_generic_word);
-        Sighting { span, body: name.body, spelling, is_generic }
+        NameSighting { span, body: name.body, spelling, is_generic }
     }
 
     /// The readings that go on with this word, or with one that it abbreviates.
-    fn read_on(&self, readings: &[Reading], word: &str, token: &Token) -> Vec<Reading> {
+    fn read_on(&self, readings: &[NameReading], word: &str, token: &TextWord) -> Vec<NameReading> {
         let is_known = self.vocabulary.get(word).is_some_and(|names| *names >= 8);
         let may_abbreviate = word.len() >= 2
             && !token.is_number()
@@ -191,7 +191,7 @@ impl<'a> Gazetteer<'a> {
                 || word.len() >= 3 && !is_known
                 || is_among(word, "tech med nat bio agr"));
         let mut next = Vec::new();
-        for Reading { names, length, is_abbreviated } in readings {
+        for NameReading { names, length, is_abbreviated } in readings {
             let within = &self.names[names.clone()];
             let start = within.partition_point(|name| &name.words[*length..] < word);
             let mut at = start;
@@ -203,7 +203,7 @@ impl<'a> Gazetteer<'a> {
                 }
                 let count = within[at..].partition_point(|name| name.words[*length..].starts_with(whole));
                 let first = names.start + at;
-                next.push(Reading {
+                next.push(NameReading {
                     names: first..first + count,
                     length: length + whole.len(),
                     is_abbreviated: *is_abbreviated || !is_exact,
@@ -215,7 +215,7 @@ impl<'a> Gazetteer<'a> {
     }
 
     /// "Cagliari University" for "University of Cagliari", where that is all of a part of the text.
-    fn add_shuffled(&self, tokens: &[Token], found: &mut Vec<Sighting>) {
+    fn add_shuffled(&self, tokens: &[TextWord], found: &mut Vec<NameSighting>) {
         let mut start = 0;
         for part in tokens.split_inclusive(|token| token.after == Gap::Break) {
             let words = telling_words(part);
@@ -228,7 +228,7 @@ impl<'a> Gazetteer<'a> {
         }
     }
 
-    fn add_acronyms(&self, tokens: &[Token], found: &mut Vec<Sighting>) {
+    fn add_acronyms(&self, tokens: &[TextWord], found: &mut Vec<NameSighting>) {
         for (start, first) in tokens.iter().enumerate() {
             let is_word_in_capitals = first.is_in_capitals || (first.before == Gap::Break && first.word.len() > 4);
             for end in (start + 1..=tokens.len().min(start + 2)).filter(|_| is_word_in_capitals) {
@@ -239,7 +239,7 @@ impl<'a> Gazetteer<'a> {
                         && countries::mentions(&tokens[start..end]).is_empty()
                 });
                 for &body in bodies.into_iter().flatten() {
-                    found.push(Sighting { span: start..end, body, spelling: Spelling::Acronym, is_generic: false });
+                    found.push(NameSighting { span: start..end, body, spelling: Spelling::Acronym, is_generic: false });
                 }
             }
         }
@@ -247,7 +247,7 @@ impl<'a> Gazetteer<'a> {
 }
 
 /// The names that start with the words read so far, which take `length` bytes of each.
-struct Reading {
+struct NameReading {
     names: Range<usize>,
     length: usize,
     is_abbreviated: bool,
@@ -258,7 +258,7 @@ pub fn plain_place(name: &str) -> String {
     plain_words(&tokens(name))
 }
 
-pub fn plain_words(tokens: &[Token]) -> String {
+pub fn plain_words(tokens: &[TextWord]) -> String {
     telling_words(tokens).join(" ")
 }
 

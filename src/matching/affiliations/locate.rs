@@ -2,9 +2,9 @@
 
 use super::countries::{self, CountryMention};
 use super::gazetteer::{
-    Gazetteer, Sighting, Spelling, is_generic_word, is_passed_over, plain_place, plain_words, usual,
+    Gazetteer, NameSighting, Spelling, is_generic_word, is_passed_over, plain_place, plain_words, usual,
 };
-use crate::matching::words::{Gap, Token, is_among, tokens};
+use crate::matching::words::{Gap, TextWord, is_among, tokens};
 use crate::model::{Body, BodyStatus, Id};
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -38,7 +38,7 @@ enum Whereabouts {
 
 struct Affiliation<'a> {
     gazetteer: &'a Gazetteer<'a>,
-    tokens: Vec<Token>,
+    tokens: Vec<TextWord>,
     /// As [`plain_place`] spells a city, between spaces.
     words: String,
     countries: Vec<CountryMention>,
@@ -127,7 +127,7 @@ fn are_kin(one: &Body, other: &Body) -> bool {
 }
 
 struct Pick<'s> {
-    sighting: &'s Sighting,
+    sighting: &'s NameSighting,
     whereabouts: Whereabouts,
     /// Whether another body fits as well.
     is_tied: bool,
@@ -153,7 +153,7 @@ impl Pick<'_> {
 }
 
 impl Affiliation<'_> {
-    fn body(&self, sighting: &Sighting) -> &Body {
+    fn body(&self, sighting: &NameSighting) -> &Body {
         &self.gazetteer.bodies[sighting.body as usize]
     }
 
@@ -161,7 +161,7 @@ impl Affiliation<'_> {
         self.tokens[span.start..span.end - 1].iter().any(|token| token.after == Gap::Break)
     }
 
-    fn choose<'s>(&self, rivals: &'s [Sighting]) -> Option<Pick<'s>> {
+    fn choose<'s>(&self, rivals: &'s [NameSighting]) -> Option<Pick<'s>> {
         let mut ranked = Vec::new();
         for sighting in rivals {
             let body = self.body(sighting);
@@ -300,7 +300,7 @@ impl Affiliation<'_> {
         let mut parts = self.tokens[..span.start].split_inclusive(|token| token.after == Gap::Break);
         let Some(part) = parts.next_back() else { return false };
         let is_proper =
-            |token: &Token| !token.is_number() && !is_generic_word(&token.word) && !is_passed_over(&token.word);
+            |token: &TextWord| !token.is_number() && !is_generic_word(&token.word) && !is_passed_over(&token.word);
         let is_of_unit = part.iter().any(|token| is_unit(&token.word) && usual(&token.word) != "college");
         part.iter().any(is_proper) && !is_of_unit && self.is_federation(body)
     }

@@ -7,7 +7,7 @@ mod locate;
 pub use gazetteer::{is_generic_word, is_passed_over, without_qualifier};
 
 use super::proposal::{Cells, Proposal, Suggestion, listed};
-use super::{Holdings, Profile};
+use super::{Holdings, WorkProfile};
 use crate::identity::{Correction, Corrections};
 use crate::model::text::fold;
 use crate::model::{Body, BodyStatus, Id, Site};
@@ -24,7 +24,7 @@ struct Unplaced<'a> {
     text: &'a str,
     signatures: usize,
     works: usize,
-    last_work: &'a Profile,
+    last_work: &'a WorkProfile,
 }
 
 pub struct AffiliationMatch<'a> {
@@ -37,7 +37,10 @@ pub struct AffiliationMatch<'a> {
 }
 
 pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<AffiliationMatch<'a>> {
-    matches(holdings, &unplaced(holdings.works))
+    let mut found = matches(holdings, &unplaced(holdings.works));
+    // As `suggest-affiliations` does by default.
+    found.retain(|found| found.doubt.is_none() || (found.doubt != Some(locate::TIED) && found.unplaced.signatures > 1));
+    found
 }
 
 fn matches<'a>(holdings: &Holdings<'a>, texts: &[Unplaced<'a>]) -> Vec<AffiliationMatch<'a>> {
@@ -67,7 +70,7 @@ fn matches<'a>(holdings: &Holdings<'a>, texts: &[Unplaced<'a>]) -> Vec<Affiliati
     texts.par_iter().flat_map_iter(match_one).collect()
 }
 
-fn unplaced(works: &[Profile]) -> Vec<Unplaced<'_>> {
+fn unplaced(works: &[WorkProfile]) -> Vec<Unplaced<'_>> {
     let mut by_text = FxHashMap::<&str, Unplaced<'_>>::default();
     for work in works {
         let signers = work.signers.iter().filter(|signer| signer.institutions.is_empty());
@@ -88,7 +91,7 @@ fn unplaced(works: &[Profile]) -> Vec<Unplaced<'_>> {
     texts
 }
 
-fn stated_institutions(works: &[Profile]) -> Vec<Arc<Body>> {
+fn stated_institutions(works: &[WorkProfile]) -> Vec<Arc<Body>> {
     let mut bodies = BTreeMap::new();
     for mention in works.iter().flat_map(|work| &work.organisations).filter(|mention| !mention.is_funder) {
         let Some(name) = &mention.name else { continue };
@@ -124,7 +127,7 @@ pub fn suggestions(holdings: &Holdings<'_>) -> Vec<Suggestion> {
 }
 
 /// The rows are sorted, and all are `affiliation` rows.
-fn add_catches(suggestions: &mut [Suggestion], works: &[Profile]) {
+fn add_catches(suggestions: &mut [Suggestion], works: &[WorkProfile]) {
     const SHOWN: usize = 3;
     let rows: Corrections = suggestions.iter().map(|suggestion| suggestion.row.clone()).collect();
     let mut signatures = BTreeMap::<&str, usize>::new();

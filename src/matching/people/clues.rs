@@ -1,6 +1,6 @@
 //! What a signature shows of its signer beside the name, and what two people's signatures have in common.
 
-use super::directory::{Directory, Seat, Signing};
+use super::roster::{Roster, Seat, Signing};
 use crate::matching::words::key;
 use crate::model::text::fold;
 
@@ -31,10 +31,10 @@ pub struct Clue {
 }
 
 /// Each once.
-pub fn clues(directory: &Directory<'_>, seats: &[Seat]) -> Vec<Clue> {
+pub fn clues(roster: &Roster<'_>, seats: &[Seat]) -> Vec<Clue> {
     let mut clues = Vec::new();
     for &seat in seats {
-        add_clues(directory, seat, &mut clues);
+        add_clues(roster, seat, &mut clues);
     }
     clues.sort_by_key(|clue| (clue.kind, clue.key));
     clues.dedup_by(|repeat, first| {
@@ -46,15 +46,15 @@ pub fn clues(directory: &Directory<'_>, seats: &[Seat]) -> Vec<Clue> {
 }
 
 /// The keys of the names that the identified co-authors of a signature have written with elsewhere, each once.
-pub fn second_circle(directory: &Directory<'_>, seat: Seat) -> Vec<u64> {
+pub fn second_circle(roster: &Roster<'_>, seat: Seat) -> Vec<u64> {
     const MOST_COAUTHORS: usize = 6;
     const MOST_WORKS: usize = 24;
-    let own = directory.name(directory.signings[seat.work as usize][seat.signer as usize].name).short_key;
-    let coauthors = neighbours(directory, seat).iter().map(|signing| directory.identity(signing.identity));
+    let own = roster.name(roster.signings[seat.work as usize][seat.signer as usize].name).short_key;
+    let coauthors = neighbours(roster, seat).iter().map(|signing| roster.identity(signing.identity));
     let mut keys = Vec::new();
     for coauthor in coauthors.filter(|coauthor| !coauthor.id.scheme().is_name()).take(MOST_COAUTHORS) {
         for other in coauthor.seats.iter().filter(|other| other.work != seat.work).take(MOST_WORKS) {
-            let names = neighbours(directory, *other).iter().map(|signing| directory.name(signing.name));
+            let names = neighbours(roster, *other).iter().map(|signing| roster.name(signing.name));
             keys.extend(names.filter(|name| name.short_key != own && name.with_name == 1).map(|name| name.full_key));
         }
     }
@@ -64,23 +64,23 @@ pub fn second_circle(directory: &Directory<'_>, seat: Seat) -> Vec<u64> {
 }
 
 /// With the signature itself.
-fn neighbours<'d>(directory: &'d Directory<'_>, seat: Seat) -> &'d [Signing] {
-    let (signings, place) = (&directory.signings[seat.work as usize], seat.signer as usize);
+fn neighbours<'d>(roster: &'d Roster<'_>, seat: Seat) -> &'d [Signing] {
+    let (signings, place) = (&roster.signings[seat.work as usize], seat.signer as usize);
     &signings[place.saturating_sub(NEIGHBOURS)..signings.len().min(place + NEIGHBOURS + 1)]
 }
 
-fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
+fn add_clues(roster: &Roster<'_>, seat: Seat, clues: &mut Vec<Clue>) {
     let mut add = |kind, key, weight| clues.push(Clue { kind, key, weight, times: 1 });
     let work = seat.work as usize;
-    let own = directory.name(directory.signings[work][seat.signer as usize].name);
-    for signing in neighbours(directory, seat) {
-        let coauthor = directory.name(signing.name);
+    let own = roster.name(roster.signings[work][seat.signer as usize].name);
+    for signing in neighbours(roster, seat) {
+        let coauthor = roster.name(signing.name);
         if coauthor.short_key == own.short_key {
             continue;
         }
         let name = &coauthor.name;
         if !name.has_initials_only() {
-            let is_common = name.has_common_family() && name.has_common_given();
+            let is_common = name.is_common();
             add(
                 ClueKind::Coauthor,
                 coauthor.full_key,
@@ -90,7 +90,7 @@ fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
         let bearers = coauthor.with_short_name.max(if name.has_common_family() { 8 } else { 1 });
         add(ClueKind::CoauthorByInitial, coauthor.short_key, 1.0 / bearers as f32);
     }
-    let signer = directory.signer(seat);
+    let signer = roster.signer(seat);
     for institution in &signer.institutions {
         add(ClueKind::Workplace, key(institution), 1.0);
     }
@@ -101,10 +101,10 @@ fn add_clues(directory: &Directory<'_>, seat: Seat, clues: &mut Vec<Clue>) {
             add(ClueKind::PartOfAffiliation, key(&part), if part.contains(' ') { 1.0 } else { 0.5 });
         }
     }
-    if let Some(venue) = &directory.works[work].venue {
+    if let Some(venue) = &roster.works[work].venue {
         add(ClueKind::Venue, key(&venue.id), 1.0);
     }
-    for &(stem, rarity) in &directory.topics[work] {
+    for &(stem, rarity) in &roster.topics[work] {
         add(ClueKind::Topic, stem, rarity);
     }
 }

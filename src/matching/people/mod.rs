@@ -1,20 +1,20 @@
 //! People who are one: a signature, or a whole identity, and somebody with a compatible name and a better identifier.
 
-mod block;
 mod clues;
-mod directory;
 mod name;
+mod namesakes;
 mod odds;
+mod roster;
 
 use super::proposal::{Cells, Proposal, several};
-use super::{Cell, Holdings, Profile};
+use super::{Cell, Holdings, WorkProfile};
 use crate::identity::{Correction, Verdicts};
 use crate::model::{Id, Scheme};
-use block::{Block, Candidates, Choice};
 use clues::ClueKind;
-use directory::{Directory, Identity, Seat};
 use name::NameFit;
+use namesakes::{Choice, Namesakes, Prospects};
 use rayon::prelude::*;
+use roster::{Identity, Roster, Seat};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -25,11 +25,11 @@ pub struct PersonMatch<'a> {
     /// Where only one signature moves, its position in `work`.
     position: Option<u32>,
     /// The first of those that move.
-    work: &'a Profile,
+    work: &'a WorkProfile,
     works: usize,
     object: &'a Id,
     object_name: &'a str,
-    object_work: &'a Profile,
+    object_work: &'a WorkProfile,
     object_works: usize,
     works_in_venue: usize,
     choice: Choice,
@@ -43,49 +43,49 @@ struct Move {
 }
 
 pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<PersonMatch<'a>> {
-    let directory = Directory::of(holdings.works);
+    let roster = Roster::of(holdings.works);
     let mut bearers = Vec::new();
-    for (place, identity) in (0..).zip(&directory.identities) {
-        if !directory.signer(identity.seats[0]).is_group {
-            let names = identity.names.iter().filter(|name| !directory.name(**name).name.family.is_empty());
-            bearers.extend(names.map(|&name| (directory.name(name).short_key, name, place)));
+    for (place, identity) in (0..).zip(&roster.identities) {
+        if !roster.signer(identity.seats[0]).is_group {
+            let names = identity.names.iter().filter(|name| !roster.name(**name).name.family.is_empty());
+            bearers.extend(names.map(|&name| (roster.name(name).short_key, name, place)));
         }
     }
     bearers.par_sort_unstable();
     let blocks =
         bearers.par_chunk_by(|a, b| a.0 == b.0).filter(|block| block.iter().any(|bearer| bearer.2 != block[0].2));
-    let mut moves: Vec<_> = blocks.flat_map_iter(|block| moves_within(&directory, holdings.verdicts, block)).collect();
+    let mut moves: Vec<_> = blocks.flat_map_iter(|block| moves_within(&roster, holdings.verdicts, block)).collect();
     moves.sort_by_key(|step| (Reverse(step.choice.is_sure), Reverse(step.choice.score), step.identity, step.seat));
 
     // Two identifiers of one kind are two people, so only the likelier of them may join a third.
     let mut joined = FxHashSet::default();
     moves.retain(|step| {
-        let scheme = directory.identity(step.identity).id.scheme();
+        let scheme = roster.identity(step.identity).id.scheme();
         scheme.is_name() || joined.insert((step.choice.identity, scheme))
     });
-    let venues = works_by_venue(&directory, &moves);
-    moves.par_iter().map(|step| PersonMatch::of(&directory, step, &venues)).collect()
+    let venues = works_by_venue(&roster, &moves);
+    moves.par_iter().map(|step| PersonMatch::of(&roster, step, &venues)).collect()
 }
 
-fn moves_within(directory: &Directory<'_>, verdicts: &Verdicts<'_>, bearers: &[(u64, u32, u32)]) -> Vec<Move> {
+fn moves_within(roster: &Roster<'_>, verdicts: &Verdicts<'_>, bearers: &[(u64, u32, u32)]) -> Vec<Move> {
     let bearers: Vec<_> = bearers.iter().map(|&(_, name, identity)| (name, identity)).collect();
     let is_subject = |&&(name, place): &&(u32, u32)| {
-        let identity = directory.identity(place);
+        let identity = roster.identity(place);
         identity.names[0] == name && identity.id.scheme() != Scheme::Pid
     };
     let subjects: Vec<_> = bearers.iter().filter(is_subject).collect();
     if subjects.is_empty() {
         return Vec::new();
     }
-    let mut block = Block::new(directory, verdicts, &bearers);
+    let mut block = Namesakes::new(roster, verdicts, &bearers);
     let mut moves = Vec::new();
     // Identities of one name and of the same kinds of identifier have the same candidates.
     let mut known = FxHashMap::default();
     for &(name, place) in subjects {
-        let subject = directory.identity(place);
+        let subject = roster.identity(place);
         if subject.id.scheme().is_name() {
             let candidates = block.candidates(subject);
-            moves.extend(moves_of_name(&mut block, directory, place, &candidates));
+            moves.extend(moves_of_name(&mut block, roster, place, &candidates));
         } else {
             let candidates =
                 known.entry((name, subject.id.scheme(), subject.schemes)).or_insert_with(|| block.candidates(subject));
@@ -97,11 +97,11 @@ fn moves_within(directory: &Directory<'_>, verdicts: &Verdicts<'_>, bearers: &[(
 }
 
 /// A bare name may stand for several people, so each of its signatures is weighed alone.
-fn moves_of_name(block: &mut Block<'_>, directory: &Directory<'_>, place: u32, candidates: &Candidates) -> Vec<Move> {
-    let subject = directory.identity(place);
+fn moves_of_name(block: &mut Namesakes<'_>, roster: &Roster<'_>, place: u32, candidates: &Prospects) -> Vec<Move> {
+    let subject = roster.identity(place);
     let cosigners = block.cosigners(subject);
-    let choose = |block: &Block<'_>, seat: &Seat| {
-        let choice = block.choose(subject, &[*seat], candidates).filter(|_| !directory.signer(*seat).is_decided)?;
+    let choose = |block: &Namesakes<'_>, seat: &Seat| {
+        let choice = block.choose(subject, &[*seat], candidates).filter(|_| !roster.signer(*seat).is_decided)?;
         // The name is known to be somebody else's too.
         (!cosigners.contains(&choice.identity) || choice.overlap.has_tie()).then_some(choice)
     };
@@ -122,11 +122,11 @@ fn moves_of_name(block: &mut Block<'_>, directory: &Directory<'_>, place: u32, c
         }
     }
 
-    if let Some(choice) = choice_for_all(directory, subject, &choices, candidates) {
+    if let Some(choice) = choice_for_all(roster, subject, &choices, candidates) {
         return vec![Move { identity: place, seat: None, choice }];
     }
     let is_movable = |seat: &Seat| {
-        let signer = directory.signer(*seat);
+        let signer = roster.signer(*seat);
         signer.position.is_some() && *signer.name == *subject.id.as_str()
     };
     let chosen = subject.seats.iter().zip(choices).filter(|(seat, _)| is_movable(seat));
@@ -135,31 +135,31 @@ fn moves_of_name(block: &mut Block<'_>, directory: &Directory<'_>, place: u32, c
 
 /// The name as a whole moves only if it is a full one that nobody is known to share, and all of its signatures agree.
 fn choice_for_all(
-    directory: &Directory<'_>,
+    roster: &Roster<'_>,
     subject: &Identity<'_>,
     choices: &[Option<Choice>],
-    candidates: &Candidates,
+    candidates: &Prospects,
 ) -> Option<Choice> {
     let first = choices[0]?;
-    let name = &directory.name(subject.names[0]).name;
+    let name = &roster.name(subject.names[0]).name;
     let agrees = |choice: &Option<Choice>| {
         choice.is_some_and(|choice| choice.identity == first.identity && choice.is_sure == first.is_sure)
     };
     let is_whole = first.fit == NameFit::Equal
         && !candidates.is_shared
-        && !directory.identity(first.identity).is_numbered
-        && !(name.has_common_family() && name.has_common_given());
+        && !roster.identity(first.identity).is_numbered
+        && !name.is_common();
     let weakest = choices.iter().flatten().min_by_key(|choice| choice.score)?;
     let clearest = choices.iter().flatten().max_by_key(|choice| choice.overlap.coauthors())?;
     (is_whole && choices.iter().all(agrees)).then_some(Choice { score: weakest.score, ..*clearest })
 }
 
 /// For each object and venue, its works there.
-fn works_by_venue<'a>(directory: &Directory<'a>, moves: &[Move]) -> FxHashMap<(u32, &'a Id), usize> {
+fn works_by_venue<'a>(roster: &Roster<'a>, moves: &[Move]) -> FxHashMap<(u32, &'a Id), usize> {
     let objects: FxHashSet<_> = moves.iter().map(|step| step.choice.identity).collect();
     let mut counts = FxHashMap::default();
     for object in objects {
-        let works = directory.identity(object).seats.iter().map(|seat| &directory.works[seat.work as usize]);
+        let works = roster.identity(object).seats.iter().map(|seat| &roster.works[seat.work as usize]);
         for venue in works.filter_map(|work| work.venue.as_ref()) {
             *counts.entry((object, &venue.id)).or_default() += 1;
         }
@@ -168,15 +168,15 @@ fn works_by_venue<'a>(directory: &Directory<'a>, moves: &[Move]) -> FxHashMap<(u
 }
 
 impl<'a> PersonMatch<'a> {
-    fn of(directory: &Directory<'a>, step: &Move, venues: &FxHashMap<(u32, &'a Id), usize>) -> Self {
-        let (subject, object) = (directory.identity(step.identity), directory.identity(step.choice.identity));
+    fn of(roster: &Roster<'a>, step: &Move, venues: &FxHashMap<(u32, &'a Id), usize>) -> Self {
+        let (subject, object) = (roster.identity(step.identity), roster.identity(step.choice.identity));
         let seats = step.seat.as_ref().map_or(&subject.seats[..], std::slice::from_ref);
-        let work = |seat: &Seat| &directory.works[seat.work as usize];
+        let work = |seat: &Seat| &roster.works[seat.work as usize];
         let ours: FxHashSet<_> = seats.iter().filter_map(|seat| Some(&work(seat).venue.as_ref()?.id)).collect();
         Self {
             subject: subject.id,
             name: subject.label,
-            position: step.seat.and_then(|seat| directory.signer(seat).position),
+            position: step.seat.and_then(|seat| roster.signer(seat).position),
             work: work(&seats[0]),
             works: seats.len(),
             object: object.id,

@@ -67,6 +67,10 @@ impl PersonName {
         }
     }
 
+    pub fn is_common(&self) -> bool {
+        self.has_common_family() && self.has_common_given()
+    }
+
     /// `other` has the same family name and first initial.
     pub fn fit(&self, other: &Self) -> Option<NameFit> {
         let is_abbreviated = self.has_initials_only() || other.has_initials_only();

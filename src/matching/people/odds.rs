@@ -4,8 +4,8 @@
 //! `benches/suggestions.py` scores the other half.
 
 use super::clues::{ClueKind, Overlap};
-use super::directory::{BorneName, Identity};
 use super::name::NameFit;
+use super::roster::{BorneName, Identity};
 
 /// A listed name counts as borne by at least so many, however small the store.
 const BEARERS_OF_COMMON_FAMILY: u32 = 60;

@@ -1,7 +1,7 @@
 //! What a citation of a work would print, in the form in which it is compared.
 
 use super::title::Title;
-use crate::matching::Profile;
+use crate::matching::WorkProfile;
 use crate::matching::words::{abbreviates, in_order, is_among, is_filler, squeezed};
 use crate::model::name::{name_key, surname};
 use crate::model::text::fold;
@@ -11,7 +11,7 @@ use crate::model::{Kind, Scheme};
 const MOST_SURNAMES: usize = 12;
 
 pub struct Card<'a> {
-    pub work: &'a Profile,
+    pub work: &'a WorkProfile,
     pub title: Title,
     /// Folded, and parted by spaces.
     pub surnames: String,
@@ -53,7 +53,7 @@ pub fn first_number(text: &str) -> String {
 }
 
 impl<'a> Card<'a> {
-    pub fn of(work: &'a Profile) -> Self {
+    pub fn of(work: &'a WorkProfile) -> Self {
         let creators = work.creators().iter().take(MOST_SURNAMES);
         let surnames: Vec<_> = creators.map(|signer| surname(&name_key(&signer.name)).to_owned()).collect();
         let (first, last) = work.pages.split_once(['-', '\u{2013}']).unwrap_or((&work.pages, ""));

@@ -64,7 +64,9 @@ impl Comparison {
             return (is_reprinted && one.title.mark == other.title.mark).then_some((Kinship::Same, false));
         }
         match (one.title.mark, other.title.mark) {
-            (Some(Mark::Erratum), None) if !other.is_preprint() => self.of_erratum().map(|is_sure| (Kinship::Erratum, is_sure)),
+            (Some(Mark::Erratum), None) if !other.is_preprint() => {
+                self.of_erratum().map(|is_sure| (Kinship::Erratum, is_sure))
+            }
             (ours, theirs) if ours != theirs => None,
             _ if one.is_preprint() && !other.is_preprint() => {
                 self.of_preprint(other).map(|is_sure| (Kinship::Preprint, is_sure))

@@ -20,8 +20,8 @@ use std::cmp::Reverse;
 const LARGEST_BLOCK: usize = 50;
 
 pub struct WorkMatch<'a> {
-    subject: &'a super::Profile,
-    object: &'a super::Profile,
+    subject: &'a super::WorkProfile,
+    object: &'a super::WorkProfile,
     kinship: Kinship,
     is_sure: bool,
     score: usize,
@@ -41,7 +41,7 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
     let cards: Vec<_> = holdings.works.par_iter().map(Card::of).collect();
     let mut pairs: Vec<_> = candidates(&cards).into_par_iter().filter_map(|places| judge(&cards, places)).collect();
     pairs.sort_by_key(|pair| (Reverse(pair.comparison.score()), pair.places));
-    let mut groups = Groups {
+    let mut groups = Mergers {
         cards: &cards,
         verdicts: holdings.verdicts,
         pinned,
@@ -126,7 +126,7 @@ fn judge(cards: &[Card<'_>], [later, earlier]: [usize; 2]) -> Option<Pair> {
 }
 
 /// Works that are being merged. The head of a group is its first, which has the best identifier.
-struct Groups<'a> {
+struct Mergers<'a> {
     cards: &'a [Card<'a>],
     verdicts: &'a Verdicts<'a>,
     pinned: &'a FxHashSet<Id>,
@@ -135,7 +135,7 @@ struct Groups<'a> {
     heads: FxHashMap<usize, usize>,
 }
 
-impl Groups<'_> {
+impl Mergers<'_> {
     fn head(&self, place: usize) -> usize {
         self.heads.get(&place).copied().unwrap_or(place)
     }

@@ -3,9 +3,9 @@
 //! Clues lead to candidates through an index, so the time for one signature does not grow with its namesakes.
 
 use super::clues::{ClueKind, Overlap, clues, second_circle};
-use super::directory::{Directory, Identity, Seat};
 use super::name::NameFit;
 use super::odds;
+use super::roster::{Identity, Roster, Seat};
 use crate::identity::{Correction, Verdicts};
 use crate::matching::profile::SchemeSet;
 use crate::model::Scheme;
@@ -20,9 +20,11 @@ const MOST_WEIGHED: usize = 32;
 const SURE: u8 = 70;
 /// The same where the name is abbreviated, or several people are known to bear it.
 const SURE_AMONG_NAMESAKES: u8 = 85;
+/// And where they are, and no co-author or workplace is shared.
+const SURE_AMONG_STRANGERS: u8 = 96;
 
-pub struct Block<'a> {
-    directory: &'a Directory<'a>,
+pub struct Namesakes<'a> {
+    roster: &'a Roster<'a>,
     verdicts: &'a Verdicts<'a>,
     /// Each name's bearers, by the name's first word.
     by_first_word: BTreeMap<&'a str, Vec<(u32, Vec<u32>)>>,
@@ -33,7 +35,7 @@ pub struct Block<'a> {
 }
 
 /// The identities that a name may be.
-pub struct Candidates {
+pub struct Prospects {
     name: u32,
     /// With the odds by the names alone.
     fits: FxHashMap<u32, (NameFit, f64)>,
@@ -54,11 +56,47 @@ pub struct Choice {
     pub years_apart: Option<u16>,
 }
 
-impl<'a> Block<'a> {
+/// The candidates that have one kind of identifier, and the sums of their odds.
+struct Rivals {
+    leader: Option<Leader>,
+    with_ties: f64,
+    strangers: f64,
+}
+
+struct Leader {
+    choice: Choice,
+    by_name: f64,
+    odds: f64,
+}
+
+impl Rivals {
+    /// The weights were fitted on names with few bearers. A crowd must not outweigh a co-author whom only one has.
+    const MOST_STRANGERS: f64 = 10.0;
+
+    /// For a candidate who has counted as a stranger, with the odds `by_name`.
+    fn weigh(&mut self, choice: Choice, by_name: f64, odds: f64) {
+        self.strangers -= by_name;
+        *(if choice.overlap.has_tie() { &mut self.with_ties } else { &mut self.strangers }) += odds;
+        if self.leader.as_ref().is_none_or(|leader| odds > leader.odds) {
+            self.leader = Some(Leader { choice, by_name, odds });
+        }
+    }
+
+    fn winner(self) -> Option<Choice> {
+        let Leader { choice, by_name, odds } = self.leader?;
+        let has_rare_coauthor = choice.overlap.weight(ClueKind::Coauthor) >= 1.0;
+        let strangers =
+            if has_rare_coauthor { self.strangers.min(Self::MOST_STRANGERS * by_name) } else { self.strangers };
+        let score = (100.0 * odds / (1.0 + (self.with_ties + strangers).max(odds))).min(99.0) as u8;
+        (score > 50).then_some(Choice { score, ..choice })
+    }
+}
+
+impl<'a> Namesakes<'a> {
     /// `bearers` are names and identities, sorted.
-    pub fn new(directory: &'a Directory<'a>, verdicts: &'a Verdicts<'a>, bearers: &[(u32, u32)]) -> Self {
+    pub fn new(roster: &'a Roster<'a>, verdicts: &'a Verdicts<'a>, bearers: &[(u32, u32)]) -> Self {
         let mut block = Self {
-            directory,
+            roster,
             verdicts,
             by_first_word: BTreeMap::new(),
             holders: FxHashMap::default(),
@@ -67,11 +105,11 @@ impl<'a> Block<'a> {
         for of_name in bearers.chunk_by(|a, b| a.0 == b.0) {
             let name = of_name[0].0;
             let identities = of_name.iter().map(|(_, identity)| *identity).collect();
-            block.by_first_word.entry(directory.name(name).name.first()).or_default().push((name, identities));
+            block.by_first_word.entry(roster.name(name).name.first()).or_default().push((name, identities));
         }
         for &(_, identity) in bearers {
             if !block.years.contains_key(&identity) {
-                block.credit(identity, &directory.identity(identity).seats);
+                block.credit(identity, &roster.identity(identity).seats);
             }
         }
         block
@@ -79,39 +117,39 @@ impl<'a> Block<'a> {
 
     /// Counts these signatures as the identity's.
     pub fn credit(&mut self, identity: u32, seats: &[Seat]) {
-        for clue in clues(self.directory, seats) {
+        for clue in clues(self.roster, seats) {
             let holders = self.holders.entry((clue.kind, clue.key)).or_default();
             if holders.len() <= MOST_HOLDERS && holders.iter().all(|(holder, _)| *holder != identity) {
                 holders.push((identity, clue.times));
             }
         }
         let years = self.years.entry(identity).or_default();
-        years.extend(seats.iter().filter_map(|seat| self.directory.works[seat.work as usize].year));
+        years.extend(seats.iter().filter_map(|seat| self.roster.works[seat.work as usize].year));
         years.sort_unstable();
         years.dedup();
     }
 
     /// Those with a better identifier than `subject`'s. Of two bare names, the shorter yields, so there is no circle.
-    pub fn candidates(&self, subject: &Identity<'_>) -> Candidates {
-        let name = self.directory.name(subject.names[0]);
+    pub fn candidates(&self, subject: &Identity<'_>) -> Prospects {
+        let name = self.roster.name(subject.names[0]);
         let first = name.name.first();
         let longer = self.by_first_word.range(first..).take_while(|(word, _)| word.starts_with(first));
         let shorter =
             first.char_indices().skip(1).filter_map(|(end, _)| self.by_first_word.get_key_value(&first[..end]));
         let standing = |identity: &Identity<'_>| {
             let is_bare = identity.id.scheme().is_name();
-            let length = self.directory.name(identity.names[0]).name.key.len();
+            let length = self.roster.name(identity.names[0]).name.key.len();
             (identity.id.scheme(), is_bare.then(|| (std::cmp::Reverse(length), identity.id.clone())))
         };
         let own = standing(subject);
 
         let mut fits = BTreeMap::<u32, NameFit>::new();
         for (other, identities) in longer.chain(shorter).flat_map(|(_, names)| names) {
-            let Some(fit) = name.name.fit(&self.directory.name(*other).name) else { continue };
+            let Some(fit) = name.name.fit(&self.roster.name(*other).name) else { continue };
             for &place in identities {
-                let candidate = self.directory.identity(place);
+                let candidate = self.roster.identity(place);
                 // "A. Test" among an identity's names does not make it any Test whose name starts with A.
-                let fullest = &self.directory.name(candidate.names[0]).name;
+                let fullest = &self.roster.name(candidate.names[0]).name;
                 let is_vouched =
                     fit == NameFit::Equal || fullest.family != name.name.family || name.name.fit(fullest).is_some();
                 if is_vouched && standing(candidate) < own && !candidate.schemes.meets(subject.schemes) {
@@ -121,9 +159,9 @@ impl<'a> Block<'a> {
         }
         let is_shared = self.is_shared(&fits);
         let mut candidates =
-            Candidates { name: subject.names[0], fits: FxHashMap::default(), rivals: BTreeMap::new(), is_shared };
+            Prospects { name: subject.names[0], fits: FxHashMap::default(), rivals: BTreeMap::new(), is_shared };
         for (place, fit) in fits {
-            let candidate = self.directory.identity(place);
+            let candidate = self.roster.identity(place);
             let odds = odds::of_name(name, fit, candidate, is_shared);
             candidates.fits.insert(place, (fit, odds));
             *candidates.rivals.entry(candidate.id.scheme()).or_default() += odds;
@@ -133,11 +171,11 @@ impl<'a> Block<'a> {
 
     /// The identities of this block that are authors of a work beside the subject.
     pub fn cosigners(&self, subject: &Identity<'_>) -> FxHashSet<u32> {
-        let directory = self.directory;
+        let roster = self.roster;
         let mut cosigners = FxHashSet::default();
-        for seat in subject.seats.iter().filter(|seat| directory.signer(**seat).position.is_some()) {
-            let authors = directory.works[seat.work as usize].creators().len();
-            let identities = directory.signings[seat.work as usize][..authors].iter().map(|signing| signing.identity);
+        for seat in subject.seats.iter().filter(|seat| roster.signer(**seat).position.is_some()) {
+            let authors = roster.works[seat.work as usize].creators().len();
+            let identities = roster.signings[seat.work as usize][..authors].iter().map(|signing| signing.identity);
             cosigners.extend(identities.filter(|identity| self.years.contains_key(identity)));
         }
         cosigners
@@ -147,7 +185,7 @@ impl<'a> Block<'a> {
     fn is_shared(&self, fits: &BTreeMap<u32, NameFit>) -> bool {
         let mut seen = SchemeSet::default();
         for (&place, _) in fits.iter().filter(|(_, fit)| **fit == NameFit::Equal) {
-            let schemes = self.directory.identity(place).schemes;
+            let schemes = self.roster.identity(place).schemes;
             if seen.meets(schemes) {
                 return true;
             }
@@ -158,42 +196,45 @@ impl<'a> Block<'a> {
 
     /// The best candidate for these signatures, if it is likelier than not. Candidates of one kind of identifier are
     /// rivals. Those of two kinds may be one person, so the better kind is taken where it is sure.
-    pub fn choose(&self, subject: &Identity<'_>, seats: &[Seat], candidates: &Candidates) -> Option<Choice> {
+    pub fn choose(&self, subject: &Identity<'_>, seats: &[Seat], candidates: &Prospects) -> Option<Choice> {
         if candidates.fits.is_empty() {
             return None;
         }
-        let mut totals = candidates.rivals.clone();
-        let mut leaders = BTreeMap::<Scheme, (f64, Choice)>::new();
+        let mut fields = BTreeMap::<Scheme, Rivals>::new();
         for (place, overlap) in self.overlaps(seats, candidates) {
-            let candidate = self.directory.identity(place);
+            let candidate = self.roster.identity(place);
             let (fit, by_name) = candidates.fits[&place];
-            let years_apart = self.years_apart(place, seats);
+            let choice = Choice {
+                identity: place,
+                score: 0,
+                is_sure: false,
+                fit,
+                overlap,
+                years_apart: self.years_apart(place, seats),
+            };
             let is_possible = !self.is_ruled_out(subject, seats, place);
-            let odds = if is_possible { by_name * odds::of_overlap(&overlap, years_apart, candidate) } else { 0.0 };
-            *totals.entry(candidate.id.scheme()).or_default() += odds - by_name;
-            if leaders.get(&candidate.id.scheme()).is_none_or(|(best, _)| odds > *best) {
-                let choice = Choice { identity: place, score: 0, is_sure: false, fit, overlap, years_apart };
-                leaders.insert(candidate.id.scheme(), (odds, choice));
-            }
+            let odds =
+                if is_possible { by_name * odds::of_overlap(&overlap, choice.years_apart, candidate) } else { 0.0 };
+            let scheme = candidate.id.scheme();
+            let unweighed = Rivals { leader: None, with_ties: 0.0, strangers: candidates.rivals[&scheme] };
+            fields.entry(scheme).or_insert(unweighed).weigh(choice, by_name, odds);
         }
         let mut best: Option<Choice> = None;
-        for (scheme, (odds, mut choice)) in leaders {
-            choice.score = (100.0 * odds / (1.0 + totals[&scheme].max(odds))).min(99.0) as u8;
+        for (scheme, rivals) in fields {
+            let Some(mut choice) = rivals.winner() else { continue };
             choice.is_sure = self.is_sure(candidates, &choice);
             // A fuller bare name is no answer while the name may be an identified person's.
-            if scheme.is_name() && (best.is_some() || (totals.len() > 1 && choice.fit != NameFit::Equal)) {
+            if scheme.is_name() && (best.is_some() || (candidates.rivals.len() > 1 && choice.fit != NameFit::Equal)) {
                 break;
             }
-            if choice.score > 50
-                && best.is_none_or(|best| !best.is_sure && (choice.is_sure || choice.score > best.score))
-            {
+            if best.is_none_or(|best| !best.is_sure && (choice.is_sure || choice.score > best.score)) {
                 best = Some(choice);
             }
         }
         best
     }
 
-    fn overlaps(&self, seats: &[Seat], candidates: &Candidates) -> BTreeMap<u32, Overlap> {
+    fn overlaps(&self, seats: &[Seat], candidates: &Prospects) -> BTreeMap<u32, Overlap> {
         let mut overlaps = BTreeMap::new();
         if candidates.fits.len() <= MOST_WEIGHED {
             overlaps.extend(candidates.fits.keys().map(|place| (*place, Overlap::default())));
@@ -202,14 +243,14 @@ impl<'a> Block<'a> {
             let holders = self.holders.get(&(kind, key)).filter(|holders| holders.len() <= MOST_HOLDERS);
             holders.into_iter().flatten().filter(|(place, _)| candidates.fits.contains_key(place))
         };
-        let clues = clues(self.directory, seats);
+        let clues = clues(self.roster, seats);
         for clue in &clues {
             for (place, times) in holders(clue.kind, clue.key) {
                 overlaps.entry(*place).or_default().add(clue, *times);
             }
         }
         if overlaps.values().all(|overlap| overlap.count(ClueKind::Coauthor) == 0) {
-            for key in second_circle(self.directory, seats[0]) {
+            for key in second_circle(self.roster, seats[0]) {
                 for (place, _) in holders(ClueKind::Coauthor, key) {
                     overlaps.entry(*place).or_default().second_circle += 1;
                 }
@@ -223,21 +264,21 @@ impl<'a> Block<'a> {
     }
 
     fn years_apart(&self, identity: u32, seats: &[Seat]) -> Option<u16> {
-        let ours = seats.iter().filter_map(|seat| self.directory.works[seat.work as usize].year);
+        let ours = seats.iter().filter_map(|seat| self.roster.works[seat.work as usize].year);
         ours.flat_map(|year| self.years[&identity].iter().map(move |theirs| theirs.abs_diff(year))).min()
     }
 
     /// Nobody signs a work twice, and the user may have said no.
     fn is_ruled_out(&self, subject: &Identity<'_>, seats: &[Seat], place: u32) -> bool {
-        let directory = self.directory;
-        let candidate = directory.identity(place);
-        let theirs = directory.name(candidate.names[0]);
+        let roster = self.roster;
+        let candidate = roster.identity(place);
+        let theirs = roster.name(candidate.names[0]);
         let is_taken = |seat: &Seat| {
-            let is_author = |signer: u32| directory.signer(Seat { signer, ..*seat }).position.is_some();
-            (0..).zip(&directory.signings[seat.work as usize]).any(|(signer, signing)| {
-                let name = directory.name(signing.name);
+            let is_author = |signer: u32| roster.signer(Seat { signer, ..*seat }).position.is_some();
+            (0..).zip(&roster.signings[seat.work as usize]).any(|(signer, signing)| {
+                let name = roster.name(signing.name);
                 let could_be = || {
-                    !directory.identity(signing.identity).schemes.meets(candidate.schemes)
+                    !roster.identity(signing.identity).schemes.meets(candidate.schemes)
                         && name.name.fit(&theirs.name).is_some()
                 };
                 (signing.identity == place || (name.short_key == theirs.short_key && could_be()))
@@ -246,27 +287,30 @@ impl<'a> Block<'a> {
             })
         };
         let is_rejected = |seat: &Seat| {
-            let work = directory.works[seat.work as usize].id.clone();
+            let work = roster.works[seat.work as usize].id.clone();
             let row = |position| Correction::Author { work, position, person: candidate.id.clone() };
-            directory.signer(*seat).position.is_some_and(|position| !self.verdicts.allow(&row(position)))
+            roster.signer(*seat).position.is_some_and(|position| !self.verdicts.allow(&row(position)))
         };
         self.verdicts.are_apart(subject.id, candidate.id)
             || seats.iter().any(|seat| is_taken(seat) || is_rejected(seat))
     }
 
-    fn is_sure(&self, candidates: &Candidates, choice: &Choice) -> bool {
+    fn is_sure(&self, candidates: &Prospects, choice: &Choice) -> bool {
         let Choice { overlap, fit, score, .. } = choice;
-        let name = &self.directory.name(candidates.name).name;
-        let is_shared = candidates.is_shared || self.directory.identity(choice.identity).is_numbered;
-        let is_common = *fit < NameFit::MiddleName || (name.has_common_family() && name.has_common_given());
-        let has_tie = overlap.has_tie();
-        let (has_venue, topics) = (overlap.count(ClueKind::Venue) > 0, overlap.count(ClueKind::Topic));
+        let name = &self.roster.name(candidates.name).name;
+        let is_shared = candidates.is_shared || self.roster.identity(choice.identity).is_numbered;
+        let is_common = *fit < NameFit::MiddleName || name.is_common();
         // However the weights add up, a name that many bear, or a mere initial, is not enough to link by.
-        let has_more_than_the_name = match () {
-            () if is_common => has_tie || (has_venue && topics > 1),
-            () if is_shared => has_tie || has_venue || topics > 0,
-            () => true,
+        if is_common && !overlap.has_tie() {
+            return false;
+        }
+        let least = if is_shared && overlap.coauthors() == 0 && !overlap.has_workplace() {
+            SURE_AMONG_STRANGERS
+        } else if is_shared || *fit < NameFit::Equal {
+            SURE_AMONG_NAMESAKES
+        } else {
+            SURE
         };
-        has_more_than_the_name && *score >= if is_shared || *fit < NameFit::Equal { SURE_AMONG_NAMESAKES } else { SURE }
+        *score >= least
     }
 }

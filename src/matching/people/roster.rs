@@ -1,7 +1,7 @@
 //! Every identity that signs a work, and how common each name and word is in the store.
 
 use super::name::PersonName;
-use crate::matching::Profile;
+use crate::matching::WorkProfile;
 use crate::matching::profile::{SchemeSet, Signer};
 use crate::matching::words::key;
 use crate::model::Id;
@@ -19,7 +19,7 @@ pub struct Seat {
 
 pub struct Identity<'a> {
     pub id: &'a Id,
-    /// Places in [`Directory::names`]. The fullest is first.
+    /// Places in [`Roster::names`]. The fullest is first.
     pub names: Vec<u32>,
     /// As the fullest is written.
     pub label: &'a str,
@@ -49,8 +49,8 @@ pub struct Signing {
     pub name: u32,
 }
 
-pub struct Directory<'a> {
-    pub works: &'a [Profile],
+pub struct Roster<'a> {
+    pub works: &'a [WorkProfile],
     pub identities: Vec<Identity<'a>>,
     pub names: Vec<BorneName>,
     /// For each work, in the order of its signers.
@@ -59,8 +59,8 @@ pub struct Directory<'a> {
     pub topics: Vec<Box<[(u64, f32)]>>,
 }
 
-impl<'a> Directory<'a> {
-    pub fn of(works: &'a [Profile]) -> Self {
+impl<'a> Roster<'a> {
+    pub fn of(works: &'a [WorkProfile]) -> Self {
         let mut identities: Vec<Identity<'a>> = Vec::new();
         let mut identity_places = FxHashMap::<&Id, u32>::default();
         let mut spellings = Vec::new();
@@ -155,11 +155,11 @@ fn count_bearers(spellings: &[&str], identities: &[Identity<'_>]) -> Vec<BorneNa
     names
 }
 
-fn topics(works: &[Profile]) -> Vec<Box<[(u64, f32)]>> {
+fn topics(works: &[WorkProfile]) -> Vec<Box<[(u64, f32)]>> {
     /// Enough of a word to stand for its other forms.
     const STEM: usize = 6;
     const MOST_WORDS: usize = 30;
-    let stems = |work: &Profile| {
+    let stems = |work: &WorkProfile| {
         let title = fold(&work.title);
         let words = title.split(' ').filter(|word| word.len() > 2).take(MOST_WORDS);
         let mut stems: Vec<_> = words.map(|word| key(&word[..word.floor_char_boundary(STEM)])).collect();
