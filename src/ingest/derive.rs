@@ -1,5 +1,6 @@
 //! Whether a change is met by a refresh or by a rebuild.
 
+use super::refresh::Refreshed;
 use super::spool::Spool;
 use super::{Observer, Shape, rebuild, refresh};
 use crate::identity::Corrections;
@@ -73,13 +74,13 @@ pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) 
     if can_refresh && !has_input && change.corrections.is_none() {
         return Ok(None);
     }
-    let mut refreshed = None;
-    if can_refresh && is_small(&change, old) {
-        refreshed = refresh::refresh(writer, &mut change, observer)?;
-    }
-    let Derived { draft, works } = match refreshed {
-        Some(derived) => derived,
-        None => rebuild::rebuild(writer, change, &settings, observer)?,
+    let Derived { draft, works } = if can_refresh && is_small(&change, old) {
+        match refresh::refresh(writer, &mut change, observer)? {
+            Refreshed::Done(derived) => derived,
+            Refreshed::TooWide(moves) => rebuild::describe_all(writer, change, &moves, &settings, observer)?,
+        }
+    } else {
+        rebuild::rebuild(writer, change, &settings, observer)?
     };
     let new = &mut writer.manifest;
     new.works = works;
@@ -91,7 +92,7 @@ pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) 
 
 /// Whether describing so many works twice, and holding what changes, costs more than describing all once.
 pub fn is_too_wide(touched: usize, store: &Manifest) -> bool {
-    touched as u64 > (store.works * 2 / 3).clamp(SMALL_REFRESH / TRIPLES_PER_RECORD, MOST_REFRESHED_WORKS)
+    touched as u64 > (store.works * 2 / 5).clamp(SMALL_REFRESH / TRIPLES_PER_RECORD, MOST_REFRESHED_WORKS)
 }
 
 /// A refresh describes a work twice, and takes RDF as it is.

@@ -12,37 +12,57 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &dyn Observer) -> Result<Derived> {
-    use LedgerTable::{Aliases, Links, Listings, Members, Merges, Namings, Pairs, Tallies, Uses, WorkAliases};
-    let scratch = writer.folder().path();
-    writer.clear(&[Aliases, Pairs, Links, Uses, Tallies])?;
+    use LedgerTable::{Aliases, Links, Listings, Members, Merges, Namings, Pairs, WorkAliases};
+    writer.clear(&[Aliases, Pairs, Links])?;
     if change.extent != Extent::AsNeeded && writer.before().is_some() {
         writer.clear(&[Members, Namings, WorkAliases, Merges, Listings])?;
         change.registers = Register::ALL.into();
         change.records.extend(regrouping::reread_heads(&mut writer.ledger()?)?);
     }
     let mut ledger = writer.ledger()?;
-    let draft = writer.fresh_draft(change.extent != Extent::IndexOnly)?;
-    let mut corrections = change.corrections.map_or_else(|| ledger.read().corrections().map(Arc::new), Ok)?;
+    let corrections = change.corrections.take().map_or_else(|| ledger.read().corrections().map(Arc::new), Ok)?;
 
     // A lost table of aliases would make each alias look like a work that has moved.
     let before = writer.before().filter(|_| !writer.manifest.is_stale);
-    let mut moves = regrouping::regroup(before, &mut ledger, change.records, &corrections)?.moves;
+    let mut moves = regrouping::regroup(before, &mut ledger, std::mem::take(&mut change.records), &corrections)?.moves;
     moves.extend(registers::relist(before, &mut ledger, &change.registers)?.moves);
-    let mut works = ledger.read().subjects(Members)?;
-    let count = works.len() as u64;
-    works.extend(evidence::gather(None, &mut ledger, &works, scratch, observer)?.linked);
-    works.sort_unstable();
-    works.dedup();
+    let works = ledger.read().subjects(Members)?;
+    evidence::gather(None, &mut ledger, &works, writer.folder().path(), observer)?;
+    drop(works);
     let paired = ledger.read().subjects(Pairs)?;
     evidence::elect(&mut ledger, paired, &corrections, false)?;
-    if writer.manifest.mapping != mapping::VERSION {
+    if writer.manifest.mapping == mapping::VERSION {
+        change.corrections = Some(corrections);
+    } else {
         moves.extend(follow_new_mapping(writer, &mut ledger, change.is_asked_for, observer)?);
-        corrections = ledger.read().corrections()?.into();
     }
-    edits::follow(&mut ledger, &moves, &writer.manifest.settings.base, &settings.base)?;
+    drop(ledger);
+    describe_all(writer, change, &moves, settings, observer)
+}
 
-    let view = View::with(ledger.read(), settings, corrections)?;
-    let described = describe_works(None, &view, &works, &draft, scratch, observer)?;
+/// Once the tables of identity are up to date. `moves` are the things that have become others.
+pub fn describe_all(
+    writer: &Writer,
+    change: Change,
+    moves: &BTreeMap<Id, Id>,
+    settings: &Settings,
+    observer: &dyn Observer,
+) -> Result<Derived> {
+    writer.clear(&[LedgerTable::Uses, LedgerTable::Tallies])?;
+    let mut ledger = writer.ledger()?;
+    let draft = writer.fresh_draft(change.extent != Extent::IndexOnly)?;
+    edits::follow(&mut ledger, moves, &writer.manifest.settings.base, &settings.base)?;
+
+    let read = ledger.read();
+    let mut works = read.subjects(LedgerTable::Members)?;
+    let count = works.len() as u64;
+    for linked in read.subjects(LedgerTable::Links)? {
+        works.push(read.work_of(&linked)?);
+    }
+    works.sort_unstable();
+    works.dedup();
+    let view = View::with(read, settings, change.corrections.map_or_else(|| read.corrections().map(Arc::new), Ok)?)?;
+    let described = describe_works(None, &view, &works, &draft, writer.folder().path(), observer)?;
     drop((view, works));
     described.finish(&mut ledger, settings, &draft, observer)?;
 

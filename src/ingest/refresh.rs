@@ -7,13 +7,18 @@ use super::{Observer, edits, evidence, reach, registers, regrouping};
 use crate::identity::Correction;
 use crate::model::{Id, Thing};
 use crate::store::{Draft, Ledger, Result, Writer};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// About how many corrections one work has at most.
 const ROWS_PER_WORK: usize = 3;
 
-/// `None` if the difference turns out too large for memory. It has then changed only tables that a rebuild sets right.
-pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) -> Result<Option<Derived>> {
+pub enum Refreshed {
+    Done(Derived),
+    /// The difference is too large. The tables of identity are up to date, and these things have become others.
+    TooWide(BTreeMap<Id, Id>),
+}
+
+pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) -> Result<Refreshed> {
     let (settings, scratch) = (&writer.manifest.settings, writer.folder().path());
     let draft = Draft::from(writer.revision()?);
     let (old_ledger, generation) = writer.before().zip(writer.current()).expect("a revision follows a commit");
@@ -23,10 +28,6 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
     let mut changed_rows = Vec::new();
     if change.corrections.is_some() {
         changed_rows.extend(corrections.beyond(&before.corrections).chain(before.corrections.beyond(&corrections)));
-    }
-    // So many rows spare the search for their works.
-    if is_too_wide(changed_rows.len() / ROWS_PER_WORK, &writer.manifest) {
-        return Ok(None);
     }
 
     let mut regrouped = regrouping::regroup(Some(old_ledger), &mut ledger, change.records.clone(), &corrections)?;
@@ -43,6 +44,11 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
     }
     let elected = evidence::elect(&mut ledger, news.paired, &corrections, true)?;
 
+    // So many rows spare the search for their works.
+    if is_too_wide(changed_rows.len() / ROWS_PER_WORK, &writer.manifest) {
+        return Ok(Refreshed::TooWide(regrouped.moves));
+    }
+
     let after = View::with(ledger.read(), settings, corrections.clone())?;
     let mut touched: BTreeSet<Id> = regrouped.works.into_iter().chain(news.linked).collect();
     // What others say of an identifier goes to the work that it stands for.
@@ -55,14 +61,14 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
     touched.extend(reach::citers(&before, generation, regrouped.realiased.iter().chain(&relisted.ids))?);
     touched.extend(reach::corrected(&after, generation, &changed_rows)?);
     if is_too_wide(touched.len(), &writer.manifest) {
-        return Ok(None);
+        return Ok(Refreshed::TooWide(regrouped.moves));
     }
     let touched: Vec<_> = touched.into_iter().collect();
     let described = describe_works(Some(&before), &after, &touched, &draft, scratch, observer)?;
     drop(after);
     described.finish(&mut ledger, settings, &draft, observer)?;
     if draft.is_overfull() {
-        return Ok(None);
+        return Ok(Refreshed::TooWide(regrouped.moves));
     }
 
     let moved = edits::follow(&mut ledger, &regrouped.moves, &settings.base, &settings.base)?;
@@ -80,7 +86,7 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
             quads.iter().try_for_each(|quad| draft.insert(quad.as_ref()))
         })?;
     }
-    Ok(Some(Derived { draft, works }))
+    Ok(Refreshed::Done(Derived { draft, works }))
 }
 
 fn count_works(mut count: u64, changed: &[Id], before: Ledger<'_>, after: Ledger<'_>) -> Result<u64> {

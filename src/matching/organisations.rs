@@ -126,7 +126,13 @@ impl<'a> Bodies<'a> {
         }
         for (&id, known) in self.known.iter().filter(|(id, _)| !id.scheme().is_name()) {
             let mut names: Vec<_> = known.names.keys().map(|name| (*name, Bearing::InRecords)).collect();
-            names.push((without_qualifier(known.name()), Bearing::Registered));
+            // "Test Research (Canada)", as a part of "Test (Japan)", is one of several such branches.
+            let is_branch = known.body.is_some_and(|body| !body.parents.is_empty());
+            names.push((known.name(), Bearing::Registered));
+            names.push((
+                without_qualifier(known.name()),
+                if is_branch { Bearing::InRecords } else { Bearing::Registered },
+            ));
             if let Some(body) = known.body {
                 names.extend(body.other_names.iter().map(|name| (name.as_str(), Bearing::Registered)));
                 names.extend(body.acronyms.iter().map(|name| (name.as_str(), Bearing::Acronym)));
@@ -144,10 +150,9 @@ impl<'a> Bodies<'a> {
             written.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).or_else(|| written.split_once(" - "));
         let mut parts: Vec<_> = parted.into_iter().flat_map(|(a, b)| [a, b]).collect();
         parts.sort_by_key(|part| part.len());
-        if let Some(bearers) = self.bearers.get(key) {
-            return (key.to_owned(), bearers.clone());
-        }
-        let [short, long] = parts[..] else { return Default::default() };
+        let whole = (key.to_owned(), self.bearers.get(key).cloned().unwrap_or_default());
+        let is_registered = whole.1.values().any(|bearing| *bearing > Bearing::InRecords);
+        let (&[short, long], false) = (&parts[..], is_registered) else { return whole };
         let has_acronym = |id: &Id| {
             let is_borne = self.bearers.get(&name_key(short)).is_some_and(|bearers| bearers.contains_key(id));
             let initials: String = fold(long)
@@ -159,7 +164,7 @@ impl<'a> Bodies<'a> {
         };
         let mut bearers = self.bearers.get(&name_key(long)).cloned().unwrap_or_default();
         bearers.retain(|id, _| has_acronym(id));
-        (name_key(long), bearers)
+        if bearers.is_empty() { whole } else { (name_key(long), bearers) }
     }
 
     /// The identified body that these spellings of one name mean.
@@ -185,8 +190,10 @@ impl<'a> Bodies<'a> {
             rival.bearing >= best.bearing.min(Bearing::Acronym)
                 && (!is_short || rival.works > 0 || self.is_funder(rival.id))
         });
-        let is_shown_by_awards =
-            best.shared_awards >= 2 && rivals.iter().all(|rival| 2 * rival.shared_awards < best.shared_awards);
+        // Depositors give some of a large funder's awards to its namesakes.
+        let is_outweighed =
+            |rival: &BearerRank<'_>| 2 * rival.shared_awards < best.shared_awards || 5 * rival.works <= best.works;
+        let is_shown_by_awards = best.shared_awards >= 2 && rivals.iter().all(is_outweighed);
         let is_ministry = key.split(' ').any(|word| word.starts_with("minist"));
         let doubt = match () {
             () if is_shown_by_awards && !(is_generic && is_ministry) => None,

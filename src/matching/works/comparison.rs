@@ -23,6 +23,7 @@ pub struct Comparison {
     is_title_unique: bool,
     /// Whether each takes one page at most, as an abstract does.
     are_brief: bool,
+    is_deep_in_volume: bool,
     authors: Accord,
     has_one_byline: bool,
     /// The second's year less the first's.
@@ -45,6 +46,7 @@ impl Comparison {
             is_title_telling: one.title.word_count().min(other.title.word_count()) >= FEWEST_TELLING_WORDS,
             is_title_unique: one.title.word_count().min(other.title.word_count()) >= FEWEST_UNIQUE_WORDS,
             are_brief: !is_range(one) && !is_range(other),
+            is_deep_in_volume: one.first_page.len() >= 3,
             authors: one.authors(other),
             has_one_byline: one.has_byline_of(other),
             years_later: one.work.year.zip(other.work.year).map(|(a, b)| i32::from(b) - i32::from(a)),
@@ -96,7 +98,8 @@ impl Comparison {
         let is_same_paper = self.title >= Likeness::Near && self.is_title_unique && self.authors.agrees();
         let is_slip = match [self.venue, self.issue, self.pages].map(Accord::differs) {
             [true, false, false] => self.issue.agrees(),
-            [false, true, false] => self.pages.agrees(),
+            // Where each issue starts at page 1, a column has the same page in every one.
+            [false, true, false] => self.pages.agrees() && self.is_deep_in_volume,
             [false, false, true] => self.venue.agrees() && (self.issue.agrees() || self.are_brief),
             _ => false,
         };
@@ -108,7 +111,7 @@ impl Comparison {
             None
         } else if self.has_one_slip() {
             Some(true)
-        } else if self.is_at_one_spot() && (self.has_one_range || !self.issue.differs()) {
+        } else if self.is_at_one_spot() && !self.issue.differs() {
             self.of_duplicate_on_one_page()
         } else {
             self.of_duplicate_by_title()
@@ -125,7 +128,9 @@ impl Comparison {
             Likeness::Contained => Some(self.authors.agrees() && (self.has_one_range || !self.venue.differs())),
             Likeness::Unknown => self.authors.agrees().then_some(!self.venue.differs()),
             // Two parts of a series do not fill the same pages, so such a number is a footnote's.
-            Likeness::Sequel if self.has_one_range => self.authors.agrees().then_some(self.volume.agrees()),
+            Likeness::Sequel if self.has_one_range => {
+                self.authors.agrees().then_some(self.volume.agrees() && self.issue.agrees())
+            }
             Likeness::Different => {
                 let is_whole_match = self.has_one_range && self.has_one_byline && !self.venue.differs();
                 is_whole_match.then_some((self.volume.agrees() || self.venue.agrees()) && !self.issue.differs())
