@@ -20,7 +20,7 @@ pub struct Verdicts<'a> {
     heads: Aliases,
     /// Each pair both ways round.
     apart: FxHashSet<(Id, Id)>,
-    /// Identities that may share signatures, but are not to be joined as a whole.
+    /// Identities that may share signatures, but are not to be joined as a whole. Both ways round.
     unjoinable: Vec<(Id, Id)>,
     decided: FxHashSet<Topic>,
     rejected: FxHashSet<(Topic, Id)>,
@@ -52,7 +52,8 @@ impl<'a> Verdicts<'a> {
 
     /// For a rejected signature, which joining its name to the person would move too.
     pub fn never_join(&mut self, signer: &Id, person: &Id) {
-        self.unjoinable.push((signer.clone(), self.head(person).clone()));
+        let (signer, person) = (signer.clone(), self.head(person).clone());
+        self.unjoinable.extend([(signer.clone(), person.clone()), (person, signer)]);
     }
 
     fn keep_apart(&mut self, one: &Id, other: &Id) {
@@ -111,12 +112,14 @@ impl<'a> Verdicts<'a> {
             Correction::Same { subject, object } | Correction::Duplicate { subject, object } => {
                 joins.admit(subject, object)
             }
-            // The user's word on a signature's name reaches whoever the guess would make of it.
-            Correction::Signed { name, person, .. } => {
-                let name = Id::minted(Scheme::PersonName, name);
-                !self.are_apart(&name, last_of(&joins.next, person))
-            }
             _ => true,
+        });
+        // The user may name a work or a person by any of the identifiers that the guesses join.
+        let named = self.heads.keys().chain(joins.next.keys());
+        let ends = named.map(|id| (id.clone(), last_of(&joins.next, self.head(id)).clone()));
+        let joined = Verdicts::new(self.own, ends.collect());
+        standing.retain(|guess| {
+            matches!(guess.row, Correction::Same { .. } | Correction::Duplicate { .. }) || joined.allow(&guess.row)
         });
         standing
     }
@@ -203,6 +206,21 @@ mod tests {
             standing(same("A1", "A2"), [same("A1", "1/1"), same("A2", "A1"), same("A3", "A1")]),
             [false, false, true]
         );
+    }
+
+    #[test]
+    fn a_verdict_reaches_what_the_guesses_join() {
+        let signed = |work, person| Correction::Signed {
+            work: id(work),
+            position: 1,
+            name: "A. Test".into(),
+            person: id(person),
+        };
+        let merged = Correction::Duplicate { subject: id("W1"), object: id("10.5555/a") };
+        let decided = Correction::Author { work: id("W1"), position: 1, person: id("1/2") };
+        assert_eq!(standing(decided, [merged, signed("10.5555/a", "1/1")]), [true, false]);
+        let rejected = Correction::Rejected(signed("W1", "A2").into());
+        assert_eq!(standing(rejected, [same("A2", "1/1"), signed("W1", "1/1")]), [true, false]);
     }
 
     #[test]

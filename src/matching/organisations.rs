@@ -1,6 +1,6 @@
 //! Funders and institutions that are known only by name, and the identified body that bears the name.
 
-use super::affiliations::{is_generic_word, is_passed_over, without_qualifier};
+use super::affiliations::{is_from_country, is_generic_word, is_passed_over, without_qualifier};
 use super::proposal::{Cells, Proposal, several};
 use super::words::squeezed;
 use super::{Holdings, WorkProfile};
@@ -25,6 +25,8 @@ struct KnownBody<'a> {
     schemes: SchemeSet,
     works: usize,
     last_work: Option<&'a WorkProfile>,
+    /// Kept only for one that has no identifier.
+    naming_works: Vec<&'a WorkProfile>,
     awards: FxHashSet<String>,
 }
 
@@ -105,6 +107,7 @@ impl<'a> Bodies<'a> {
                 let body = known.entry(&mention.id).or_default();
                 body.works += usize::from(body.last_work.is_none_or(|last| last.id != work.id));
                 body.last_work = Some(work);
+                body.naming_works.extend(mention.id.scheme().is_name().then_some(work));
                 body.country = body.country.or(mention.country.as_deref());
                 body.schemes = body.schemes.with(mention.schemes);
                 body.awards.extend(mention.awards.iter().flat_map(|award| award_keys(award)));
@@ -195,15 +198,20 @@ impl<'a> Bodies<'a> {
             |rival: &BearerRank<'_>| 2 * rival.shared_awards < best.shared_awards || 5 * rival.works <= best.works;
         let is_shown_by_awards = best.shared_awards >= 2 && rivals.iter().all(is_outweighed);
         let is_ministry = key.split(' ').any(|word| word.starts_with("minist"));
-        let doubt = match () {
-            () if is_shown_by_awards && !(is_generic && is_ministry) => None,
-            () if has_rival => Some("another body bears the name too"),
-            () if is_generic && !(best.works >= 5 && key.split(' ').count() >= 5 && !is_ministry) => {
-                Some("bodies in many countries could be called so")
-            }
-            () if best.bearing == Bearing::InRecords => Some("only some records call it so"),
-            () if is_short && (best.works < 3 || key.len() < 3) => Some("the name is too short to be one body's"),
-            () => None,
+        let doubt = if self.may_mean_a_rival(spellings, best, rivals) {
+            Some("a work that names it is from the country of another body of that name")
+        } else if is_shown_by_awards && !(is_generic && is_ministry) {
+            None
+        } else if has_rival {
+            Some("another body bears the name too")
+        } else if is_generic && (best.works < 5 || key.split(' ').count() < 5 || is_ministry) {
+            Some("bodies in many countries could be called so")
+        } else if best.bearing == Bearing::InRecords {
+            Some("only some records call it so")
+        } else if is_short && (best.works < 3 || key.len() < 3) {
+            Some("the name is too short to be one body's")
+        } else {
+            None
         };
         let mut evidence =
             (if best.bearing == Bearing::Acronym { "the name is its acronym" } else { "it bears the name" }).to_owned();
@@ -211,6 +219,18 @@ impl<'a> Bodies<'a> {
             evidence += &format!(", and the two share {}", several(best.shared_awards, "award number"));
         }
         Some(Bearer { object: best.id, evidence, doubt })
+    }
+
+    /// A row moves every work that gives the name, so one from a namesake's country holds it back.
+    fn may_mean_a_rival(&self, spellings: &[&Id], best: &BearerRank<'_>, rivals: &[BearerRank<'_>]) -> bool {
+        let home = self.known[best.id].country;
+        let namesakes = rivals.iter().filter(|rival| rival.bearing == Bearing::Registered);
+        let abroad: BTreeSet<_> = namesakes.filter_map(|rival| self.known[rival.id].country).collect();
+        let mut works = spellings.iter().flat_map(|id| &self.known[id].naming_works);
+        works.any(|work| {
+            abroad.iter().any(|country| is_from_country(work, country))
+                && !home.is_some_and(|home| is_from_country(work, home))
+        })
     }
 
     fn is_funder(&self, id: &Id) -> bool {

@@ -4,7 +4,7 @@
 
 use super::proposal::{Cells, Proposal};
 use super::words::{Gap, TextWord, abbreviates, in_order, is_among, is_filler, key, tokens};
-use super::works::{Card, first_number};
+use super::works::{Accord, Card, first_number};
 use super::{Cell, Holdings, WorkProfile};
 use crate::identity::Correction;
 use crate::model::Kind;
@@ -221,15 +221,13 @@ impl Citation {
                 None => {}
             }
         }
-        self.fit_place(card, title > 0, &mut fit);
+        self.fit_place(card, title, &mut fit);
         if title > 0 {
             fit.add("title", title);
         } else if self.unexplained_words(card) > 3 {
             fit.add("title", -3);
         } else {
-            // A short form has no title to give, and Web of Science's only the first author.
-            let is_led_by_first = self.tokens.iter().take(3).any(|token| token.word == card.first_surname());
-            fit.points += 1 + i32::from(is_led_by_first && named == 1 && self.has_initial_of(card));
+            self.fit_short_form(card, named, &mut fit);
         }
         if self.is_of_preprint != card.is_preprint() {
             fit.add("being a preprint", -3);
@@ -240,23 +238,58 @@ impl Citation {
         fit
     }
 
-    fn has_initial_of(&self, card: &Card<'_>) -> bool {
-        let initial = card.work.creators().first().and_then(|author| fold(&author.name).chars().next());
-        let others = self.tokens.iter().take(3).filter(|token| token.word != card.first_surname());
-        others.into_iter().any(|token| token.word.chars().next() == initial)
+    /// A short form has no title to give, and Web of Science's only the first author, so each detail has to hold.
+    fn fit_short_form(&self, card: &Card<'_>, named: usize, fit: &mut ReferenceFit) {
+        let initial = self.initial_of_first(card);
+        fit.points += 1 + i32::from(named == 1 && initial.agrees());
+        if initial.differs() {
+            fit.add("the first author's initial", -4);
+        }
+        if series_letter(&card.work.container)
+            .is_some_and(|letter| self.tokens.iter().skip(2).all(|token| token.word != letter))
+        {
+            fit.add("the journal's series", -4);
+        }
+        let is_own = |number: &String| {
+            let own = [&card.volume, &card.first_page, &first_number(&card.work.issue)];
+            own.contains(&number)
+                || self.years.iter().any(|year| Some(*year) == card.work.year && year.to_string() == *number)
+        };
+        let has_other_number = self.numbers.iter().any(|number| number.len() >= 3 && !is_own(number));
+        let is_page_settled = fit.agreeing.contains(&"page") || fit.differing.contains(&"page");
+        if has_other_number && !is_page_settled && !card.first_page.is_empty() {
+            fit.add("page", -3);
+        }
     }
 
-    fn fit_place(&self, card: &Card<'_>, has_title: bool, fit: &mut ReferenceFit) {
+    /// Where the reference opens with the first author's family name and initials, in either order.
+    fn initial_of_first(&self, card: &Card<'_>) -> Accord {
+        let opening = &self.tokens[..self.tokens.len().min(3)];
+        let Some(place) = opening.iter().position(|token| token.word == card.first_surname()) else {
+            return Accord::Unknown;
+        };
+        let name = card.work.creators().first().map(|author| fold(&author.name)).unwrap_or_default();
+        let given = name.rsplit_once(' ').map_or("", |(given, _)| given);
+        let others = || opening.iter().filter(|token| token.word != card.first_surname());
+        if others().any(|token| given.split(' ').any(|word| word.chars().next() == token.word.chars().next())) {
+            Accord::Agrees
+        } else if !given.is_empty() && opening.get(usize::from(place == 0)).is_some_and(|token| token.word.len() <= 2) {
+            Accord::Differs
+        } else {
+            Accord::Unknown
+        }
+    }
+
+    /// `title` is what the title has scored.
+    fn fit_place(&self, card: &Card<'_>, title: i32, fit: &mut ReferenceFit) {
+        let has_title = title > 0;
         if !card.first_page.is_empty() && card.first_page != "1" {
-            if self
-                .page
-                .as_ref()
-                .map_or_else(|| self.numbers.contains(&card.first_page), |page| *page == card.first_page)
-                || (has_title && self.numbers.contains(&card.first_page))
-            {
+            let is_given = self.numbers.contains(&card.first_page);
+            if is_given && (has_title || self.page.as_ref().is_none_or(|page| *page == card.first_page)) {
                 fit.add("page", 3);
             } else if self.page.as_ref().is_some_and(|page| page != "1") {
-                fit.add("page", if has_title { -2 } else { -5 });
+                // A title that is only alike, on another page, is a sister paper's.
+                fit.add("page", if title >= 5 { -2 } else { -5 });
             }
         }
         let has_volume = !card.volume.is_empty() && self.numbers.contains(&card.volume);
@@ -353,6 +386,13 @@ impl Citation {
             .filter(|token| token.word.len() > 3 && !token.is_number() && !is_explained(&token.word))
             .count()
     }
+}
+
+/// The `B` of "Physical Review B".
+fn series_letter(container: &str) -> Option<String> {
+    let folded = fold(container.split(':').next()?);
+    let (_, last) = folded.rsplit_once(' ')?;
+    is_among(last, "a b c d e f g").then(|| last.to_owned())
 }
 
 impl Proposal for ReferenceMatch<'_> {

@@ -64,7 +64,9 @@ fn copies_join_the_one_with_the_doi_and_two_dois_are_only_suggested() {
     assert_eq!(found, ["same W1 a", "same W2 a"]);
     assert_eq!(proposed(Matcher::Works, vec![copy("a", TITLE), copy("b", TITLE)], &[]), ["same b a ?"]);
     let torn = proposed(Matcher::Works, vec![copy("a", TITLE), copy("b", TITLE), copy("1", TITLE)], &[]);
-    assert_eq!(torn, ["same W1 a ?", "same W1 b ?", "same b a ?"]);
+    assert_eq!(torn, ["same W1 a ?", "same b a ?"]);
+    let many = (1..=70).map(|number| work(&number.to_string(), TITLE, &PAIR, json!({}))).collect();
+    assert_eq!(proposed(Matcher::Works, many, &[]).iter().filter(|row| row.ends_with(" W1")).count(), 69);
 }
 
 #[test]
@@ -75,6 +77,17 @@ fn versions_sequels_and_editorials_are_not_merged() {
     assert_eq!(proposed(Matcher::Works, vec![article(), paper, sequel], &[]), [""; 0]);
     let editorial = |name, page| work(name, "Editorial", &PAIR, placed("Journal of Tests", "3", page));
     assert_eq!(proposed(Matcher::Works, vec![editorial("1", "2"), editorial("2", "101")], &[]), [""; 0]);
+}
+
+#[test]
+fn a_word_apart_or_a_shared_first_page_is_not_enough() {
+    let both = |titles: [&str; 2], pages| {
+        let paper = |name, title| work(name, title, &PAIR, placed("Journal of Tests", "3", pages));
+        proposed(Matcher::Works, vec![paper("1", titles[0]), paper("2", titles[1])], &[])
+    };
+    assert_eq!(both([&format!("{TITLE} in Iran"), &format!("{TITLE} in Iraq")], ""), ["same W2 W1 ?"]);
+    assert_eq!(both([TITLE, "Dense proofs about ordered rings"], "1-12"), [""; 0]);
+    assert_eq!(both(["Editorial", "Editorial"], "1-2"), ["same W2 W1 ?"]);
 }
 
 #[test]
@@ -92,6 +105,12 @@ fn a_reference_is_found_in_any_style_and_not_by_a_near_miss() {
         ("Testwood A, 2020, J APPL TESTS, V31, P410", true),
         ("Testwood, A., Sampleton, B., (2020) J. Appl. Tests, 31, p. 410", true),
         ("Testwood A, 2020, J APPL TESTS, V31, P977", false),
+        ("Testwood A, 2020, J APPL TESTS, V31, ARTN 977", false),
+        ("Testwood K, 2020, J APPL TESTS, V31", false),
+        (
+            "Testwood, A., Sampleton, B., Sparse tests of nested rings in practice (2020) J. Appl. Tests, 31, pp. 77-81",
+            false,
+        ),
         ("Testwood, A., Dense proofs about ordered rings (2020) J. Appl. Tests, 31", false),
         ("A. Testwood and B. Sampleton. Sparse tests of nested sets in practice. Technical report, 2014.", false),
         ("C. Otherby. 2020. Sparse tests of nested sets in practice.", false),
@@ -115,6 +134,13 @@ fn a_rare_name_is_linked_alone_and_a_common_one_needs_more() {
         assert_eq!(both(name, ["Bo Left", "Cy Right"]), [format!("author b#1 {} ?", ORCIDS[0])]);
         assert_eq!(both(name, ["Bo Left", "Bo Left"]), [format!("author b#1 {}", ORCIDS[0])]);
     }
+}
+
+#[test]
+fn a_name_alone_does_not_span_a_generation() {
+    let known = work("a", "One", &[&format!("Zelda Testwood = {}", ORCIDS[0])], json!({}));
+    let early = work("b", "Other", &["Zelda Testwood"], json!({ "issued": { "date-parts": [[1975]] } }));
+    assert_eq!(proposed(Matcher::People, vec![known, early], &[]), [format!("same Zelda Testwood {} ?", ORCIDS[0])]);
 }
 
 #[test]
@@ -168,11 +194,30 @@ fn a_name_within_a_longer_one_does_not_count() {
     bodies[0].children = members.clone().map(|member| member.id).collect();
     bodies.extend(members);
     assert_eq!(located("Department of Tests, University of London", &bodies), [1]);
-    for text in ["Royal Holloway, University of London", "New York University", "York University of Tests"] {
+    for text in [
+        "Royal Holloway, University of London",
+        "University of London (Royal Holloway)",
+        "New York University",
+        "York University of Tests",
+    ] {
         assert_eq!(located(text, &bodies), [0; 0], "{text}");
     }
     bodies.push(body(20, "Royal Holloway University of London", "Egham", "GB"));
-    assert_eq!(located("Royal Holloway, University of London, Egham, UK", &bodies), [20]);
+    bodies[0].children.push(id("0aaaaaa20"));
+    for text in [
+        "Royal Holloway, University of London, Egham, UK",
+        "Test Group Royal Holloway, University of London",
+        "University of London, Royal Holloway",
+    ] {
+        assert_eq!(located(text, &bodies), [20], "{text}");
+    }
+}
+
+#[test]
+fn a_city_within_a_name_does_not_place_it() {
+    let bodies = [body(1, "University of York", "York", "GB"), body(2, "Test College", "Toronto", "CA")];
+    assert_eq!(located("University of York", &bodies), [1]);
+    assert_eq!(located("University of York, Toronto", &bodies), [0; 0]);
 }
 
 #[test]
@@ -190,6 +235,22 @@ fn a_name_that_two_funders_bear_goes_by_its_award_numbers() {
     };
     assert_eq!(with(&["1111111", "IIS 2222222"]), ["same National Science Foundation 10.13039/1"]);
     assert_eq!(with(&[]), ["same National Science Foundation 10.13039/1 ?"]);
+}
+
+#[test]
+fn a_work_from_a_namesakes_country_holds_a_funders_name_back() {
+    let name = "National Science Foundation";
+    let bodies = [body(1, name, "Alexandria", "US"), body(2, name, "Colombo", "LK")].map(Arc::new);
+    let from = |place: &str| {
+        let awards = ["1111111", "2222222"];
+        let ror = json!([{ "id-type": "ROR", "id": "https://ror.org/0aaaaaa01" }]);
+        let known = work("a", "One", &[], json!({ "funder": [{ "name": name, "id": ror, "award": awards }] }));
+        let author = json!([{ "family": "Test", "affiliation": [{ "name": place }] }]);
+        let bare = work("b", "Other", &[], json!({ "funder": [{ "name": name, "award": awards }], "author": author }));
+        proposed(Matcher::Organisations, vec![known, bare], &bodies)
+    };
+    assert_eq!(from("Test Lab, USA"), [format!("same {name} 0aaaaaa01")]);
+    assert_eq!(from("Test Lab, Sri Lanka"), [format!("same {name} 0aaaaaa01 ?")]);
 }
 
 #[test]

@@ -47,12 +47,19 @@ fn identifiers(row: &Fields<'_>, doi: &str, pmid: &str) -> Vec<Id> {
     ids
 }
 
-/// `5/22/2020 0:00`, or ISO 8601 as a workbook gives it.
+/// `5/22/2020 0:00`, `5/22/20` as a spreadsheet saves that, or ISO 8601 as a workbook gives it.
 fn month_first(text: &str) -> Option<Date> {
     let day = text.split_whitespace().next()?;
     let parts: Vec<_> = day.split('/').map(|part| part.parse().ok()).collect();
     match parts[..] {
-        [month, day, Some(year)] => Date::new(year, month, day).filter(|date| date.day().is_some()),
+        [month, day, Some(year)] => {
+            let century = match year {
+                0..50 => 2000,
+                50..100 => 1900,
+                _ => 0,
+            };
+            Date::new(century + year, month, day).filter(|date| date.day().is_some())
+        }
         _ => Date::parse(text),
     }
 }
@@ -66,6 +73,7 @@ mod tests {
         let read = |text| month_first(text).map(|date| date.to_string());
         assert_eq!(read("5/2/2020 0:00").as_deref(), Some("2020-05-02"));
         assert_eq!(read("2020-05-02T00:00:00").as_deref(), Some("2020-05-02"));
+        assert_eq!(read("5/2/20 0:00").as_deref(), Some("2020-05-02"));
         assert_eq!(read("22/5/2020"), None);
     }
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 /// An abbreviation that more words could complete is not followed further.
 const MOST_READINGS: usize = 200;
+const FEWEST_MEMBERS: usize = 3;
 
 pub struct Gazetteer<'a> {
     pub bodies: &'a [Arc<Body>],
@@ -147,6 +148,19 @@ impl<'a> Gazetteer<'a> {
     /// The countries that have a city of this name, which [`plain_place`] has spelt.
     pub fn countries_of(&self, city: &str) -> Option<&FxHashSet<&'a str>> {
         self.cities.get(city).filter(|_| !city.is_empty())
+    }
+
+    /// Its parts that are universities or colleges themselves.
+    pub fn schools_of(&self, body: &Body) -> impl Iterator<Item = &'a Body> {
+        let bodies = self.bodies;
+        let places =
+            body.children.iter().filter_map(move |child| bodies.binary_search_by_key(&child, |body| &body.id).ok());
+        places.map(move |place| &*bodies[place]).filter(|part| part.is_of_kind("education"))
+    }
+
+    /// Whether it is made up of universities, such as the campuses of a state's system.
+    pub fn is_federation(&self, body: &Body) -> bool {
+        body.is_of_kind("education") && self.schools_of(body).count() >= FEWEST_MEMBERS
     }
 
     pub fn sightings(&self, tokens: &[TextWord]) -> Vec<NameSighting> {

@@ -3,10 +3,12 @@
 mod countries;
 mod gazetteer;
 mod locate;
+mod text;
 
 pub use gazetteer::{is_generic_word, is_passed_over, without_qualifier};
 
 use super::proposal::{Cells, Proposal, Suggestion, listed};
+use super::words::tokens;
 use super::{Holdings, WorkProfile};
 use crate::identity::{Correction, Corrections};
 use crate::model::text::fold;
@@ -89,6 +91,15 @@ fn unplaced(works: &[WorkProfile]) -> Vec<Unplaced<'_>> {
         texts.push(Unplaced { signatures, works: alike.iter().map(|(_, seen)| seen.works).sum(), ..alike[0].1 });
     }
     texts
+}
+
+/// Whether an institution or an affiliation of the work is in the country of this code.
+pub fn is_from_country(work: &WorkProfile, country: &str) -> bool {
+    let mut institutions = work.organisations.iter().filter(|mention| !mention.is_funder);
+    let texts = work.signers.iter().flat_map(|signer| &signer.affiliations).chain(&work.loose_affiliations);
+    let mut codes = texts.flat_map(|text| countries::mentions(&tokens(text))).flat_map(|mention| mention.codes);
+    institutions.any(|mention| mention.country.as_deref() == Some(country))
+        || codes.any(|code| countries::includes(code, country))
 }
 
 fn stated_institutions(works: &[WorkProfile]) -> Vec<Arc<Body>> {

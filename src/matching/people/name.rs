@@ -9,6 +9,8 @@ pub struct PersonName {
     pub key: String,
     pub given: Vec<String>,
     pub family: String,
+    /// Such as `jr`.
+    suffix: Option<String>,
 }
 
 /// How one name can be another.
@@ -37,11 +39,9 @@ impl PersonName {
     pub fn of(written: &str) -> Self {
         let key = name_key(written);
         let mut given: Vec<_> = key.split_whitespace().map(str::to_owned).collect();
-        if given.len() > 2 {
-            given.pop_if(|word| is_folded_suffix(word));
-        }
+        let suffix = if given.len() > 2 { given.pop_if(|word| is_folded_suffix(word)) } else { None };
         let family = given.pop().unwrap_or_default();
-        Self { key, given, family }
+        Self { key, given, family, suffix }
     }
 
     pub fn first(&self) -> &str {
@@ -73,6 +73,9 @@ impl PersonName {
 
     /// `other` has the same family name and first initial.
     pub fn fit(&self, other: &Self) -> Option<NameFit> {
+        if self.suffix.is_some() && other.suffix.is_some() && self.suffix != other.suffix {
+            return None;
+        }
         let is_abbreviated = self.has_initials_only() || other.has_initials_only();
         if !is_abbreviated && self.given.concat() == other.given.concat() {
             return Some(NameFit::Equal);
@@ -102,6 +105,11 @@ fn is_initial(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_father_is_not_his_son() {
+        assert_eq!(PersonName::of("Abe Test Jr.").fit(&PersonName::of("Abe Test Sr.")), None);
+    }
 
     #[test]
     fn a_name_fits_those_that_it_abbreviates() {

@@ -5,7 +5,7 @@
 use super::clues::{ClueKind, Overlap, clues, second_circle};
 use super::name::NameFit;
 use super::odds;
-use super::roster::{Identity, Roster, Seat};
+use super::roster::{BorneName, Identity, Roster, Seat};
 use crate::identity::{Correction, Verdicts};
 use crate::matching::profile::SchemeSet;
 use crate::model::Scheme;
@@ -16,6 +16,10 @@ use std::collections::BTreeMap;
 const MOST_HOLDERS: usize = 64;
 /// With more candidates, those that share no clue count only as rivals.
 const MOST_WEIGHED: usize = 32;
+/// With more bearers of an initial and family name, a full name is compared only with its own bearers.
+const CROWD: usize = 1000;
+/// Namesakes who share nothing else, and publish further apart, are only suggested.
+const MOST_YEARS_APART: u16 = 10;
 /// The least score of a link, in percent.
 const SURE: u8 = 70;
 /// The same where the name is abbreviated, or several people are known to bear it.
@@ -28,6 +32,8 @@ pub struct Namesakes<'a> {
     verdicts: &'a Verdicts<'a>,
     /// Each name's bearers, by the name's first word.
     by_first_word: BTreeMap<&'a str, Vec<(u32, Vec<u32>)>>,
+    /// In a crowd, the same by the key of the whole name.
+    by_whole_name: FxHashMap<u64, Vec<(u32, Vec<u32>)>>,
     /// For each clue, the identities that have it, and how often.
     holders: FxHashMap<(ClueKind, u64), Vec<(u32, u16)>>,
     /// Sorted.
@@ -99,12 +105,16 @@ impl<'a> Namesakes<'a> {
             roster,
             verdicts,
             by_first_word: BTreeMap::new(),
+            by_whole_name: FxHashMap::default(),
             holders: FxHashMap::default(),
             years: FxHashMap::default(),
         };
         for of_name in bearers.chunk_by(|a, b| a.0 == b.0) {
             let name = of_name[0].0;
-            let identities = of_name.iter().map(|(_, identity)| *identity).collect();
+            let identities: Vec<_> = of_name.iter().map(|(_, identity)| *identity).collect();
+            if bearers.len() > CROWD {
+                block.by_whole_name.entry(roster.name(name).full_key).or_default().push((name, identities.clone()));
+            }
             block.by_first_word.entry(roster.name(name).name.first()).or_default().push((name, identities));
         }
         for &(_, identity) in bearers {
@@ -129,13 +139,21 @@ impl<'a> Namesakes<'a> {
         years.dedup();
     }
 
-    /// Those with a better identifier than `subject`'s. Of two bare names, the shorter yields, so there is no circle.
-    pub fn candidates(&self, subject: &Identity<'_>) -> Prospects {
-        let name = self.roster.name(subject.names[0]);
+    /// The names that may fit this one, each with its bearers.
+    fn names_like(&self, name: &'a BorneName) -> Vec<&(u32, Vec<u32>)> {
+        if let Some(own) = self.by_whole_name.get(&name.full_key).filter(|_| !name.name.has_initials_only()) {
+            return own.iter().collect();
+        }
         let first = name.name.first();
         let longer = self.by_first_word.range(first..).take_while(|(word, _)| word.starts_with(first));
         let shorter =
             first.char_indices().skip(1).filter_map(|(end, _)| self.by_first_word.get_key_value(&first[..end]));
+        longer.chain(shorter).flat_map(|(_, names)| names).collect()
+    }
+
+    /// Those with a better identifier than `subject`'s. Of two bare names, the shorter yields, so there is no circle.
+    pub fn candidates(&self, subject: &Identity<'_>) -> Prospects {
+        let name = self.roster.name(subject.names[0]);
         let standing = |identity: &Identity<'_>| {
             let is_bare = identity.id.scheme().is_name();
             let length = self.roster.name(identity.names[0]).name.key.len();
@@ -144,7 +162,7 @@ impl<'a> Namesakes<'a> {
         let own = standing(subject);
 
         let mut fits = BTreeMap::<u32, NameFit>::new();
-        for (other, identities) in longer.chain(shorter).flat_map(|(_, names)| names) {
+        for (other, identities) in self.names_like(name) {
             let Some(fit) = name.name.fit(&self.roster.name(*other).name) else { continue };
             for &place in identities {
                 let candidate = self.roster.identity(place);
@@ -222,7 +240,7 @@ impl<'a> Namesakes<'a> {
         let mut best: Option<Choice> = None;
         for (scheme, rivals) in fields {
             let Some(mut choice) = rivals.winner() else { continue };
-            choice.is_sure = self.is_sure(candidates, &choice);
+            choice.is_sure = self.is_sure(candidates, &choice) && !self.are_strangers(seats, &choice);
             // A fuller bare name is no answer while the name may be an identified person's.
             if scheme.is_name() && (best.is_some() || (candidates.rivals.len() > 1 && choice.fit != NameFit::Equal)) {
                 break;
@@ -293,6 +311,20 @@ impl<'a> Namesakes<'a> {
         };
         self.verdicts.are_apart(subject.id, candidate.id)
             || seats.iter().any(|seat| is_taken(seat) || is_rejected(seat))
+    }
+
+    /// Whether they share nothing but the name, and are a generation apart or known to work in different places.
+    fn are_strangers(&self, seats: &[Seat], choice: &Choice) -> bool {
+        let Choice { overlap, years_apart, identity, .. } = choice;
+        let is_placed = |seats: &[Seat]| {
+            let mut signers = seats.iter().take(MOST_WEIGHED).map(|seat| self.roster.signer(*seat));
+            signers.any(|signer| !signer.affiliations.is_empty())
+        };
+        let shares_a_word = overlap.count(ClueKind::Topic) + overlap.count(ClueKind::PartOfAffiliation) > 0;
+        let is_elsewhere = || !shares_a_word && is_placed(seats) && is_placed(&self.roster.identity(*identity).seats);
+        !overlap.has_tie()
+            && overlap.count(ClueKind::Venue) == 0
+            && (years_apart.is_some_and(|years| years > MOST_YEARS_APART) || is_elsewhere())
     }
 
     fn is_sure(&self, candidates: &Prospects, choice: &Choice) -> bool {

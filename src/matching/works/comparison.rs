@@ -34,6 +34,12 @@ pub struct Comparison {
     pages: Accord,
     /// Whether both start and end on the same two different pages.
     has_one_range: bool,
+    /// As every paper of an online journal does, and the first of each issue elsewhere.
+    starts_at_one: bool,
+    /// Whether one is called a journal's and the other a conference's.
+    are_of_two_kinds: bool,
+    /// Whether both are articles without a volume, as a yearly column may be.
+    are_unnumbered_articles: bool,
     /// What speaks for two works, whatever else agrees.
     pub obstacle: Option<&'static str>,
 }
@@ -41,6 +47,7 @@ pub struct Comparison {
 impl Comparison {
     pub fn of(one: &Card<'_>, other: &Card<'_>) -> Self {
         let is_range = |card: &Card<'_>| card.last_page.is_some_and(|last| last.to_string() != card.first_page);
+        let kinds = [one.work.kind, other.work.kind];
         Self {
             title: one.title.likeness(&other.title),
             is_title_telling: one.title.word_count().min(other.title.word_count()) >= FEWEST_TELLING_WORDS,
@@ -55,6 +62,11 @@ impl Comparison {
             issue: Accord::of(&first_number(&one.work.issue), &first_number(&other.work.issue)),
             pages: one.pages(other),
             has_one_range: is_range(one) && (&one.first_page, one.last_page) == (&other.first_page, other.last_page),
+            starts_at_one: one.first_page == "1",
+            are_of_two_kinds: kinds.contains(&Some(Kind::Article)) && kinds.contains(&Some(Kind::InProceedings)),
+            are_unnumbered_articles: kinds == [Some(Kind::Article); 2]
+                && one.volume.is_empty()
+                && other.volume.is_empty(),
             obstacle: obstacle(one, other),
         }
     }
@@ -111,7 +123,10 @@ impl Comparison {
             None
         } else if self.has_one_slip() {
             Some(true)
-        } else if self.is_at_one_spot() && !self.issue.differs() {
+        } else if self.is_at_one_spot()
+            && !self.issue.differs()
+            && (!self.starts_at_one || self.title >= Likeness::Contained)
+        {
             self.of_duplicate_on_one_page()
         } else {
             self.of_duplicate_by_title()
@@ -121,11 +136,15 @@ impl Comparison {
     /// Abstracts and letters share a page, so that alone is not enough.
     fn of_duplicate_on_one_page(&self) -> Option<bool> {
         match self.title {
-            Likeness::Equal | Likeness::Near => {
-                let is_known = self.authors.agrees() || (self.is_title_telling && !self.venue.differs());
-                Some(is_known && (self.is_title_telling || !self.issue.differs()))
+            Likeness::Equal | Likeness::Near if self.is_title_telling => {
+                Some(self.authors.agrees() || !self.venue.differs())
             }
-            Likeness::Contained => Some(self.authors.agrees() && (self.has_one_range || !self.venue.differs())),
+            Likeness::Equal | Likeness::Near | Likeness::Contained if self.starts_at_one => {
+                Some(self.authors.agrees() && self.venue.agrees() && self.volume.agrees() && self.issue.agrees())
+            }
+            Likeness::Equal | Likeness::Near | Likeness::Contained | Likeness::Reworded => {
+                Some(self.authors.agrees() && (self.has_one_range || !self.venue.differs()))
+            }
             Likeness::Unknown => self.authors.agrees().then_some(!self.venue.differs()),
             // Two parts of a series do not fill the same pages, so such a number is a footnote's.
             Likeness::Sequel if self.has_one_range => {
@@ -140,17 +159,20 @@ impl Comparison {
     }
 
     fn of_duplicate_by_title(&self) -> Option<bool> {
-        if !self.is_title_telling || self.title < Likeness::Contained {
+        if !self.is_title_telling || self.title < Likeness::Reworded {
             return None;
         }
         let conflicts =
             [self.venue, self.volume, self.issue, self.pages].into_iter().filter(|field| field.differs()).count();
         let is_sure = if self.title >= Likeness::Near {
             // Databases date a paper by its conference or its volume, and an article by its print or its posting.
-            let explains_year = self.venue.agrees() && (self.volume.agrees() || self.is_title_unique);
-            self.authors.agrees() && (self.years_apart() == Some(0) || explains_year)
+            let explains_year = self.venue.agrees()
+                && (self.volume.agrees() || (self.is_title_unique && !self.are_unnumbered_articles));
+            let may_be_versions = self.are_of_two_kinds && !self.venue.agrees();
+            self.authors.agrees() && !may_be_versions && (self.years_apart() == Some(0) || explains_year)
         } else {
-            self.has_one_byline && self.venue.agrees() && self.volume.agrees() && self.issue.agrees()
+            let is_in_one_issue = self.venue.agrees() && self.volume.agrees() && self.issue.agrees();
+            self.title == Likeness::Contained && self.has_one_byline && is_in_one_issue
         };
         // Works that differ in several of these are versions, such as a conference's paper and a journal's.
         let is_worth_a_look =
@@ -162,7 +184,7 @@ impl Comparison {
         let is_in_time = self.years_later.is_none_or(|years| (-1..=4).contains(&years));
         let is_paper =
             matches!(article.work.kind, None | Some(Kind::Article | Kind::InProceedings | Kind::InCollection));
-        (self.is_title_telling && self.authors.agrees() && self.title >= Likeness::Contained && is_paper)
+        (self.is_title_telling && self.authors.agrees() && self.title >= Likeness::Reworded && is_paper)
             .then_some(self.title >= Likeness::Near && is_in_time)
     }
 
@@ -189,7 +211,7 @@ impl Comparison {
         let title = match self.title {
             Likeness::Equal => 40,
             Likeness::Near => 35,
-            Likeness::Contained => 25,
+            Likeness::Contained | Likeness::Reworded => 25,
             _ => 10,
         };
         let points = |(_, accord): (_, Accord)| match accord {
@@ -206,6 +228,7 @@ impl Comparison {
                 Likeness::Equal => "the same title",
                 Likeness::Near => "nearly the same title",
                 Likeness::Contained => "one title is part of the other",
+                Likeness::Reworded => "the titles differ in a word",
                 Likeness::Unknown => "a title is missing",
                 Likeness::Different | Likeness::Sequel => "another title",
             }

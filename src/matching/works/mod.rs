@@ -4,7 +4,7 @@ mod card;
 mod comparison;
 mod title;
 
-pub use card::{Card, first_number};
+pub use card::{Accord, Card, first_number};
 
 use super::Holdings;
 use super::proposal::{Cells, Proposal};
@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
-/// A key that more works share proposes none. True copies then still share a narrower one.
+/// Where more works share a key, each is compared only with the first, and only if it has the same title.
 const LARGEST_BLOCK: usize = 50;
 
 pub struct WorkMatch<'a> {
@@ -40,6 +40,8 @@ struct Pair {
 pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkMatch<'a>> {
     let cards: Vec<_> = holdings.works.par_iter().map(Card::of).collect();
     let mut pairs: Vec<_> = candidates(&cards).into_par_iter().filter_map(|places| judge(&cards, places)).collect();
+    let are_apart = |[one, other]: [usize; 2]| holdings.verdicts.are_apart(&cards[one].work.id, &cards[other].work.id);
+    pairs.retain(|pair| !are_apart(pair.places));
     pairs.sort_by_key(|pair| (Reverse(pair.comparison.score()), pair.places));
     let mut groups = Mergers {
         cards: &cards,
@@ -55,6 +57,8 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
     }
 
     let mut proposed = FxHashSet::default();
+    // A work can have one `same` row only, so it gets its best, and the next once that is rejected.
+    let mut subjects = FxHashSet::default();
     let mut matches = Vec::new();
     for pair in &pairs {
         let merges = pair.kinship == Kinship::Same && pair.is_sure;
@@ -65,6 +69,9 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
             _ => vec![heads],
         };
         for [subject, object] in ends.into_iter().filter(|ends| ends[0] != ends[1] && proposed.insert(*ends)) {
+            if are_apart([subject, object]) || (pair.kinship == Kinship::Same && !subjects.insert(subject)) {
+                continue;
+            }
             let doubt = pair.doubt.or(pair.comparison.obstacle.filter(|_| pair.kinship == Kinship::Same));
             matches.push(WorkMatch {
                 subject: cards[subject].work,
@@ -102,9 +109,14 @@ fn candidates(cards: &[Card<'_>]) -> Vec<[usize; 2]> {
     keyed.par_sort_unstable();
     keyed.dedup();
     let mut pairs = Vec::new();
-    for block in keyed.chunk_by(|a, b| a.0 == b.0).filter(|block| block.len() <= LARGEST_BLOCK) {
-        for (count, (_, later)) in block.iter().enumerate() {
-            pairs.extend(block[..count].iter().map(|(_, earlier)| [*later, *earlier]));
+    for block in keyed.chunk_by(|a, b| a.0 == b.0) {
+        let first = block[0].1;
+        for (count, &(_, later)) in block.iter().enumerate().skip(1) {
+            if block.len() <= LARGEST_BLOCK {
+                pairs.extend(block[..count].iter().map(|(_, earlier)| [later, *earlier]));
+            } else if cards[later].title.words == cards[first].title.words {
+                pairs.push([later, first]);
+            }
         }
     }
     pairs.par_sort_unstable();
@@ -140,6 +152,11 @@ impl Mergers<'_> {
         self.heads.get(&place).copied().unwrap_or(place)
     }
 
+    /// Enough of a group to stand for it.
+    fn some_members(&self, head: usize) -> Vec<usize> {
+        self.members.get(&head).map_or_else(|| vec![head], |all| all[..all.len().min(LARGEST_BLOCK)].to_vec())
+    }
+
     fn are_two(&self, one: usize, other: usize) -> bool {
         let (one, other) = (&self.cards[one], &self.cards[other]);
         self.verdicts.are_apart(&one.work.id, &other.work.id) || Comparison::of(one, other).rules_out_one_work()
@@ -171,21 +188,17 @@ impl Mergers<'_> {
         if head == joining {
             return Ok(());
         }
-        let members_of = |head| self.members.get(&head).cloned().unwrap_or_else(|| vec![head]);
-        let (mut members, newcomers) = (members_of(head), members_of(joining));
         // Edits follow a work that is merged, and would not come back with it.
         if self.pinned.contains(&self.cards[joining].work.id) {
             return Err("you have edited it");
         }
-        if members.len() + newcomers.len() > LARGEST_BLOCK
-            || members.iter().any(|&member| newcomers.iter().any(|&newcomer| self.are_two(member, newcomer)))
-        {
+        let (members, newcomers) = (self.some_members(head), self.some_members(joining));
+        if members.iter().any(|&member| newcomers.iter().any(|&newcomer| self.are_two(member, newcomer))) {
             return Err("a copy of one differs from the other");
         }
+        let newcomers = self.members.remove(&joining).unwrap_or_else(|| vec![joining]);
         self.heads.extend(newcomers.iter().map(|&newcomer| (newcomer, head)));
-        self.members.remove(&joining);
-        members.extend(newcomers);
-        self.members.insert(head, members);
+        self.members.entry(head).or_insert_with(|| vec![head]).extend(newcomers);
         Ok(())
     }
 }

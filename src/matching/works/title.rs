@@ -1,6 +1,6 @@
 //! A title without what databases add to it, and how two compare.
 
-use crate::matching::words::is_among;
+use crate::matching::words::{is_among, is_filler};
 use crate::model::text::fold;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -32,6 +32,8 @@ pub enum Likeness {
     Sequel,
     Different,
     Unknown,
+    /// They differ in a few letters that may be a slip, or may make another word, as "Iran" and "Iraq".
+    Reworded,
     /// One has a subtitle or a heading that the other lacks.
     Contained,
     Near,
@@ -99,9 +101,10 @@ impl Title {
     }
 }
 
-/// A note such as `[Part 2]` tells two works apart.
+/// A note such as `[Part 2]` or `[II]` tells two works apart, and `[16 refs]` does not.
 fn is_set_apart(note: &str) -> bool {
-    note.starts_with("part ")
+    let is_numbered = note.split(' ').count() <= 2 && note.split(' ').any(counts) && !note.contains("ref");
+    is_numbered || note.starts_with("part ")
 }
 
 fn compare(one: &str, other: &str) -> Likeness {
@@ -124,16 +127,35 @@ fn compare(one: &str, other: &str) -> Likeness {
     {
         return Likeness::Sequel;
     }
+    if is_near && are_spellings(&ours, &theirs) {
+        return Likeness::Near;
+    }
     // A slip of the pen leaves most of a word. "Men" for "women" is none.
     let [ours, theirs] = [ours.concat(), theirs.concat()];
-    let is_slip = strsim::levenshtein(&ours, &theirs) <= 1 + ours.len().min(theirs.len()) / 8;
-    let is_filler =
+    let may_be_slip = strsim::levenshtein(&ours, &theirs) <= 1 + ours.len().min(theirs.len()) / 8;
+    let is_small =
         ours.len().max(theirs.len()) <= 3 && ![&ours, &theirs].iter().any(|word| is_among(word, "no non not"));
-    match () {
-        () if is_near && (is_slip || is_filler) => Likeness::Near,
-        () if is_contained => Likeness::Contained,
-        () => Likeness::Different,
+    if is_contained {
+        Likeness::Contained
+    } else if may_be_slip || is_small {
+        Likeness::Reworded
+    } else {
+        Likeness::Different
     }
+}
+
+/// Whether two runs of words differ only in fillers, plurals, British spelling, or a letter of a long word.
+fn are_spellings(ours: &[&str], theirs: &[&str]) -> bool {
+    let [ours, theirs] = [ours, theirs].map(|words| {
+        let telling = words.iter().filter(|word| !is_filler(word));
+        let plain = |word: &&str| word.trim_end_matches('s').replace("our", "or").replace("ae", "e").replace('z', "s");
+        telling.map(plain).collect::<Vec<_>>()
+    });
+    let is_slip = |(one, other): (&String, &String)| {
+        let is_long = one.is_ascii() && one.len().max(other.len()) >= 8;
+        one == other || (is_long && one.get(..1) == other.get(..1) && strsim::damerau_levenshtein(one, other) == 1)
+    };
+    ours.concat() == theirs.concat() || (ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_slip))
 }
 
 fn unshared<'a>(words: &'a str, other: &str) -> Vec<&'a str> {
@@ -185,6 +207,14 @@ mod tests {
         let title = |word| format!("Long-term outcomes of the trial of {word} in primary care settings");
         assert_eq!(likeness(&title("haemoglobin"), &title("hemoglobin")), Likeness::Near);
         assert_eq!(likeness(&title("women"), &title("men")), Likeness::Different);
+        assert_eq!(likeness(&title("the tumours"), &title("tumor")), Likeness::Near);
+        for [one, other] in [["Iran", "Iraq"], ["UK", "US"], ["hypertension", "hypotension"], ["Gambia", "Zambia"]] {
+            assert!(likeness(&title(one), &title(other)) < Likeness::Contained, "{one}");
+        }
+        assert!(
+            likeness("中国东部地区城市化对气候的影响研究", "中国西部地区城市化对气候的影响研究") < Likeness::Contained
+        );
+        assert_eq!(likeness(&format!("{} [I]", title("x")), &format!("{} [II]", title("x"))), Likeness::Sequel);
         assert_eq!(likeness(&title("type 1"), &title("type 2")), Likeness::Sequel);
         assert_eq!(likeness("Sparse tests of sets", "Sparse tests of sets: part II"), Likeness::Sequel);
         assert_eq!(likeness("Sparse tests of sets", "Sparse tests of sets: a survey"), Likeness::Contained);
