@@ -1,7 +1,7 @@
 """Scores the institutions that `link` gives affiliations, on ROR's two test sets and on S2AFF's hard strings.
 
-Recall counts the labels that the part of the registry in the test data has. Precision counts every link. Texts fall into
-two halves by a checksum, and all of S2AFF was kept out of the fitting.
+Recall counts the labels that the part of the registry in the test data has. Precision counts every link. Texts fall
+into two halves by a checksum, and all of S2AFF was kept out of the fitting.
 
     OFFPRINT_TEST_DATA=DIR python benches/affiliations.py --offprint target/release/offprint
 """
@@ -32,10 +32,12 @@ def labelled_texts(folder: Path) -> list[tuple[str, str, set[str]]]:
 
 
 def registry_names(path: Path) -> dict[str, str]:
+    names = {}
     with gzip.open(path, "rt", encoding="utf-8") as lines:
-        records = map(json.loads, lines)
-        shown = lambda record: next(name["value"] for name in record["names"] if "ror_display" in name["types"])  # noqa: E731
-        return {record["id"]: record.get("name") or shown(record) for record in records}
+        for record in map(json.loads, lines):
+            shown = (name["value"] for name in record.get("names", []) if "ror_display" in name["types"])
+            names[record["id"]] = record.get("name") or next(shown)
+    return names
 
 
 def main() -> None:
@@ -65,7 +67,9 @@ def main() -> None:
     rows = []
     for name in [*SETS, "S2AFF"]:
         whole, fitted = scores[name, "all"], scores.get((name, FITTED), "")
-        rows.append([name, whole.wanted, whole, fitted, scores[name, HELD_OUT], whole.verdict(TARGET if fitted else None)])
+        rows.append(
+            [name, whole.wanted, whole, fitted, scores[name, HELD_OUT], whole.verdict(TARGET if fitted else None)]
+        )
     print_table(["Set", "Labels", "Precision at recall", "Fitted on", "Held out", "Target"], rows)
 
 

@@ -39,7 +39,11 @@ def works_of(store: Trial, records: list[Row]) -> dict[str, str]:
 
 
 def show(heading: str, records: list[Row]) -> None:
-    print(heading, *(" | ".join(record.get(name, "")[: 120 if name == "title" else 45] for name in FIELDS) for record in records), sep="\n    ")
+    print(
+        heading,
+        *(" | ".join(record.get(name, "")[: 120 if name == "title" else 45] for name in FIELDS) for record in records),
+        sep="\n    ",
+    )
 
 
 def measure_search(settings: Options, name: str) -> list[object]:

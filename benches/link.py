@@ -28,15 +28,19 @@ RETRACTION_COLUMNS = (
 )
 SUGGESTIONS = ["works", "references", "people", "affiliations", "organisations", "venues"]
 
-PROLIFIC = """SELECT ?person ?key (COUNT(*) AS ?works) { ?work dblp:authoredBy ?person . ?person a dblp:Person ; op:nameKey ?key }
+PROLIFIC = """SELECT ?person ?key (COUNT(*) AS ?works)
+{ ?work dblp:authoredBy ?person . ?person a dblp:Person ; op:nameKey ?key }
 GROUP BY ?person ?key ORDER BY DESC(?works) ?person LIMIT 100"""
 COUNTS = {
     "Works": "SELECT (COUNT(*) AS ?n) { ?work a dblp:Publication }",
-    "Works with an institution": "SELECT (COUNT(DISTINCT ?work) AS ?n) { ?work a dblp:Publication ; op:institution [] }",
+    "Works with an institution": """SELECT (COUNT(DISTINCT ?work) AS ?n) {
+        ?work a dblp:Publication ; op:institution [] }""",
     "Of the top five funders, those with NSF's name": """SELECT (COUNT(*) AS ?n) {
-        { SELECT ?funder { ?work a dblp:Publication ; schema:funder ?funder } GROUP BY ?funder ORDER BY DESC(COUNT(*)) LIMIT 5 }
+        { SELECT ?funder { ?work a dblp:Publication ; schema:funder ?funder }
+          GROUP BY ?funder ORDER BY DESC(COUNT(*)) LIMIT 5 }
         ?funder op:nameKey ?key FILTER(?key = "nsf" || CONTAINS(?key, "national science foundation")) }""",
-    "Of the 100 most prolific authors, those with a bare name beside them": f"""SELECT (COUNT(DISTINCT ?person) AS ?n) {{
+    "Of the 100 most prolific authors, those with a bare name beside them": f"""
+        SELECT (COUNT(DISTINCT ?person) AS ?n) {{
         {{ {PROLIFIC} }} [] a dblp:AmbiguousCreator ; op:nameKey ?key }}""",
     "Citations of held works": "SELECT (COUNT(*) AS ?n) { ?work cito:cites [ a dblp:Publication ] }",
     "References in words only": "SELECT (COUNT(*) AS ?n) { ?work op:referenceText ?text }",
@@ -60,7 +64,9 @@ def namesakes(works: int) -> list[Record]:
         work.authors = [works // 4 + 7 * person + colleague for colleague in draw.sample(range(4), 2)]
         if number % 2:
             record = collection.dblp(work)
-            record["info"]["authors"]["author"].append({"@pid": f"wang/{person}", "text": f"Wei Wang 0{person % 1000:03}"})
+            record["info"]["authors"]["author"].append(
+                {"@pid": f"wang/{person}", "text": f"Wei Wang 0{person % 1000:03}"}
+            )
         else:
             record = collection.crossref(work)
             record["author"] = [dict(zip(("given", "family"), person_name(p), strict=True)) for p in work.authors]

@@ -1,8 +1,8 @@
 """Scores the people that `link` joins, and that `suggest-people` suggests, beside two plain rules.
 
-For each seed, a fifth of the signatures in dblp's search results lose their pid and homonym number, and a fifth of those
-in Scopus's exports their author id. Names fall into two halves by a checksum of initial and surname: the weights come
-from the tuning half, and the table is of the other.
+For each seed, a fifth of the signatures in dblp's search results lose their pid and homonym number, and a fifth of
+those in Scopus's exports their author id. Names fall into two halves by a checksum of initial and surname: the weights
+come from the tuning half, and the table is of the other.
 
     OFFPRINT_TEST_DATA=DIR python benches/suggestions.py --offprint target/release/offprint
 """
@@ -98,7 +98,9 @@ def plain_answers(
             coauthors[signature.person] |= bylines[signature.record] - {name}
     answers: dict[str, Answers] = {ONLY: {}, COAUTHOR: {}}
     for signature in shown:
-        common = Counter({person: len(coauthors[person] & bylines[signature.record]) for person in candidates[names[signature]]})
+        common = Counter(
+            {person: len(coauthors[person] & bylines[signature.record]) for person in candidates[names[signature]]}
+        )
         if len(common) == 1:
             answers[ONLY][signature] = next(iter(common))
         (best, most), (_, next_most), *_ = [*common.most_common(2), ("", 0), ("", 0)]

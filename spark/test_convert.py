@@ -142,10 +142,14 @@ def invented_input(folder: Path) -> Path:
         {"id": ROR, "name": "Test Tech", "external_ids": {"FundRef": {"all": ["5555"]}}, "relationships": [parent]},
         crossref("original", author=[{"given": "Zelda", "family": "Testwood"}], **placed),
         {"id": "copy", "type": "article-journal", "PMID": "14", "author": [{"family": "Testwood"}]} | placed,
-        crossref("worded", reference=[{"unstructured": "Testwood Z, 2020, J TESTS, V3, P41"}, {"DOI": "10.5555/listed"}]),
+        crossref(
+            "worded", reference=[{"unstructured": "Testwood Z, 2020, J TESTS, V3, P41"}, {"DOI": "10.5555/listed"}]
+        ),
     ]
     folder.mkdir()
-    (folder / "retractions.csv").write_text("Record ID,OriginalPaperDOI,RetractionNature\n1,10.5555/listed,Retraction\n")
+    (folder / "retractions.csv").write_text(
+        "Record ID,OriginalPaperDOI,RetractionNature\n1,10.5555/listed,Retraction\n"
+    )
     (folder / "deleted.csv").write_text("work_id,deleted_date\nhttps://openalex.org/W5,2030-01-01\n")
     for number, record in enumerate(records):
         (folder / f"record {number}.json").write_text(json.dumps(record))

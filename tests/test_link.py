@@ -21,7 +21,9 @@ LINKS = {
     ("same", MINTED + "organisation/Testwood_Memorial_Trust", ror(5)),
     ("same", MINTED + "venue/journal_of_applied_tests", MINTED + "issn/1111-1119"),
 }
-SUGGESTIONS = [f"suggest-{name}" for name in "works references people affiliations organisations venues".split()]
+SUGGESTIONS = [
+    f"suggest-{name}" for name in ["works", "references", "people", "affiliations", "organisations", "venues"]
+]
 
 
 def links(program):
@@ -128,7 +130,10 @@ def test_only_the_user_merges_two_dois(offprint):
     offprint.run("link")
     [row] = offprint.rows("suggest-works")
     assert (row["subject"], row["title"], row["citations"], row["sure"]) == (DOI + "b", TITLE, 1, False)
-    assert "works: 3 before, 2 now" in offprint.run("correct", "--add", "-", stdin=offprint.run("query", "suggest-works").stdout).stderr
+    assert (
+        "works: 3 before, 2 now"
+        in offprint.run("correct", "--add", "-", stdin=offprint.run("query", "suggest-works").stdout).stderr
+    )
     assert objects(offprint, DOI + "c", "cito:cites") == [DOI + "a"]
     assert offprint.run("show", "10.5555/b").stdout.startswith(DOI + "a")
     assert offprint.rows("suggest-works") == []
@@ -162,7 +167,9 @@ def test_serve_links_first(library):
 def test_a_namesake_in_another_country_is_not_found_by_its_text(offprint):
     texts = {"cn": "Northeastern University, Shenyang, China", "us": "Northeastern University, Boston, USA"}
     offprint.load(*(crossref(suffix, author=[author("Ann Test", affiliation=text)]) for suffix, text in texts.items()))
-    offprint.load(body(1, "Northeastern University", "Boston", "US"), body(2, "Northeastern University", "Shenyang", "CN"))
+    offprint.load(
+        body(1, "Northeastern University", "Boston", "US"), body(2, "Northeastern University", "Shenyang", "CN")
+    )
     offprint.run("link")
     assert [row["work"] for row in offprint.rows("institution-works", institution=ror(1))] == [DOI + "us"]
 

@@ -25,7 +25,9 @@ BODIES = [
 
 def written_at(number, *places):
     institutions = [[{"ror": ror(place), "display_name": f"Place {place}"}] for place in places]
-    authorships = [{"author": {"display_name": f"Ann Test{n}"}, "institutions": at} for n, at in enumerate(institutions)]
+    authorships = [
+        {"author": {"display_name": f"Ann Test{n}"}, "institutions": at} for n, at in enumerate(institutions)
+    ]
     return openalex(number, f"w{number}", authorships=authorships)
 
 
@@ -33,7 +35,14 @@ def funded(suffix, number):
     return crossref(suffix, funder=[{"DOI": FUNDER + number, "name": "A Fund", "award": [f"award {suffix}"]}])
 
 
-WORKS = [written_at(1, 2, 3, 4), written_at(2, 3, 10), written_at(3, 9), funded("f5", "5"), funded("f6", "6"), funded("f7", "7")]
+WORKS = [
+    written_at(1, 2, 3, 4),
+    written_at(2, 3, 10),
+    written_at(3, 9),
+    funded("f5", "5"),
+    funded("f6", "6"),
+    funded("f7", "7"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +56,12 @@ def library(new_offprint):
 def test_mentioned_organisations_and_their_ancestors_are_described(library):
     described = library.values("SELECT ?it { ?it a foaf:Organization }")
     assert described == sorted([*map(ror, [1, 2, 3, 4, 5, 6, 10]), FUNDER + "7"])
-    assert objects(library, ror(3), "rdfs:label|op:country|op:city|op:organisationKind") == ["CA", "North Hospital", "Testville", "education"]
+    assert objects(library, ror(3), "rdfs:label|op:country|op:city|op:organisationKind") == [
+        "CA",
+        "North Hospital",
+        "Testville",
+        "education",
+    ]
     assert objects(library, ror(3), "schema:parentOrganization") == [ror(2)]
     assert objects(library, ror(3), "op:lineage") == [ror(1), ror(2)]
     assert objects(library, ror(10), "op:status|op:successor") == [ror(4), "inactive"]
@@ -165,8 +179,13 @@ def host(offprint):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        newest = {"files": [{"key": "v1.50-ror-data.zip", "checksum": "md5:1", "links": {"self": "https://zenodo.org/zip"}}]}
-        server.asked, server.files = [], {"/api/records/6347574": "/api/records/9", "/api/records/9": json.dumps(newest).encode()}
+        newest = {
+            "files": [{"key": "v1.50-ror-data.zip", "checksum": "md5:1", "links": {"self": "https://zenodo.org/zip"}}]
+        }
+        server.asked, server.files = (
+            [],
+            {"/api/records/6347574": "/api/records/9", "/api/records/9": json.dumps(newest).encode()},
+        )
         server.files |= {"/zip": zipped(release(BODIES)), TABLE_PATH: TABLE.encode()}
         offprint.apis |= dict.fromkeys(["ror", "retractions"], f"http://127.0.0.1:{server.server_port}")
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -182,7 +201,11 @@ def test_fetch_gets_both_and_keeps_them_current(offprint, host):
     said = offprint.run("fetch", "ror", "retractions", "--link").stderr
     assert "ROR has 11 records" in said and "Retraction Watch has 7 records" in said
     assert objects(offprint, DOI + "placed", "op:institution") == [ror(4)]
-    assert [line.split(",")[0] for line in offprint.run("fetch", "--list").stdout.splitlines()] == ["target", "ror", "retractions"]
+    assert [line.split(",")[0] for line in offprint.run("fetch", "--list").stdout.splitlines()] == [
+        "target",
+        "ror",
+        "retractions",
+    ]
 
     host.files[TABLE_PATH] = retractions(notice("held")).encode()
     assert "6 dropped" in offprint.run("fetch").stderr

@@ -91,6 +91,8 @@ def of_scopus(binary: Path, folder: Path) -> Signed:
         return named if is_hidden else named | {"ORCID": signature.person}
 
     def records(shown: dict[Signature, str]) -> list[Record]:
-        return [work | {"author": [author(s, s in shown) for s in bylines[work["DOI"]].values()]} for work in works.values()]
+        return [
+            work | {"author": [author(s, s in shown) for s in bylines[work["DOI"]].values()]} for work in works.values()
+        ]
 
     return Signed([signature for byline in bylines.values() for signature in byline.values()], records)

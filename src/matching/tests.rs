@@ -243,8 +243,9 @@ fn a_work_from_a_namesakes_country_holds_a_funders_name_back() {
     let bodies = [body(1, name, "Alexandria", "US"), body(2, name, "Colombo", "LK")].map(Arc::new);
     let from = |place: &str| {
         let awards = ["1111111", "2222222"];
-        let ror = json!([{ "id-type": "ROR", "id": "https://ror.org/0aaaaaa01" }]);
-        let known = work("a", "One", &[], json!({ "funder": [{ "name": name, "id": ror, "award": awards }] }));
+        let funder = json!([{ "name": name, "DOI": "10.13039/1", "award": awards }]);
+        let mut known = work("a", "One", &[], json!({ "funder": funder }));
+        known.organisations[0].id = bodies[0].id.clone();
         let author = json!([{ "family": "Test", "affiliation": [{ "name": place }] }]);
         let bare = work("b", "Other", &[], json!({ "funder": [{ "name": name, "award": awards }], "author": author }));
         proposed(Matcher::Organisations, vec![known, bare], &bodies)

@@ -13,7 +13,9 @@ PAIR = [author("Zelda Testwood", affiliation=AFFILIATION), author("Wei Wang")]
 def typed(number, title=TITLE, **members):
     """An entry of somebody's library, which has a PubMed id and no DOI."""
     entry = {"id": f"key{number}", "PMID": str(number), "type": "article-journal", "title": title}
-    return entry | {"author": [{"family": "Testwood", "given": "Z."}, {"family": "Wang", "given": "W."}]} | PLACE | members
+    return (
+        entry | {"author": [{"family": "Testwood", "given": "Z."}, {"family": "Wang", "given": "W."}]} | PLACE | members
+    )
 
 
 RECORDS = [
@@ -24,7 +26,9 @@ RECORDS = [
     crossref("preprint", TITLE, author=PAIR[:1], type="posted-content", subtype="preprint"),
     crossref("erratum", f"Erratum: {TITLE}", author=PAIR[:1], **PLACE | {"page": "900"}),
     dblp_hit("journals/tests/K1", {"1/zelda": "Zelda Testwood", "1/wei": "Wei Wang 0001"}, "known"),
-    crossref("citing", author=[], reference=[{"unstructured": REFERENCE}], funder=[{"name": "Testwood Memorial Trust"}]),
+    crossref(
+        "citing", author=[], reference=[{"unstructured": REFERENCE}], funder=[{"name": "Testwood Memorial Trust"}]
+    ),
     crossref("stranger", author=[author("Wei Wang")]),
 ]
 RETRACTIONS = retractions(notice("article"))

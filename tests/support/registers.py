@@ -6,11 +6,29 @@ import json
 import zipfile
 
 ROR, FUNDER = "https://ror.org/", "https://doi.org/10.13039/"
-COLUMNS = (
-    "Record ID,Title,Subject,Institution,Journal,Publisher,Country,Author,URLS,ArticleType,RetractionDate,"
-    "RetractionDOI,RetractionPubMedID,OriginalPaperDate,OriginalPaperDOI,OriginalPaperPubMedID,RetractionNature,"
-    "Reason,Paywalled,Notes,"
-).split(",")
+COLUMNS = [
+    "Record ID",
+    "Title",
+    "Subject",
+    "Institution",
+    "Journal",
+    "Publisher",
+    "Country",
+    "Author",
+    "URLS",
+    "ArticleType",
+    "RetractionDate",
+    "RetractionDOI",
+    "RetractionPubMedID",
+    "OriginalPaperDate",
+    "OriginalPaperDOI",
+    "OriginalPaperPubMedID",
+    "RetractionNature",
+    "Reason",
+    "Paywalled",
+    "Notes",
+    "",
+]
 
 
 def ror(number):
@@ -20,7 +38,10 @@ def ror(number):
 
 def body(number, name, city="Testville", country="CA", funder=(), acronym=None, status="active", **ties):
     """In schema 2. `ties` are such as parent=1."""
-    names = [{"value": name, "types": ["ror_display", "label"]}, *[{"value": acronym, "types": ["acronym"]}] * bool(acronym)]
+    names = [
+        {"value": name, "types": ["ror_display", "label"]},
+        *[{"value": acronym, "types": ["acronym"]}] * bool(acronym),
+    ]
     return {
         "id": ror(number),
         "names": names,

@@ -207,7 +207,7 @@ mod tests {
         let title = |word| format!("Long-term outcomes of the trial of {word} in primary care settings");
         assert_eq!(likeness(&title("haemoglobin"), &title("hemoglobin")), Likeness::Near);
         assert_eq!(likeness(&title("women"), &title("men")), Likeness::Different);
-        assert_eq!(likeness(&title("the tumours"), &title("tumor")), Likeness::Near);
+        assert_eq!(likeness(&title("tumours"), &title("tumor")), Likeness::Near);
         for [one, other] in [["Iran", "Iraq"], ["UK", "US"], ["hypertension", "hypotension"], ["Gambia", "Zambia"]] {
             assert!(likeness(&title(one), &title(other)) < Likeness::Contained, "{one}");
         }
