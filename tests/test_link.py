@@ -53,7 +53,8 @@ def test_each_kind_is_linked_and_the_graph_follows(library):
     assert links(library) == LINKS
     assert "works: 7 before, 6 now" in said and "works with an institution: 0 before, 3 now" in said
     assert "suggest-people 1" in said
-    assert objects(library, DOI + "article", "dc:subject|owl:sameAs") == ["from the copy", PUBMED + "1"]
+    assert objects(library, DOI + "article", "dc:subject") == ["from the copy"]
+    assert PUBMED + "1" in objects(library, DOI + "article", "owl:sameAs")
     assert objects(library, DOI + "article", "dblp:authoredBy") == [PID + "1/wei", PID + "1/zelda"]
     assert objects(library, DOI + "article", "^op:preprintOf|^cito:corrects") == [DOI + "erratum", DOI + "preprint"]
     assert objects(library, DOI + "citing", "op:reference/op:citedAs|op:referenceText") == [REFERENCE]

@@ -7,6 +7,7 @@ import subprocess
 import openpyxl
 from support.fetching import ROR, doi, in_openalex
 from support.program import ROOT, SAMPLES, Offprint
+from support.registers import body, hosting, notice, retractions
 
 README = (ROOT / "README.md").read_text()
 
@@ -27,8 +28,10 @@ def test_the_commands_run(fetching, registries, tmp_path):
     lines = re.findall(r"(?m)^offprint ((?:fetch|load|query) .*)", README)
     paths = {"records/": SAMPLES, "library.bib": ROOT / "tests/formats/library.bib"}
     paths["reading-list.xlsx"] = tmp_path / "list.xlsx"
-    outputs = [fetching.run(*(paths.get(word, word) for word in shlex.split(line, comments=True))) for line in lines]
-    assert "Ryan E. Grant" in outputs[5].stdout and {doi(1), doi(2)} <= fetching.dois()
+    commands = [[paths.get(word, word) for word in shlex.split(line, comments=True)] for line in lines]
+    with hosting(fetching, [body(1, "Test University")], retractions(notice("other"))):
+        outputs = [fetching.run(*command) for command in commands]
+    assert "Ryan E. Grant" in outputs[6].stdout and {doi(1), doi(2)} <= fetching.dois()
 
 
 def test_the_tutorial_gets_the_answers_that_are_shown(offprint):

@@ -1,12 +1,10 @@
 """ROR and Retraction Watch: what they add to the graph, and how `fetch` gets them."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support.invented import DOI, author, crossref, objects, openalex, quads, stats
-from support.registers import FUNDER, body, in_schema_1, notice, release, retractions, ror, zipped
+from support.registers import FUNDER, TABLE_PATH, body, hosting, in_schema_1, notice, release, retractions, ror, zipped
 
 BODIES = [
     body(1, "Test System"),
@@ -161,39 +159,8 @@ def test_without_the_table_the_answer_says_what_it_rests_on(offprint):
 
 @pytest.fixture
 def host(offprint):
-    """Zenodo and GitLab in one. `files` maps a path to its bytes."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append(self.path)
-            content = server.files.get(self.path)
-            self.send_response(302 if isinstance(content, str) else 200 if content else 404)
-            if isinstance(content, str):
-                self.send_header("Location", content)
-                content = None
-            self.send_header("Content-Length", str(len(content or b"")))
-            self.end_headers()
-            self.wfile.write(content or b"")
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        newest = {
-            "files": [{"key": "v1.50-ror-data.zip", "checksum": "md5:1", "links": {"self": "https://zenodo.org/zip"}}]
-        }
-        server.asked, server.files = (
-            [],
-            {"/api/records/6347574": "/api/records/9", "/api/records/9": json.dumps(newest).encode()},
-        )
-        server.files |= {"/zip": zipped(release(BODIES)), TABLE_PATH: TABLE.encode()}
-        offprint.apis |= dict.fromkeys(["ror", "retractions"], f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with hosting(offprint, BODIES, TABLE) as server:
         yield server
-        server.shutdown()
-
-
-TABLE_PATH = "/crossref/retraction-watch-data/-/raw/main/retraction_watch.csv"
 
 
 def test_fetch_gets_both_and_keeps_them_current(offprint, host):

@@ -12,8 +12,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observer: &dyn Observer) -> Result<Derived> {
-    use LedgerTable::{Aliases, Links, Listings, Members, Merges, Namings, Pairs, WorkAliases};
-    writer.clear(&[Aliases, Pairs, Links])?;
+    use LedgerTable::{Aliases, Links, Listings, Members, Merges, Namings, Pairs, Tallies, WorkAliases};
+    // Tallies of an older mapping would make the things that it named seem to last.
+    writer.clear(&[Aliases, Pairs, Links, Tallies])?;
     if change.extent != Extent::AsNeeded && writer.before().is_some() {
         writer.clear(&[Members, Namings, WorkAliases, Merges, Listings])?;
         change.registers = Register::ALL.into();

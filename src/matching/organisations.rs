@@ -129,8 +129,8 @@ impl<'a> Bodies<'a> {
         }
         for (&id, known) in self.known.iter().filter(|(id, _)| !id.scheme().is_name()) {
             let mut names: Vec<_> = known.names.keys().map(|name| (*name, Bearing::InRecords)).collect();
-            // "Test Research (Canada)", as a part of "Test (Japan)", is one of several such branches.
-            let is_branch = known.body.is_some_and(|body| !body.parents.is_empty());
+            // "Test Research (Canada)" is one of several such branches, unless ROR shows that it is nobody's part.
+            let is_branch = known.body.is_none_or(|body| !body.parents.is_empty());
             names.push((known.name(), Bearing::Registered));
             names.push((
                 without_qualifier(known.name()),

@@ -1,11 +1,15 @@
-"""Made-up records of ROR and Retraction Watch."""
+"""Made-up records of ROR and Retraction Watch, and a host for them."""
 
 import csv
 import io
 import json
+import threading
 import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 ROR, FUNDER = "https://ror.org/", "https://doi.org/10.13039/"
+TABLE_PATH = "/crossref/retraction-watch-data/-/raw/main/retraction_watch.csv"
 COLUMNS = [
     "Record ID",
     "Title",
@@ -102,3 +106,37 @@ def retractions(*rows):
     out.writeheader()
     out.writerows({"Record ID": number} | row for number, row in enumerate(rows, 1))
     return text.getvalue()
+
+
+class FileHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        content = self.server.files.get(self.path)
+        self.send_response(302 if isinstance(content, str) else 200 if content else 404)
+        if isinstance(content, str):
+            self.send_header("Location", content)
+            content = None
+        self.send_header("Content-Length", str(len(content or b"")))
+        self.end_headers()
+        self.wfile.write(content or b"")
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def hosting(program, bodies, table):
+    """Zenodo and GitLab in one. The server's `files` map a path to its bytes, or to where it redirects."""
+    dump = {"key": "v1.50-ror-data.zip", "checksum": "md5:1", "links": {"self": "https://zenodo.org/zip"}}
+    with ThreadingHTTPServer(("127.0.0.1", 0), FileHandler) as server:
+        server.asked = []
+        server.files = {
+            "/api/records/6347574": "/api/records/9",
+            "/api/records/9": json.dumps({"files": [dump]}).encode(),
+            "/zip": zipped(release(bodies)),
+            TABLE_PATH: table.encode(),
+        }
+        program.apis |= dict.fromkeys(["ror", "retractions"], f"http://127.0.0.1:{server.server_port}")
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()

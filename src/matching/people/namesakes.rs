@@ -19,9 +19,9 @@ const MOST_WEIGHED: usize = 32;
 /// With more bearers of an initial and family name, a full name is compared only with its own bearers.
 const CROWD: usize = 1000;
 /// Namesakes who share nothing else, and publish further apart, are only suggested.
-const MOST_YEARS_APART: u16 = 10;
+const MOST_YEARS_APART: u16 = 20;
 /// The least score of a link, in percent.
-const SURE: u8 = 70;
+const SURE: u8 = 60;
 /// The same where the name is abbreviated, or several people are known to bear it.
 const SURE_AMONG_NAMESAKES: u8 = 85;
 /// And where they are, and no co-author or workplace is shared.
