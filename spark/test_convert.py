@@ -107,7 +107,9 @@ def crossref(suffix: str, month: int = 1, /, **members: Any) -> dict[str, Any]:
 
 
 def openalex(number: int, suffix: str, author: str, orcid: str | None, cites: int) -> dict[str, Any]:
-    person = {"id": f"https://openalex.org/{author}", "display_name": "Ann Test", "orcid": orcid}
+    # Under one name, `link` would join those whom a correction keeps apart to third people.
+    name = "Ines Apart" if author == "A2" else "Ann Test"
+    person = {"id": f"https://openalex.org/{author}", "display_name": name, "orcid": orcid}
     return {
         "id": f"https://openalex.org/W{number}",
         "doi": DOI + suffix,
@@ -141,14 +143,14 @@ def invented_input(folder: Path) -> Path:
         openalex(5, "deleted", "A3", None, cites=1),
         {"id": ROR, "name": "Test Tech", "external_ids": {"FundRef": {"all": ["5555"]}}, "relationships": [parent]},
         crossref("original", author=[{"given": "Zelda", "family": "Testwood"}], **placed),
-        {"id": "copy", "type": "article-journal", "PMID": "14", "author": [{"family": "Testwood"}]} | placed,
+        {"id": "copy", "type": "article-journal", "PMID": "9014", "author": [{"family": "Testwood"}]} | placed,
         crossref(
             "worded", reference=[{"unstructured": "Testwood Z, 2020, J TESTS, V3, P41"}, {"DOI": "10.5555/listed"}]
         ),
     ]
     folder.mkdir()
     (folder / "retractions.csv").write_text(
-        "Record ID,OriginalPaperDOI,RetractionNature\n1,10.5555/listed,Retraction\n"
+        "Record ID,OriginalPaperDOI,RetractionNature\n9001,10.5555/listed,Retraction\n"
     )
     (folder / "deleted.csv").write_text("work_id,deleted_date\nhttps://openalex.org/W5,2030-01-01\n")
     for number, record in enumerate(records):
@@ -193,7 +195,7 @@ def test_the_triples_are_those_of_convert_each_once(small: Conversion) -> None:
         pytest.param(f"<{DOI}notice>", f"authoredBy> <{PID}3>", id="author"),
         pytest.param(f"<{BASE}", f"<{ROR}>", id="affiliation"),
         pytest.param(f"<{DOI}three>", 'retracted> "true"', id="a notice about a merged work"),
-        pytest.param(f"<{DOI}original>", 'pmid> "14"', id="a linked duplicate"),
+        pytest.param(f"<{DOI}original>", 'pmid> "9014"', id="a linked duplicate"),
         pytest.param(f"<{DOI}worded>", f"cites> <{DOI}original>", id="a linked reference"),
         pytest.param(f"<{DOI}original>", f"funder> <{ROR}>", id="a funder's ROR id"),
         pytest.param("<https://ror.org/00pjdza24>", '"Test System"', id="an ancestor"),
