@@ -51,10 +51,12 @@ pub fn fetch(store: &Path, arguments: &FetchArguments) -> Outcome {
     registers.sort_unstable();
     registers.dedup();
 
-    let mut status = match () {
-        () if has_others => fetch_targets(store, arguments, &access)?,
-        () if arguments.targets.is_empty() => update(store, arguments, &access, !registers.is_empty())?,
-        () => ExitCode::SUCCESS,
+    let mut status = if has_others {
+        fetch_targets(store, arguments, &access)?
+    } else if arguments.targets.is_empty() {
+        update(store, arguments, &access, !registers.is_empty())?
+    } else {
+        ExitCode::SUCCESS
     };
     if !registers.is_empty() && status != INTERRUPTED.into() {
         match fetch_registers::fetch_all(&Folder::open_or_create(store)?, &registers, arguments) {

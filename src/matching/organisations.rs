@@ -1,8 +1,8 @@
 //! Funders and institutions that are known only by name, and the identified body that bears the name.
 
 use super::affiliations::{is_from_country, is_generic_word, is_passed_over, without_qualifier};
-use super::proposal::{Cells, Proposal, several};
-use super::words::squeezed;
+use super::proposal::{Cells, Proposal, several, with_doubt};
+use super::words::{plain_name, squeezed};
 use super::{Holdings, WorkProfile};
 use crate::identity::Correction;
 use crate::matching::profile::SchemeSet;
@@ -66,7 +66,7 @@ pub fn propose(holdings: &Holdings<'_>) -> Vec<OrganisationMatch> {
     let mut matches = Vec::new();
     for (&id, known) in bodies.known.iter().filter(|(_, known)| known.works > 0) {
         if id.scheme().is_name() {
-            spellings.entry(name_key(known.name())).or_default().push(id);
+            spellings.entry(plain_name(known.name())).or_default().push(id);
         } else if id.scheme() == Scheme::Ror && known.body.is_none() {
             matches.extend(bodies.funder_doi_of(id));
         }
@@ -86,11 +86,6 @@ pub fn propose(holdings: &Holdings<'_>) -> Vec<OrganisationMatch> {
         }
     }
     matches
-}
-
-fn name_key(name: &str) -> String {
-    let key = fold(&name.replace('&', " and "));
-    key.strip_prefix("the ").map_or_else(|| key.clone(), str::to_owned)
 }
 
 struct Bearer<'a> {
@@ -141,7 +136,7 @@ impl<'a> Bodies<'a> {
                 names.extend(body.acronyms.iter().map(|name| (name.as_str(), Bearing::Acronym)));
             }
             for (name, bearing) in names {
-                let best = self.bearers.entry(name_key(name)).or_default().entry(id).or_insert(bearing);
+                let best = self.bearers.entry(plain_name(name)).or_default().entry(id).or_insert(bearing);
                 *best = bearing.max(*best);
             }
         }
@@ -157,7 +152,7 @@ impl<'a> Bodies<'a> {
         let is_registered = whole.1.values().any(|bearing| *bearing > Bearing::InRecords);
         let (&[short, long], false) = (&parts[..], is_registered) else { return whole };
         let has_acronym = |id: &Id| {
-            let is_borne = self.bearers.get(&name_key(short)).is_some_and(|bearers| bearers.contains_key(id));
+            let is_borne = self.bearers.get(&plain_name(short)).is_some_and(|bearers| bearers.contains_key(id));
             let initials: String = fold(long)
                 .split(' ')
                 .filter(|word| !is_passed_over(word))
@@ -165,9 +160,9 @@ impl<'a> Bodies<'a> {
                 .collect();
             is_borne || initials == squeezed(short)
         };
-        let mut bearers = self.bearers.get(&name_key(long)).cloned().unwrap_or_default();
+        let mut bearers = self.bearers.get(&plain_name(long)).cloned().unwrap_or_default();
         bearers.retain(|id, _| has_acronym(id));
-        if bearers.is_empty() { whole } else { (name_key(long), bearers) }
+        if bearers.is_empty() { whole } else { (plain_name(long), bearers) }
     }
 
     /// The identified body that these spellings of one name mean.
@@ -239,7 +234,7 @@ impl<'a> Bodies<'a> {
 
     /// Without ROR's own word, two identifiers of one name are never surely one.
     fn funder_doi_of(&self, ror: &Id) -> Option<OrganisationMatch> {
-        let bearers = self.bearers.get(&name_key(self.known[ror].name()))?;
+        let bearers = self.bearers.get(&plain_name(self.known[ror].name()))?;
         let main = bearers.iter().filter(|(_, bearing)| **bearing == Bearing::Registered).map(|(id, _)| *id);
         let [doi, _] = main.collect::<Vec<_>>()[..] else { return None };
         let is_open = doi.scheme() == Scheme::FunderDoi && !self.known[doi].schemes.meets(SchemeSet::of(Scheme::Ror));
@@ -296,7 +291,7 @@ impl Proposal for OrganisationMatch {
     }
 
     fn evidence(&self) -> String {
-        format!("{}{}", self.evidence, self.doubt.map(|doubt| format!("; but {doubt}")).unwrap_or_default())
+        with_doubt(&self.evidence, self.doubt)
     }
 
     fn cells(&self) -> Cells {

@@ -82,6 +82,11 @@ fn schemes<'a>(ids: impl IntoIterator<Item = &'a Id>) -> SchemeSet {
 }
 
 impl WorkProfile {
+    /// Once for each signature that has it.
+    pub fn affiliations(&self) -> impl Iterator<Item = &String> {
+        self.signers.iter().flat_map(|signer| &signer.affiliations).chain(&self.loose_affiliations)
+    }
+
     pub fn of(work: &Work, resolver: Resolver<'_>) -> Self {
         let facts = &work.facts;
         let rows = resolver.corrections.about(work);

@@ -77,6 +77,10 @@ pub fn listed(proposals: Vec<impl Proposal>, verdicts: &Verdicts<'_>) -> Vec<Sug
     suggestions
 }
 
+pub fn with_doubt(evidence: &str, doubt: Option<&str>) -> String {
+    doubt.map_or_else(|| evidence.to_owned(), |doubt| format!("{evidence}; but {doubt}"))
+}
+
 /// `1 co-author`, `2 co-authors`.
 pub fn several(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

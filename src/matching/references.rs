@@ -3,7 +3,7 @@
 //! A reference is not parsed into fields, since styles are too many. Each candidate's own fields are looked for in it.
 
 use super::proposal::{Cells, Proposal};
-use super::words::{Gap, TextWord, abbreviates, in_order, is_among, is_filler, key, tokens};
+use super::words::{Gap, TextWord, abbreviates, in_order, is_among, is_filler, key, tokens, with_signs_spelt};
 use super::works::{Accord, Card, first_number};
 use super::{Cell, Holdings, WorkProfile};
 use crate::identity::Correction;
@@ -147,7 +147,7 @@ impl ReferenceFit {
 
 impl Citation {
     fn of(text: &str) -> Self {
-        let mut tokens = tokens(&text.replace('&', " and ").replace("++", " plus plus").replace('#', " sharp"));
+        let mut tokens = tokens(&with_signs_spelt(text));
         tokens.truncate(MOST_WORDS);
         let mut reference = Self {
             letters: String::new(),

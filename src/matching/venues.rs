@@ -1,10 +1,10 @@
 //! Journals and conference series that bear one name.
 
 use super::profile::SchemeSet;
-use super::proposal::{Cells, Proposal};
+use super::proposal::{Cells, Proposal, with_doubt};
+use super::words::plain_name;
 use super::{Holdings, WorkProfile};
 use crate::identity::Correction;
-use crate::model::text::fold;
 use crate::model::{Id, Scheme, VenueKind};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -48,8 +48,7 @@ fn outlets(works: &[WorkProfile]) -> BTreeMap<&Id, Outlet<'_>> {
             first_work: work,
         });
         for name in venue.names.iter().chain(&venue.abbreviation).filter(|name| seen.insert((&venue.id, *name))) {
-            let key = fold(&name.replace('&', " and "));
-            outlet.keys.extend(Some(key.strip_prefix("the ").unwrap_or(&key).to_owned()).filter(|key| !key.is_empty()));
+            outlet.keys.extend(Some(plain_name(name)).filter(|key| !key.is_empty()));
         }
         outlet.kinds.insert(venue.kind);
         outlet.schemes = outlet.schemes.with(venue.schemes);
@@ -124,10 +123,7 @@ impl Proposal for VenueMatch<'_> {
     fn evidence(&self) -> String {
         let has_one_publisher = !self.subject.registrants.is_disjoint(&self.object.registrants);
         let publisher = if has_one_publisher { ", and have DOIs of one publisher" } else { "" };
-        format!(
-            "the two bear one name{publisher}{}",
-            self.doubt.map(|doubt| format!("; but {doubt}")).unwrap_or_default()
-        )
+        with_doubt(&format!("the two bear one name{publisher}"), self.doubt)
     }
 
     fn cells(&self) -> Cells {

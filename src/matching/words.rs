@@ -63,6 +63,22 @@ pub fn squeezed(text: &str) -> String {
     folded
 }
 
+/// Before folding drops them, so that "C++" is not "C".
+pub fn with_signs_spelt(text: &str) -> String {
+    text.replace('&', " and ").replace("++", " plus plus").replace('#', " sharp")
+}
+
+/// `Würzburg` folds to `wurzburg`, and is also written `Wuerzburg`.
+pub fn without_umlaut_spellings(folded: &str) -> String {
+    folded.replace("ue", "u").replace("oe", "o").replace("ae", "a")
+}
+
+/// An organisation's or a venue's name, folded, and without a leading article.
+pub fn plain_name(name: &str) -> String {
+    let folded = fold(&name.replace('&', " and "));
+    folded.strip_prefix("the ").unwrap_or(&folded).to_owned()
+}
+
 /// The same on every machine. Two texts that share one only become candidates, or lend a little evidence.
 pub fn key(parts: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();

@@ -1,7 +1,7 @@
 //! ROR's names, arranged so that those within a text are found word by word, abbreviated or not.
 
 use super::countries::{self, joined};
-use crate::matching::words::{Gap, TextWord, is_among, is_filler, key, tokens};
+use crate::matching::words::{Gap, TextWord, is_among, is_filler, key, tokens, without_umlaut_spellings};
 use crate::model::{Body, BodyStatus};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -84,9 +84,8 @@ pub fn usual(word: &str) -> &str {
     }
 }
 
-/// `Würzburg` is also written `Wuerzburg`.
 fn spelt_plainly(word: &str) -> String {
-    usual(word).replace("ue", "u").replace("oe", "o").replace("ae", "a")
+    without_umlaut_spellings(usual(word))
 }
 
 fn telling_words(tokens: &[TextWord]) -> Vec<String> {

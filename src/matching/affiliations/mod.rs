@@ -7,7 +7,7 @@ mod text;
 
 pub use gazetteer::{is_generic_word, is_passed_over, without_qualifier};
 
-use super::proposal::{Cells, Proposal, Suggestion, listed};
+use super::proposal::{Cells, Proposal, Suggestion, listed, with_doubt};
 use super::words::tokens;
 use super::{Holdings, WorkProfile};
 use crate::identity::{Correction, Corrections};
@@ -96,7 +96,7 @@ fn unplaced(works: &[WorkProfile]) -> Vec<Unplaced<'_>> {
 /// Whether an institution or an affiliation of the work is in the country of this code.
 pub fn is_from_country(work: &WorkProfile, country: &str) -> bool {
     let mut institutions = work.organisations.iter().filter(|mention| !mention.is_funder);
-    let texts = work.signers.iter().flat_map(|signer| &signer.affiliations).chain(&work.loose_affiliations);
+    let texts = work.affiliations();
     let mut codes = texts.flat_map(|text| countries::mentions(&tokens(text))).flat_map(|mention| mention.codes);
     institutions.any(|mention| mention.country.as_deref() == Some(country))
         || codes.any(|code| countries::includes(code, country))
@@ -143,7 +143,7 @@ fn add_catches(suggestions: &mut [Suggestion], works: &[WorkProfile]) {
     let rows: Corrections = suggestions.iter().map(|suggestion| suggestion.row.clone()).collect();
     let mut signatures = BTreeMap::<&str, usize>::new();
     for work in works {
-        for text in work.signers.iter().flat_map(|signer| &signer.affiliations).chain(&work.loose_affiliations) {
+        for text in work.affiliations() {
             *signatures.entry(text).or_default() += 1;
         }
     }
@@ -181,7 +181,7 @@ impl Proposal for AffiliationMatch<'_> {
     }
 
     fn evidence(&self) -> String {
-        format!("{}{}", self.evidence, self.doubt.map(|doubt| format!("; but {doubt}")).unwrap_or_default())
+        with_doubt(&self.evidence, self.doubt)
     }
 
     fn cells(&self) -> Cells {

@@ -2,7 +2,7 @@
 
 use super::title::Title;
 use crate::matching::WorkProfile;
-use crate::matching::words::{abbreviates, in_order, is_among, is_filler, squeezed};
+use crate::matching::words::{abbreviates, in_order, is_among, is_filler, squeezed, without_umlaut_spellings};
 use crate::model::name::{name_key, surname};
 use crate::model::text::fold;
 use crate::model::{Kind, Scheme};
@@ -104,7 +104,7 @@ impl<'a> Card<'a> {
 
     /// Sources disagree on which part of a name is the family's, and on how to spell `ü`.
     fn shared_authors(&self, other: &Self) -> usize {
-        let plain = |name: &str| squeezed(name).replace("ue", "u").replace("oe", "o").replace("ae", "a");
+        let plain = |name: &str| without_umlaut_spellings(&squeezed(name));
         let creators = other.work.creators().iter().take(MOST_SURNAMES);
         let names: Vec<_> = creators.map(|signer| (name_key(&signer.name), plain(&signer.name))).collect();
         let is_shared = |surname: &&str| {

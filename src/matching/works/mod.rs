@@ -7,7 +7,7 @@ mod title;
 pub use card::{Accord, Card, first_number};
 
 use super::Holdings;
-use super::proposal::{Cells, Proposal};
+use super::proposal::{Cells, Proposal, with_doubt};
 use super::words::key;
 use crate::identity::{Correction, Verdicts};
 use crate::model::Id;
@@ -79,7 +79,7 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
                 kinship: pair.kinship,
                 is_sure: pair.is_sure,
                 score: pair.comparison.score(),
-                evidence: pair.comparison.in_words() + &doubt.map(|doubt| format!("; but {doubt}")).unwrap_or_default(),
+                evidence: with_doubt(&pair.comparison.in_words(), doubt),
             });
         }
     }

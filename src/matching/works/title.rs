@@ -1,6 +1,6 @@
 //! A title without what databases add to it, and how two compare.
 
-use crate::matching::words::{is_among, is_filler};
+use crate::matching::words::{is_among, is_filler, with_signs_spelt};
 use crate::model::text::fold;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -80,7 +80,7 @@ impl Title {
         let marks = [(&*ERRATUM, Mark::Erratum), (&*RESPONSE, Mark::Response)];
         let marked = marks.into_iter().find(|(pattern, _)| pattern.is_match(&rest));
         let rest = marked.map_or_else(|| rest.clone(), |(pattern, _)| pattern.replace_all(&rest, " "));
-        let mut words = fold(&rest.replace('&', " and ").replace("++", " plus plus").replace('#', " sharp"));
+        let mut words = fold(&with_signs_spelt(&rest));
         words.truncate(words.floor_char_boundary(MOST_BYTES));
         Self { words, original, mark: marked.map(|(_, mark)| mark) }
     }
