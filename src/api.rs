@@ -163,7 +163,8 @@ impl Store {
     pub fn query(&self, query: &Query, format: &str, out: impl Write) -> Result<(), Error> {
         let (form, results, evaluator) = self.evaluate(query)?;
         let mut out = BufWriter::new(out);
-        export::write(results, Wish::named(format).choose(form).map_err(error)?, &evaluator, &mut out)
+        let style = query.arguments.iter().find(|(name, _)| name == "style").map(|(_, style)| style.as_str());
+        export::write(results, Wish::named(format).choose(form).map_err(error)?, style, &evaluator, &mut out)
             .map_err(error)?;
         out.flush().map_err(error)
     }

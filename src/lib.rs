@@ -43,6 +43,7 @@ mod merge;
 mod model;
 mod source;
 
+mod fulltext;
 mod index;
 mod ingest;
 mod input;
@@ -57,6 +58,7 @@ mod sparql;
 
 mod export;
 mod fetch;
+mod sets;
 mod site;
 mod worker;
 

@@ -76,6 +76,9 @@ vocabulary!(op, "https://w3id.org/offprint/ns#" {
     PREDICTED_ABOUT_CA_SYSTEM "predictedAboutCaSystem", PREDICTED_ABOUT_CA_TOPIC "predictedAboutCaTopic",
     PROVISIONAL "provisional", MATURITY_GATE_PASSED "maturityGatePassed", DISAGREEMENT "disagreement",
     THRESHOLD_UNCERTAINTY "thresholdUncertainty", SCORE "score", SCORED_FACET "scoredFacet", SCORED_LABEL "scoredLabel",
+    SET "Set", MEMBER "member", FUNDER_MEMBER "funderMember", STAY_CLASS "Stay", STAY "stay", STAY_OF "stayOf",
+    FIRST_YEAR "firstYear", LAST_YEAR "lastYear",
+    MATCH "match", SELECTED_WORK "SelectedWork", SELECTED_AUTHOR "selectedAuthor", HOME_INSTITUTION "homeInstitution",
 });
 
 vocabulary!(dc, "http://purl.org/dc/elements/1.1/" {
@@ -110,8 +113,9 @@ vocabulary!(datacite, "http://purl.org/spar/datacite/" {
     DBLP "dblp", DBLP_RECORD "dblp-record",
 });
 vocabulary!(litre, "http://purl.org/spar/literal/" { HAS_LITERAL_VALUE "hasLiteralValue" });
+vocabulary!(text, "http://jena.apache.org/text#" { QUERY "query" });
 
-pub const PREFIXES: [(&str, &str); 18] = [
+pub const PREFIXES: [(&str, &str); 19] = [
     ("bibtex", bibtex::NAMESPACE),
     ("cito", cito::NAMESPACE),
     ("datacite", datacite::NAMESPACE),
@@ -129,6 +133,7 @@ pub const PREFIXES: [(&str, &str); 18] = [
     ("schema", schema::NAMESPACE),
     ("skos", skos::NAMESPACE),
     ("swrc", swrc::NAMESPACE),
+    ("text", text::NAMESPACE),
     ("xsd", "http://www.w3.org/2001/XMLSchema#"),
 ];
 

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 const GROUPS: [&[&str]; 6] = [
     &["vocab", "term"],
     PURE,
-    &["input", "spill", "index", "store", "ingest"],
+    &["input", "spill", "index", "fulltext", "store", "ingest"],
     &["sparql", "failure", "engine", "remote", "query"],
-    &["export", "fetch", "site", "worker"],
+    &["export", "fetch", "sets", "site", "worker"],
     &["cli", "server", "api", "distributed", "lib", "main"],
 ];
 const PURE: &[&str] = &["model", "source", "identity", "merge", "mapping", "matching"];

@@ -1,12 +1,12 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
+use super::values::{ApiBase, api_base, base_iri, encoding, folder, origin, parameter, rdf_format, seconds, set_name};
 use crate::distributed::SparkStep;
-use crate::export::AnswerFormat;
-use crate::fetch::{Registry, Years};
+use crate::fetch::Registry;
 use crate::ingest::{LoadOptions, Shape};
 use crate::mapping::Part;
+use crate::model::Years;
 use crate::query::Options;
-use crate::query::saved::Form;
 use crate::remote::{Policy, Service};
 use clap::builder::UnknownArgumentValueParser;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
@@ -21,6 +21,8 @@ const EXAMPLES: &str = "\
 Examples:
   offprint fetch reading-list.xlsx    download the records of its DOIs; or of an ORCID, a ROR id or an ISSN
   offprint fetch ror --link           get the registry of institutions, and join what is the same
+  offprint set lab staff.xlsx         say who is meant
+  offprint report -p set=lab -o lab.html
   offprint serve records/             load a folder, then serve it at http://127.0.0.1:7878/
   offprint queries                    list the saved queries
   offprint query top-authors          run one
@@ -41,6 +43,22 @@ Environment:
 
 Exit status: 0 all is current; 1 not finished, so run it again; 2 wrong usage; 3 done, but an identifier was rejected or \
 unknown, or a list is partial.";
+
+const SET_EXAMPLES: &str = "\
+Examples:
+  offprint set lab staff.xlsx         a sheet of names, perhaps with ORCIDs or pids, and years
+  offprint set lab --add 0000-0002-1825-0097
+  offprint set linkage --match '\"entity resolution\" OR \"record linkage\"'
+  offprint set lab                    show its members
+
+Exit status: 0 every row was found; 1 failed; 2 wrong usage; 3 done, but a row is ambiguous or unknown.";
+
+const REPORT_EXAMPLES: &str = "\
+Examples:
+  offprint report -p set=lab -p from=2021 --output lab.html
+  offprint report -p institution=02y72wh86 -p parts=yes --output all.xlsx
+
+`offprint queries works` explains the parameters of a selection.";
 
 /// Turns scholarly records, vendors' exports and your own library into one RDF graph, and serves SPARQL over it
 #[derive(Parser)]
@@ -94,6 +112,14 @@ pub enum Command {
         #[arg(long)]
         undo: bool,
     },
+    /// Keep a named set of works, people, organisations or venues; alone, list the sets
+    ///
+    /// Each row is reported as found, ambiguous or unknown. A name that several people bear is never guessed at.
+    #[command(after_help = SET_EXAMPLES)]
+    Set(SetArguments),
+    /// Write a report on a selection of works, as one page or as a workbook
+    #[command(after_help = REPORT_EXAMPLES)]
+    Report(ReportArguments),
     /// Load the paths, if any, then serve SPARQL, the saved queries and the site
     ///
     /// The server is read-only unless OFFPRINT_WRITE_TOKEN is set; a write then has to send it as a bearer token.
@@ -230,6 +256,52 @@ pub struct FetchArguments {
     /// Then run `link`
     #[arg(long, conflicts_with_all = ["list", "forget"])]
     pub link: bool,
+    /// Then add the targets to this set
+    #[arg(long, value_name = "NAME", value_parser = set_name, requires = "targets")]
+    pub set: Option<String>,
+}
+
+#[derive(Args)]
+pub struct SetArguments {
+    /// The set, which what follows replaces
+    #[arg(value_parser = set_name)]
+    pub name: Option<String>,
+    /// An identifier, a list or sheet of identifiers or names, or a library; - is standard input
+    #[arg(value_name = "ID|FILE")]
+    pub members: Vec<String>,
+    /// The works that now have all these words
+    #[arg(long = "match", value_name = "TEXT", requires = "name", allow_hyphen_values = true)]
+    pub search: Option<String>,
+    /// Add to the set instead of replacing it
+    #[arg(long, requires = "name")]
+    pub add: bool,
+    /// Drop the set; its works and people stay in the store
+    #[arg(long, requires = "name", conflicts_with_all = ["members", "search", "add"])]
+    pub drop: bool,
+    /// The files' encoding, such as windows-1252 [default: UTF-8, or as a byte order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    /// set, match, author, institution, funder, venue, kind, from, to or parts; also title, and the references' style
+    #[arg(long, short, value_name = "K=V", value_parser = parameter)]
+    pub param: Vec<(String, String)>,
+    /// A name that ends in .html or .xlsx
+    #[arg(long, short, value_name = "FILE", required_unless_present = "show_template")]
+    pub output: Option<PathBuf>,
+    /// Your own template [default: report.html in the folder of --queries, or else the shipped one]
+    #[arg(long, value_name = "FILE")]
+    pub template: Option<PathBuf>,
+    /// Write the shipped template instead, to start your own from
+    #[arg(long, conflicts_with_all = ["output", "param", "template"])]
+    pub show_template: bool,
+    /// A folder of your own .rq files, which add to the shipped ones
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    pub queries: Option<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineArguments,
 }
 
 #[derive(Args)]
@@ -249,12 +321,6 @@ pub struct CorrectArguments {
     /// The file's encoding, such as windows-1252 [default: UTF-8, or as its byte order mark says]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     pub encoding: Option<&'static Encoding>,
-}
-
-#[derive(Clone)]
-pub struct ApiBase {
-    pub source: String,
-    pub base: String,
 }
 
 #[derive(Args)]
@@ -376,11 +442,12 @@ pub struct QueryArguments {
     /// SPARQL text, a file, a saved query's name, or - for standard input
     #[arg(value_name = "TEXT|FILE|NAME")]
     pub query: String,
-    /// table, csv, excel, tsv, json, xml, bibtex, csl, ris, graphml; for a graph ttl, nt, rdf, jsonld...
+    /// table, csv, excel, xlsx, tsv, json, xml, bibtex, csl, ris, references, references-html, graphml; for a graph ttl, nt, rdf, jsonld...
     /// [default: table on a terminal, else csv; ttl for a graph]
     #[arg(long, value_name = "F")]
     pub format: Option<String>,
-    /// A value for a parameter of a saved query; repeat a name to match any of its values
+    /// A value for a parameter of a saved query; repeat a name to match any of its values. For references, style=NAME or
+    /// style=FILE.csl
     #[arg(long, short, value_name = "K=V", value_parser = parameter)]
     pub param: Vec<(String, String)>,
     /// A folder of your own .rq files, which add to the shipped ones
@@ -456,66 +523,4 @@ impl From<RemoteArguments> for Policy {
     fn from(remote: RemoteArguments) -> Self {
         Self { services: remote.service, max_reply_megabytes: remote.max_reply_size, turnstile: None }
     }
-}
-
-fn rdf_format(name: &str) -> Result<RdfFormat, String> {
-    match AnswerFormat::named(name, Form::Graph) {
-        Some(AnswerFormat::Rdf(format)) => Ok(format),
-        _ => Err(format!(
-            "expected one of {}",
-            AnswerFormat::all(Form::Graph).map(|(name, _)| name).collect::<Vec<_>>().join(", ")
-        )),
-    }
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    known(label)
-        .or_else(|| known(&label.replace(['-', '_'], "")))
-        .ok_or("expected a label such as windows-1252, iso-8859-2, shift_jis or utf-16le")
-}
-
-fn base_iri(text: &str) -> Result<String, String> {
-    NamedNode::new(text).map_err(|error| format!("not an IRI: {error}"))?;
-    if text.contains(['#', '?']) {
-        return Err("a base with # or ? would give IRIs that no server can answer".into());
-    }
-    Ok(if text.ends_with(['/', ':']) { text.into() } else { format!("{text}/") })
-}
-
-fn api_base(text: &str) -> Result<ApiBase, String> {
-    const SOURCES: [&str; 5] = ["crossref", "openalex", "datacite", "ror", "retractions"];
-    let named = text.split_once('=').filter(|(source, _)| SOURCES.contains(&source.to_ascii_lowercase().as_str()));
-    let (source, base) =
-        named.ok_or_else(|| format!("expected one of {}, then = and an address", SOURCES.join(", ")))?;
-    if !(base.starts_with("http://") || base.starts_with("https://"))
-        || base.contains(['?', '#'])
-        || NamedNode::new(base).is_err()
-    {
-        return Err("expected an http or https address without a query".into());
-    }
-    Ok(ApiBase { source: source.into(), base: base.trim_end_matches('/').into() })
-}
-
-fn folder(text: &str) -> Result<PathBuf, &'static str> {
-    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("no such folder")
-}
-
-fn origin(text: &str) -> Result<String, &'static str> {
-    let origin = text.trim_end_matches('/');
-    let is_origin = origin.split_once("://").is_some_and(|(_, host)| !host.contains('/')) && origin.is_ascii();
-    if origin == "*" || is_origin {
-        Ok(origin.to_ascii_lowercase())
-    } else {
-        Err("expected '*', or a scheme and host such as https://example.org")
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| *seconds < 1e9);
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
-}
-
-fn parameter(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }

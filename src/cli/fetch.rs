@@ -4,12 +4,12 @@ use super::arguments::FetchArguments;
 use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, say};
 use super::fetch_report::{self, count_kinds};
 use super::progress::Progress;
-use super::{fetch_registers, link};
+use super::{fetch_registers, link, set};
 use crate::failure::{Cause, suggestion};
 use crate::fetch::{self, Access, Credentials, Fetcher, Given, MISSING_REFERENCES, PerRegistry, Registry, Sources};
 use crate::ingest::Observer;
 use crate::input;
-use crate::model::Register;
+use crate::model::{Register, SetMember};
 use crate::store::{Folder, StoreError};
 use anyhow::anyhow;
 use signal_hook::consts::SIGINT;
@@ -50,9 +50,13 @@ pub fn fetch(store: &Path, arguments: &FetchArguments) -> Outcome {
     }
     registers.sort_unstable();
     registers.dedup();
+    if arguments.set.is_some() && !has_others {
+        return Err(usage("ror and retractions are no members of a set"));
+    }
 
+    let mut members = Vec::new();
     let mut status = if has_others {
-        fetch_targets(store, arguments, &access)?
+        fetch_targets(store, arguments, &access, &mut members)?
     } else if arguments.targets.is_empty() {
         update(store, arguments, &access, !registers.is_empty())?
     } else {
@@ -68,7 +72,11 @@ pub fn fetch(store: &Path, arguments: &FetchArguments) -> Outcome {
     if !arguments.link && status == ExitCode::SUCCESS {
         link::note_staleness(store);
     }
-    link::after(status, store, arguments.link)
+    let status = link::after(status, store, arguments.link)?;
+    match &arguments.set {
+        Some(name) if status != INTERRUPTED.into() => set::add_fetched(store, name, members, status),
+        _ => Ok(status),
+    }
 }
 
 /// A file of that name is a list of identifiers.
@@ -76,7 +84,8 @@ fn named_register(target: &str) -> Option<Register> {
     fetch::register_named(target).filter(|_| !Path::new(target).is_file())
 }
 
-fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> Outcome {
+/// Puts the targets among the `members` of a set.
+fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access, members: &mut Vec<SetMember>) -> Outcome {
     let started = Instant::now();
     let progress = Progress::new();
     let sources = Sources::named(&arguments.from);
@@ -111,8 +120,14 @@ fn fetch_targets(store: &Path, arguments: &FetchArguments, access: &Access) -> O
         return Ok(ExitCode::SUCCESS);
     }
     let distinct: BTreeSet<_> = given.iter().map(|target| &target.id).collect();
-    progress.tell(&format!("Fetching {}.", count_kinds(distinct.into_iter())));
-    let fetched = fetcher.fetch(given, sources, arguments.years, access, &*stop_at_ctrl_c()?)?;
+    progress.tell(&format!("Fetching {}.", count_kinds(distinct.iter().copied())));
+    if arguments.set.is_some() {
+        members.extend(set::of_targets(distinct, arguments));
+    }
+    let stop = stop_at_ctrl_c()?;
+    let fetched = fetcher.fetch(given, sources, arguments.years, access, &stop)?;
+    // What follows has nothing to finish first.
+    stop.store(true, Ordering::Relaxed);
     let rejects = progress.rejects();
     drop(progress);
     fetch_report::of_targets(&fetched, &access.credentials, sources, rejects, started)

@@ -2,11 +2,9 @@
 
 use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, done, say, terminal_width};
 use crate::export::grid;
-use crate::fetch::{
-    self, Credentials, Fetched, FetchedRegisters, Loaded, Registry, Sources, Standing, TargetState, Years,
-};
-use crate::model::Id;
+use crate::fetch::{self, Credentials, Fetched, FetchedRegisters, Loaded, Registry, Sources, Standing, TargetState};
 use crate::model::text::defused;
+use crate::model::{Id, Years};
 use indicatif::HumanCount;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
@@ -97,7 +95,7 @@ fn say_what_was_found(fetched: &Fetched) {
     }
     let mut lines = Vec::new();
     for Standing { target, works, order, .. } in lists {
-        let years = if order.years == Years::default() { String::new() } else { format!(" in {}", order.years) };
+        let years = if order.years == Years::ALL { String::new() } else { format!(" in {}", order.years) };
         lines.push(format!("Found {} of {}{years}.", counted(*works, "work"), fetch::label(target)));
     }
     say_some(lines);

@@ -43,13 +43,17 @@ pub fn backup(store: &Path, target: &Path) -> Outcome {
 pub fn verify(store: &Path) -> Outcome {
     let verdict = ingest::verify(&Folder::open(store)?, &Progress::new())?;
     match verdict {
-        Verdict::Sound { triples, index } => {
-            match index {
-                IndexHealth::Sound => {}
-                IndexHealth::Mended => say("The read index was missing or damaged, and has been built again."),
-                IndexHealth::Damaged => bail!(
-                    "the read index is damaged, and cannot be written here; the rest is sound, and `offprint backup` makes a whole copy"
-                ),
+        Verdict::Sound { triples, index, text } => {
+            for (name, health) in [("read index", index), ("text index", text)] {
+                match health {
+                    IndexHealth::Sound => {}
+                    IndexHealth::Mended => {
+                        say(format_args!("The {name} was missing or damaged, and has been built again."))
+                    }
+                    IndexHealth::Damaged => bail!(
+                        "the {name} is damaged, and cannot be written here; the rest is sound, and `offprint backup` makes a whole copy"
+                    ),
+                }
             }
             say(format_args!(
                 "Every checksum holds, and the graph's {} are exactly what the records and edits give.",

@@ -12,11 +12,15 @@ mod load;
 mod maintain;
 mod progress;
 mod query;
+mod report;
 mod saved;
 mod serve;
+mod set;
+mod set_rows;
 mod show;
 mod spark;
 mod stats;
+mod values;
 
 pub use crate::worker::Allocator;
 
@@ -61,6 +65,8 @@ fn run(cli: Cli) -> Outcome {
         Command::Link { show: true, .. } => link::show(store),
         Command::Link { undo: true, .. } => link::undo(store),
         Command::Link { .. } => link::link(store),
+        Command::Set(arguments) => set::set(store, &arguments),
+        Command::Report(arguments) => report::report(store, arguments),
         Command::Convert(arguments) => load::convert(&arguments),
         Command::Serve(arguments) => serve::serve(store, arguments),
         Command::Query(arguments) => query::query(store, arguments),

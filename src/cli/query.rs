@@ -6,7 +6,7 @@ use super::progress::Progress;
 use crate::export::Wish;
 use crate::failure::Cause;
 use crate::ingest::{Observer, Phase};
-use crate::query::saved::Catalogue;
+use crate::query::saved::{Arguments, Catalogue, Paging};
 use crate::query::{Dataset, Notes, Options};
 use crate::store::Folder;
 use crate::worker::{Csv, Job, Limits, Pool, Setup, Text, Written};
@@ -33,7 +33,7 @@ pub fn setup(store: &Path, engine: &EngineArguments, timeout: Duration, megabyte
     }
 }
 
-fn own_setup(store: &Path, engine: &EngineArguments) -> Setup {
+pub fn own_setup(store: &Path, engine: &EngineArguments) -> Setup {
     setup(store, engine, Duration::ZERO, 4096)
 }
 
@@ -56,23 +56,42 @@ fn read_file(argument: &str) -> anyhow::Result<Option<(String, Option<String>)>>
             Ok(None)
         };
     }
-    let text = File::open(path)
-        .and_then(|file| input::decode_all(file, None))
-        .map_err(|error| anyhow::anyhow!("cannot read {argument}: {error}"))?;
+    let text = read_text(path)?;
     let base = std::path::absolute(path)
         .ok()
         .map(|path| format!("file://{}", crate::model::iri::escape_path(&path.to_string_lossy())));
     Ok(Some((text, base)))
 }
 
+/// Puts a style's text in the place of its file's name, since no worker reads a file that a request names.
+pub fn read_style(parameters: &mut Arguments) -> anyhow::Result<Option<String>> {
+    let Some((_, style)) = parameters.iter_mut().find(|(name, _)| name == "style") else { return Ok(None) };
+    if style.to_lowercase().ends_with(".csl") {
+        *style = read_text(Path::new(style))?;
+    }
+    Ok(Some(style.clone()))
+}
+
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
+    let text = File::open(path).and_then(|file| input::decode_all(file, None));
+    text.map_err(|error| anyhow::anyhow!("cannot read {}: {error}", path.display()))
+}
+
 pub fn query(store: &Path, arguments: QueryArguments) -> Outcome {
-    let (name, parameters) = (arguments.query, arguments.param);
+    let (name, mut parameters) = (arguments.query, arguments.param);
+    let is_named =
+        |names: &[&str]| arguments.format.as_ref().is_some_and(|name| names.contains(&&*name.to_lowercase()));
+    if is_named(&["xlsx"]) && io::stdout().is_terminal() {
+        return Err(Cause::Usage.because("a workbook cannot be shown here; add > FILE.xlsx").into());
+    }
+    let wants_references = is_named(&["references", "references-html", "html"]);
+    let style = if wants_references { read_style(&mut parameters)? } else { None };
     // A file that happens to have a saved query's name, such as its earlier output, is not meant.
     let is_saved = !name.contains(['/', '.', ' ']) && Catalogue::new(arguments.queries.clone()).has(&name);
     let file = if is_saved { None } else { read_file(&name)? };
     let is_file = file.is_some();
     let text = match file.or_else(|| is_sparql(&name).then(|| (name.clone(), None))) {
-        None => Text::Saved { name, file: None, arguments: parameters, paged: false },
+        None => Text::Saved { name, file: None, arguments: parameters, paging: Paging::OnRequest },
         Some((text, _))
             if !parameters.is_empty() || (is_file && Regex::new(r"(?m)^\s*#\+|[?$]__?[A-Za-z]")?.is_match(&text)) =>
         {
@@ -80,24 +99,29 @@ pub fn query(store: &Path, arguments: QueryArguments) -> Outcome {
                 name: if is_file { name } else { "the query".into() },
                 file: Some(text),
                 arguments: parameters,
-                paged: false,
+                paging: Paging::OnRequest,
             }
         }
         Some((text, base)) => Text::Plain { text, dataset: Dataset::default(), base },
     };
     let csv = if matches!(text, Text::Saved { .. }) { Csv::Defused } else { Csv::Standard };
     let name = arguments.format.or_else(|| io::stdout().is_terminal().then(|| "table".into()));
-    let wish = Wish { name, accept: Some("text/csv, text/turtle".into()), table_width: terminal_width() };
+    let wish = Wish { name, accept: Some("text/csv, text/turtle".into()), table_width: terminal_width(), style };
     let setup = Setup { queries: arguments.queries, explain: arguments.explain, ..own_setup(store, &arguments.engine) };
+    answer(store, setup, &Job::Query { text, wish, csv }, &mut io::stdout().lock())?;
+    Ok(ExitCode::SUCCESS)
+}
 
+/// Upgrades the store before a job that reads, and mends its indexes after.
+pub fn answer(store: &Path, setup: Setup, job: &Job, out: &mut impl Write) -> anyhow::Result<()> {
     let mut reader = ingest::open_reader(&Folder::open(store)?, &Progress::new())?;
-    if run(setup, &Job::Query { text, wish, csv }, &mut io::stdout().lock())?.index_unusable {
+    if run(setup, job, out)?.index_unusable {
         say("The read index is missing or damaged, so oxigraph answered. Rebuilding the index.");
         if let Err(error) = reader.snapshot()?.generation.sound_index() {
             say(format_args!("warning: cannot rebuild it: {error}"));
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 pub fn update(store: &Path, argument: &str, engine: EngineArguments) -> Outcome {
@@ -137,7 +161,7 @@ fn run(setup: Setup, job: &Job, out: &mut impl Write) -> anyhow::Result<Notes> {
                 out.write_all(&chunk)?;
                 last = chunk.last().copied().unwrap_or(last);
             }
-            out.write_all(if last == b'\n' { b"" } else { b"\n" })?;
+            out.write_all(if last == b'\n' || head.extension == "xlsx" { b"" } else { b"\n" })?;
             out.flush()?;
             for hint in head.hints.iter().filter(|hint| !answer.notes.warnings.contains(hint)) {
                 say(format_args!("hint: {hint}"));

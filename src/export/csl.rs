@@ -37,7 +37,7 @@ fn item_type(entry: &Entry) -> (&'static str, bool) {
     }
 }
 
-fn item(entry: &Entry) -> Map<String, Value> {
+pub fn item(entry: &Entry) -> Map<String, Value> {
     let (item_type, tells_kind) = item_type(entry);
     let parts = entry.date().map(|date| [Some(date.year()), date.month().map(u16::from), date.day().map(u16::from)]);
     let level = entry.kind.filter(|kind| matches!(kind, Kind::PhdThesis | Kind::MastersThesis)).map(Kind::word);

@@ -21,13 +21,18 @@ pub enum AnswerFormat {
     CslJson,
     Ris,
     GraphMl,
+    Workbook,
+    /// Formatted in a CSL style.
+    References {
+        is_html: bool,
+    },
 }
 
 /// A format, its names, and its media types; the first of each is its own.
 type FormatNames = (AnswerFormat, &'static [&'static str], &'static [&'static str]);
 
-/// Each list is in the order of preference. A boolean has the first six.
-const FOR_ROWS: [FormatNames; 10] = [
+/// Each list is in the order of preference. A boolean has the first seven.
+const FOR_ROWS: [FormatNames; 13] = [
     (
         AnswerFormat::Results(QueryResultsFormat::Json),
         &["json", "srj"],
@@ -42,10 +47,13 @@ const FOR_ROWS: [FormatNames; 10] = [
     (AnswerFormat::Results(QueryResultsFormat::Tsv), &["tsv"], &["text/tab-separated-values", "text/tsv"]),
     (AnswerFormat::Table { width: None }, &["table", "txt"], &["text/plain"]),
     (AnswerFormat::Spreadsheet { marked: true }, &["excel"], &["text/csv"]),
+    (AnswerFormat::Workbook, &["xlsx"], &["application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"]),
     (AnswerFormat::BibTex, &["bibtex", "bib"], &["application/x-bibtex", "text/x-bibtex"]),
     (AnswerFormat::CslJson, &["csl", "csl-json", "csljson"], &["application/vnd.citationstyles.csl+json"]),
     (AnswerFormat::GraphMl, &["graphml"], &["application/graphml+xml"]),
     (AnswerFormat::Ris, &["ris"], &["application/x-research-info-systems"]),
+    (AnswerFormat::References { is_html: false }, &["references"], &["text/plain"]),
+    (AnswerFormat::References { is_html: true }, &["references-html", "html"], &["text/html"]),
 ];
 
 const FOR_GRAPHS: [FormatNames; 7] = [
@@ -73,7 +81,7 @@ const FOR_GRAPHS: [FormatNames; 7] = [
 fn entries(form: Form) -> &'static [FormatNames] {
     match form {
         Form::Rows => &FOR_ROWS,
-        Form::Boolean => &FOR_ROWS[..6],
+        Form::Boolean => &FOR_ROWS[..7],
         Form::Graph => &FOR_GRAPHS,
     }
 }
@@ -106,6 +114,18 @@ impl AnswerFormat {
             .map_or("application/octet-stream", |entry| entry.2[0])
     }
 
+    /// That of a file in this format.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Table { .. } | Self::References { is_html: false } => "txt",
+            Self::References { is_html: true } => "html",
+            Self::Spreadsheet { .. } => "csv",
+            Self::BibTex => "bib",
+            Self::CslJson => "json",
+            _ => FOR_ROWS.iter().chain(&FOR_GRAPHS).find(|entry| entry.0 == self).map_or("txt", |entry| entry.1[0]),
+        }
+    }
+
     pub fn content_type(self) -> String {
         let media_type = self.media_type();
         if media_type.starts_with("text/") || matches!(self, Self::BibTex | Self::Ris) {
@@ -123,6 +143,8 @@ pub struct Wish {
     pub name: Option<String>,
     pub accept: Option<String>,
     pub table_width: Option<u16>,
+    /// For references: a CSL style's name, or its XML.
+    pub style: Option<String>,
 }
 
 impl Wish {
@@ -145,10 +167,14 @@ impl Wish {
                 Cause::NotAcceptable.because(format!("Accept allows none of this answer's types: {}", types()))
             })?
         };
-        Ok(if let AnswerFormat::Table { .. } = format {
-            AnswerFormat::Table { width: self.table_width }
-        } else {
-            format
+        Ok(match format {
+            AnswerFormat::Table { .. } => AnswerFormat::Table { width: self.table_width },
+            AnswerFormat::References { .. }
+                if self.liking("text/html").is_some_and(|html| html.1 == EXACT && html.0 > 0) =>
+            {
+                AnswerFormat::References { is_html: true }
+            }
+            other => other,
         })
     }
 
@@ -163,7 +189,9 @@ impl Wish {
     }
 
     fn best(&self, form: Form) -> Option<(AnswerFormat, Liking)> {
-        let rated = entries(form).iter().filter_map(|(format, _, types)| {
+        // Whoever accepts text or HTML has not asked for references by that.
+        let offered = entries(form).iter().filter(|entry| !matches!(entry.0, AnswerFormat::References { .. }));
+        let rated = offered.filter_map(|(format, _, types)| {
             let own = self.liking(types[0]);
             // Another name for it counts only when it is spelt out, and the type itself is not.
             let others = types[1..].iter().filter_map(|other| self.liking(other)).filter(|liking| liking.1 == EXACT);

@@ -7,15 +7,19 @@ mod dump;
 mod format;
 mod graphml;
 mod openapi;
+mod references;
 mod ris;
 mod spreadsheet;
 mod table;
 mod tex;
+mod workbook;
 
 pub use dump::write_graph;
 pub use format::{AnswerFormat, Wish};
 pub use openapi::openapi;
+pub use references::ReferenceList;
 pub use table::grid;
+pub use workbook::AnswerBook;
 
 use crate::failure::{Cause, Failure};
 use crate::query::Evaluator;
@@ -25,11 +29,14 @@ use oxigraph::model::{LiteralRef, Term};
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 use spareval::QueryResults;
 use std::io::Write;
+use std::sync::Arc;
 
-/// Stops at the first error, without closing what it has opened. `evaluator` is asked about works.
+/// Stops at the first error, without closing what it has opened. `evaluator` is asked about works, and `style` is
+/// that of references.
 pub fn write(
     results: QueryResults<'_>,
     format: AnswerFormat,
+    style: Option<&str>,
     evaluator: &Evaluator,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
@@ -80,6 +87,16 @@ pub fn write(
         }
         (QueryResults::Solutions(solutions), AnswerFormat::Ris) => {
             ris::write(&bibliography::entries(&Rows::collect(solutions)?, evaluator)?, out)?
+        }
+        (QueryResults::Solutions(solutions), AnswerFormat::References { is_html }) => {
+            let list = ReferenceList::of(&Rows::collect(solutions)?, style, evaluator)?;
+            out.write_all(
+                if is_html { list.page() } else { list.lines().map(|line| line + "\n").collect() }.as_bytes(),
+            )?
+        }
+        (QueryResults::Solutions(solutions), AnswerFormat::Workbook) => workbook::write(solutions, evaluator, out)?,
+        (QueryResults::Boolean(answer), AnswerFormat::Workbook) => {
+            workbook::write(Arc::new(Rows::of_boolean(answer)).solutions(), evaluator, out)?
         }
         (_, format) => {
             return Err(

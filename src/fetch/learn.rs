@@ -2,11 +2,10 @@
 
 use super::memory::{Heard, Memory, Pass, Said};
 use super::moment::Moment;
-use super::order::Years;
 use super::plan::Plan;
 use super::registry::{Registry, Sighting};
 use super::task::{Haul, Question, Task};
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use crate::remote::ApiError;
 use std::collections::BTreeSet;
 

@@ -4,9 +4,9 @@
 //! field needs a default.
 
 use super::moment::Moment;
-use super::order::{Order, Years, is_work};
+use super::order::{Order, is_work};
 use super::registry::{PerRegistry, Registry};
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -22,7 +22,7 @@ mod standing;
 mod task;
 
 pub use fetcher::{Fetcher, Loaded};
-pub use order::{Sources, Years, is_work};
+pub use order::{Sources, is_work};
 pub use references::MISSING_REFERENCES;
 pub use registers::{
     FetchedRegisters, fetch_register, fetched_registers, forget_register, register_named, target_name,
@@ -32,7 +32,7 @@ pub use standing::{Standing, TargetState};
 
 use crate::failure::Failure;
 use crate::ingest::{IngestError, Silent, open_reader};
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use crate::store::{Folder, StoreError};
 use download::Download;
 use moment::Moment;

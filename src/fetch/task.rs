@@ -3,9 +3,8 @@
 use super::journal::Packer;
 use super::memory::Pass;
 use super::moment::Moment;
-use super::order::Years;
 use super::registry::{Leaf, Registry, Sighting, escaped, unreadable};
-use crate::model::Id;
+use crate::model::{Id, Years};
 use crate::remote::{Api, ApiError, Call};
 use serde_json::value::RawValue;
 use std::collections::BTreeSet;

@@ -136,6 +136,11 @@ impl<D: DeserializeOwned> IndexFile<D> {
         (span.start / CHUNK..span.end.div_ceil(CHUNK)).all(is_sound).then(|| &self.map[span])
     }
 
+    /// For a reader that has [`IndexFile::read`] check each span first.
+    pub fn unchecked_sections(&self) -> &[u8] {
+        &self.map[..self.sections_end]
+    }
+
     #[cold]
     fn verify(&self, chunk: usize) -> bool {
         let bytes = self.map.get(chunk * CHUNK..self.sections_end.min((chunk + 1) * CHUNK));

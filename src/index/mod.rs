@@ -28,6 +28,7 @@ pub use batch::{BATCH, Batch};
 pub use builder::Builder;
 pub use dictionary::Cursor;
 pub use editor::{Editor, Filling, Flips, Handle, Slot, flipped};
+pub use file::{IndexFile, IndexFileWriter};
 pub use graph::GraphView;
 pub use id::{ALL_IDS, FIRST_INLINE, TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
 pub use layer::Contents;

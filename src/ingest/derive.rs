@@ -29,6 +29,8 @@ pub struct Change {
     pub rdf: Option<Spool>,
     /// All that now apply, if the write has stored others.
     pub corrections: Option<Arc<Corrections>>,
+    /// Whether a set came, went or changed.
+    pub has_sets: bool,
     pub shape: Shape,
     pub extent: Extent,
     /// Whether the user has asked for a rebuild, which an upgrade has not.
@@ -71,7 +73,7 @@ pub fn derive(writer: &mut Writer, mut change: Change, observer: &dyn Observer) 
     }
     let can_refresh = change.extent == Extent::AsNeeded && writer.current().is_some() && settings == old.settings;
     let has_input = !change.records.is_empty() || !change.registers.is_empty() || change.rdf.is_some();
-    if can_refresh && !has_input && change.corrections.is_none() {
+    if can_refresh && !has_input && !change.has_sets && change.corrections.is_none() {
         return Ok(None);
     }
     let Derived { draft, works } = if can_refresh && is_small(&change, old) {

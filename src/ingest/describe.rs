@@ -65,8 +65,8 @@ pub fn describe_works(
         stride.par_iter().try_for_each(describe)?;
         observer.advance(stride.len() as u64);
     }
-    let old_hierarchy = before.map(View::hierarchy).transpose()?.unwrap_or_default();
-    write_difference(old_hierarchy, after.hierarchy()?, after.ledger, draft)?;
+    let old_unowned = before.map(View::unowned).transpose()?.unwrap_or_default();
+    write_difference(old_unowned, after.unowned()?, after.ledger, draft)?;
     Ok(described)
 }
 

@@ -21,6 +21,7 @@ mod refresh;
 mod registers;
 mod regrouping;
 mod report;
+mod sets;
 mod spool;
 mod succession;
 mod survey;
@@ -38,6 +39,7 @@ pub use linking::{Linked, correct, guesses_in_force, link, unlink};
 pub use observer::{Observer, Phase, Silent};
 pub use provenance::{LinkCensus, ShownLink, link_census, links_of};
 pub use report::{reject_entry, warning_entry};
+pub use sets::revise_set;
 pub use survey::suggest;
 pub use unmatched::{CaughtText, catches, unmatched};
 pub use verify::{Discrepancy, IndexHealth, Verdict, verify};
@@ -229,7 +231,11 @@ pub fn load_register(
 ) -> Result<Summary, IngestError> {
     let mut writer = begin(folder, observer)?;
     let mut intake = Intake::new(&writer)?;
-    intake.receive(|sink| input::read_bytes(register.title(), download, sink), &LoadOptions::default(), observer)?;
+    intake.receive(
+        |sink| input::read_bytes(register.title(), download, None, sink),
+        &LoadOptions::default(),
+        observer,
+    )?;
     let read = intake.summary();
     if read.records == 0 || read.registers.get(&register) != Some(&read.records) {
         return Err(IngestError::NotTheRegister(register.title()));

@@ -4,7 +4,7 @@ use super::derive::{Change, Derived, Extent};
 use super::describe::describe_works;
 use super::succession::Succession;
 use super::view::View;
-use super::{Observer, edits, evidence, registers, regrouping};
+use super::{Observer, edits, evidence, registers, regrouping, sets};
 use crate::mapping::{self, Settings};
 use crate::model::{Id, Register};
 use crate::store::{Draft, Generation, Ledger, LedgerTable, Result, StoreError, WritableLedger, Writer};
@@ -53,6 +53,7 @@ pub fn describe_all(
     let mut ledger = writer.ledger()?;
     let draft = writer.fresh_draft(change.extent != Extent::IndexOnly)?;
     edits::follow(&mut ledger, moves, &writer.manifest.settings.base, &settings.base)?;
+    sets::follow(&mut ledger, moves)?;
 
     let read = ledger.read();
     let mut works = read.subjects(LedgerTable::Members)?;
@@ -90,8 +91,8 @@ fn follow_new_mapping(
 ) -> Result<BTreeMap<Id, Id>> {
     let read = ledger.read();
     let has_followers =
-        || Ok::<_, StoreError>(read.len(LedgerTable::Edits)? > 0 || !read.own_corrections()?.rows().is_empty());
-    if writer.before().is_none() || !has_followers()? {
+        read.len(LedgerTable::Edits)? > 0 || !read.own_corrections()?.rows().is_empty() || !read.sets()?.is_empty();
+    if writer.before().is_none() || !has_followers {
         return Ok(BTreeMap::new());
     }
     let missing = || StoreError::GraphDamaged("its generation is missing".into());

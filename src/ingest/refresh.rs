@@ -3,7 +3,7 @@
 use super::derive::{Change, Derived, is_too_wide};
 use super::describe::describe_works;
 use super::view::View;
-use super::{Observer, edits, evidence, reach, registers, regrouping};
+use super::{Observer, edits, evidence, reach, registers, regrouping, sets};
 use crate::identity::Correction;
 use crate::model::{Id, Thing};
 use crate::store::{Draft, Ledger, Result, Writer};
@@ -49,6 +49,7 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
         return Ok(Refreshed::TooWide(regrouped.moves));
     }
 
+    sets::follow(&mut ledger, &regrouped.moves)?;
     let after = View::with(ledger.read(), settings, corrections.clone())?;
     let mut touched: BTreeSet<Id> = regrouped.works.into_iter().chain(news.linked).collect();
     // What others say of an identifier goes to the work that it stands for.

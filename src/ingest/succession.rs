@@ -24,14 +24,14 @@ pub struct Succession<'a> {
     settings: &'a Settings,
     /// Where the user has deleted each IRI, which the old graph therefore does not show.
     deleted_from: FxHashMap<NamedNode, Vec<Place>>,
-    named_in_edits: BTreeSet<Id>,
+    named_by_user: BTreeSet<Id>,
 }
 
 impl<'a> Succession<'a> {
     /// `ledger` has the new aliases, and `settings` are those of the old graph.
     pub fn new(old_graph: &'a Store, ledger: Ledger<'a>, settings: &'a Settings) -> Result<Self> {
         let mut found =
-            Self { old_graph, ledger, settings, deleted_from: FxHashMap::default(), named_in_edits: BTreeSet::new() };
+            Self { old_graph, ledger, settings, deleted_from: FxHashMap::default(), named_by_user: BTreeSet::new() };
         ledger.for_each_edits(|subject, edits| {
             found.note(&subject.clone().into());
             for (predicate, edit) in &edits.0 {
@@ -46,12 +46,13 @@ impl<'a> Succession<'a> {
             }
             Ok(())
         })?;
+        found.named_by_user.extend(ledger.sets()?.into_iter().flat_map(|set| set.members).map(|member| member.id));
         Ok(found)
     }
 
     fn note(&mut self, term: &Term) {
         if let Term::NamedNode(node) = term {
-            self.named_in_edits.extend(owner_of_node(node.as_str(), &self.settings.base).or_else(|| self.id(node)));
+            self.named_by_user.extend(owner_of_node(node.as_str(), &self.settings.base).or_else(|| self.id(node)));
         }
     }
 
@@ -64,11 +65,11 @@ impl<'a> Succession<'a> {
         NamedNode::new_unchecked(id.iri(&self.settings.base))
     }
 
-    /// The things that edits name and that are no more, each with its commonest successor.
+    /// The things that edits or sets name and that are no more, each with its commonest successor.
     pub fn moves(&self) -> Result<BTreeMap<Id, Id>> {
         let view = View::new(self.ledger, self.settings)?;
         let mut moves = BTreeMap::new();
-        for id in &self.named_in_edits {
+        for id in &self.named_by_user {
             let successor = if id.scheme().thing() == Thing::Work {
                 // Works that have moved are known from their records. This leaves cited DOIs that were mended.
                 id.retyped().map(|_| view.cited(id)).transpose()?

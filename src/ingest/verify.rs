@@ -12,6 +12,7 @@ pub enum Verdict {
     Sound {
         triples: u64,
         index: IndexHealth,
+        text: IndexHealth,
     },
     /// An older release wrote the store, and it cannot be upgraded where it is. Its checksums hold.
     Uncompared,
@@ -61,7 +62,7 @@ pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
     }
     let (index, health) = index_of(&current, scratch.path())?;
     if index.digest() == expected.digest() && current.agrees_with(&index)? {
-        return Ok(Verdict::Sound { triples: expected.len() as u64, index: health });
+        return Ok(Verdict::Sound { triples: expected.len() as u64, index: health, text: text_health(&current) });
     }
     compare(current.graph()?, &expected).map(Verdict::Wrong)
 }
@@ -75,6 +76,16 @@ fn index_of(generation: &Generation, scratch: &std::path::Path) -> Result<(std::
     }
     generation.build_index(scratch)?;
     Ok((Index::open(scratch, generation.number)?.into(), IndexHealth::Damaged))
+}
+
+fn text_health(generation: &Generation) -> IndexHealth {
+    if generation.has_sound_text() {
+        IndexHealth::Sound
+    } else if generation.mend_text().is_ok() && generation.has_sound_text() {
+        IndexHealth::Mended
+    } else {
+        IndexHealth::Damaged
+    }
 }
 
 /// Slow, since oxigraph decodes each triple.

@@ -67,7 +67,7 @@ impl<'a> View<'a> {
         self.registers.check().map(|()| head)
     }
 
-    pub(super) fn resolve(&self, id: &Id) -> Result<Id> {
+    pub fn resolve(&self, id: &Id) -> Result<Id> {
         let head = self.resolver(&self.ledger.aliases([id])?).resolve(id);
         self.registers.check().map(|()| head)
     }
@@ -108,11 +108,18 @@ impl<'a> View<'a> {
         Ok(DescribedWork { triples, mentions, depends_on })
     }
 
-    pub(super) fn hierarchy(&self) -> Result<Vec<Triple>> {
+    /// What no work or entity owns: the registers' editions, the classes' hierarchy and the sets.
+    pub(super) fn unowned(&self) -> Result<Vec<Triple>> {
         let mut triples = mapping::editions(&self.registers, self.settings);
         self.registers.check()?;
         if self.ledger.len(LedgerTable::Members)? > 0 {
             triples.extend(mapping::hierarchy(self.settings));
+        }
+        for mut set in self.ledger.sets()? {
+            for member in &mut set.members {
+                member.id = self.resolve(&member.id)?;
+            }
+            triples.extend(mapping::describe_set(&set, self.settings));
         }
         Ok(triples)
     }
@@ -125,13 +132,13 @@ impl<'a> View<'a> {
             .map_or_else(|| Id::candidates(node.as_str(), base), |owner| vec![owner])
     }
 
-    /// The triples of these owners, before edits. Those of the classes' hierarchy have none.
+    /// The triples of these owners, before edits.
     pub(super) fn owned_by(&self, owners: &[Id]) -> Result<Vec<Triple>> {
-        let mut triples = if owners.is_empty() { self.hierarchy()? } else { Vec::new() };
+        let mut triples = if owners.is_empty() { self.unowned()? } else { Vec::new() };
         for owner in owners {
             triples.extend(match owner.scheme().thing() {
                 Thing::Work => self.describe(owner)?.triples,
-                _ if owner.scheme() == Scheme::Register => self.hierarchy()?,
+                _ if owner.scheme() == Scheme::Register => self.unowned()?,
                 _ => mapping::describe_entity(owner, &self.ledger.tally(owner)?, self.settings),
             });
         }

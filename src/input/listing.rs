@@ -13,10 +13,18 @@ use std::sync::LazyLock;
 
 const MOST_BYTES: u64 = 256 << 20;
 const LINES_SAMPLED: usize = 200;
-const DELIMITERS: [u8; 4] = *b"|,;\t";
+pub const DELIMITERS: [u8; 4] = *b"|,;\t";
 
 /// Fixed-width exports fill a cell up with NULs. A binary file has them elsewhere too.
 static PADDING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\x00+([|,;\t"\n]|$)"#).expect("a valid pattern"));
+
+pub fn read_whole(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+        return Err(io::Error::other(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
 
 /// With `columns`, only the columns of those names are read.
 pub fn read_identifiers(
@@ -25,10 +33,7 @@ pub fn read_identifiers(
     encoding: Option<&'static Encoding>,
     columns: &[String],
 ) -> io::Result<IdentifierList> {
-    let mut bytes = Vec::new();
-    if file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", MOST_BYTES >> 20)));
-    }
+    let bytes = read_whole(file)?;
     let mut list = IdentifierList::default();
     if sniff::is_zip(&bytes) {
         read_workbook(name, &bytes, columns, &mut list)?;
@@ -103,7 +108,7 @@ fn dois_of_objects(text: &str) -> Option<Vec<String>> {
 }
 
 /// A `#` within a DOI or an address has no space before it.
-fn without_comment(line: &str) -> &str {
+pub fn without_comment(line: &str) -> &str {
     let is_start = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
     let comment = line.match_indices('#').map(|(at, _)| at).find(is_start);
     // A citation may have "#3" before its DOI.
@@ -179,13 +184,20 @@ fn rejoined(cells: impl Iterator<Item = String>, delimiter: u8) -> Vec<String> {
 }
 
 fn read_table(name: &str, text: &str, delimiter: u8, columns: &[String], list: &mut IdentifierList) -> io::Result<()> {
+    let mut sheet = IdSheet::new(name.to_owned());
+    for_each_row(text, delimiter, |line, cells| sheet.push(line, cells.into_iter().enumerate()))?;
+    sheet.choose(columns, list);
+    Ok(())
+}
+
+/// Gives `each` the line and the cells of every row that is no comment. Lines end in LF.
+pub fn for_each_row(text: &str, delimiter: u8, mut each: impl FnMut(u64, Vec<String>)) -> io::Result<()> {
     // A quotation mark that is never closed would swallow the rows below it.
     let is_quoted = text.matches('"').count().is_multiple_of(2);
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(delimiter).quoting(is_quoted).flexible(true).has_headers(false);
     let mut reader = builder.from_reader(text.as_bytes());
     let mut record = csv::StringRecord::new();
-    let mut sheet = IdSheet::new(name.to_owned());
     while reader.read_record(&mut record)? {
         // A column of row numbers has "#" and "#1".
         if record
@@ -198,9 +210,8 @@ fn read_table(name: &str, text: &str, delimiter: u8, columns: &[String], list: &
         // Counted back from its end, since the reader takes blank lines for a record's start.
         let has_line_end = text.as_bytes()[..reader.position().byte() as usize].ends_with(b"\n");
         let line = reader.position().line() - u64::from(has_line_end) - text::line_ends(record.as_slice().as_bytes());
-        sheet.push(line, rejoined(record.iter().map(str::to_owned), delimiter).into_iter().enumerate());
+        each(line, rejoined(record.iter().map(str::to_owned), delimiter));
     }
-    sheet.choose(columns, list);
     Ok(())
 }
 

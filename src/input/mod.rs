@@ -8,6 +8,9 @@ mod identifier;
 mod json;
 mod lines;
 mod listing;
+mod member_columns;
+mod member_years;
+mod members;
 mod rdf;
 mod sheet_of_ids;
 mod sniff;
@@ -20,6 +23,7 @@ mod xml;
 pub use container::{files, lasting_path};
 pub use identifier::{fault as identifier_fault, fetchable, linked_doi};
 pub use listing::read_identifiers;
+pub use members::{MemberRow, read_members};
 pub use rdf::parse as parse_rdf;
 pub use table::{Row, read_table};
 pub use text::decode_all;
@@ -145,10 +149,10 @@ pub fn read(paths: &[PathBuf], except: Option<&Path>, encoding: Option<&'static 
     let _stopped = paths.iter().try_for_each(|path| container::read_path(path, except, encoding, sink));
 }
 
-/// The same for a download.
-pub fn read_bytes(name: &str, mut bytes: &[u8], sink: &mut Sink<'_>) {
+/// The same for a file that is in memory.
+pub fn read_bytes(name: &str, mut bytes: &[u8], encoding: Option<&'static Encoding>, sink: &mut Sink<'_>) {
     let mut out = FileSink { file: name.into(), sink };
-    let outcome = container::unwrap(&mut bytes, 0, None, &mut out);
+    let outcome = container::unwrap(&mut bytes, 0, encoding, &mut out);
     let _stopped = out.conclude(outcome);
 }
 

@@ -3,6 +3,7 @@
 use super::writer::Word;
 use crate::model::Kind;
 use crate::vocab::{bibtex, dblp, dcmitype, op, swrc};
+use std::collections::BTreeMap;
 
 pub struct KindClasses {
     pub legacy: Word,
@@ -42,6 +43,12 @@ pub fn classes(kind: Kind) -> KindClasses {
         _ => dcmitype::TEXT,
     };
     KindClasses { legacy, class, bibtex_type, medium }
+}
+
+/// Each class once, under the name that saved queries give as `kind`.
+pub fn kind_classes() -> BTreeMap<&'static str, Word> {
+    let all = Kind::all().filter_map(|kind| classes(kind).class);
+    all.filter_map(|class| Some((class.as_str().rsplit_once('#')?.1, class))).collect()
 }
 
 /// The kind of a work with these classes. Where an edit has made them disagree, its BibTeX type decides.

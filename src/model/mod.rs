@@ -15,8 +15,10 @@ mod prediction;
 mod record;
 mod register;
 mod scheme;
+mod set;
 pub mod tex;
 pub mod text;
+mod years;
 
 pub use date::Date;
 pub use facts::{
@@ -31,3 +33,5 @@ pub use prediction::{Aspect, Prediction, SCORE_LABELS};
 pub use record::{Deletion, Format, Origin, Record, Source, Work};
 pub use register::{Body, BodyStatus, Edition, ListedNotice, NoticeRow, Register, RegisterEntry, Site};
 pub use scheme::{Scheme, Thing};
+pub use set::{NamedSet, SetMember};
+pub use years::Years;

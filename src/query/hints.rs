@@ -1,11 +1,12 @@
 //! Likely reasons for an answer that is right by the standard, and empty.
 
 use super::Evaluator;
+use super::selection::is_selecting;
 use crate::failure::suggestion;
 use crate::index::{Cursor, Direction, GraphView, TermId};
 use crate::sparql::algebra;
 use crate::term;
-use crate::vocab::{abbreviate, dblp, dcterms, owl, rdf, xsd};
+use crate::vocab::{abbreviate, dblp, dcterms, op, owl, rdf, text, xsd};
 use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Variable};
 use spargebra::Query;
 use spargebra::algebra::{Expression, Function, GraphPattern};
@@ -96,11 +97,17 @@ fn spell(iri: &str) -> String {
 /// The triple patterns without which there is no solution.
 fn required(pattern: &GraphPattern) -> Vec<&TriplePattern> {
     match pattern {
-        GraphPattern::Bgp { patterns } => patterns.iter().collect(),
+        GraphPattern::Bgp { patterns } => patterns.iter().filter(|triple| is_stored(triple)).collect(),
         GraphPattern::LeftJoin { left, .. } | GraphPattern::Minus { left, .. } => required(left),
         GraphPattern::Union { .. } => Vec::new(),
         other => algebra::children(other).into_iter().flat_map(required).collect(),
     }
+}
+
+/// Not one that a search or a selection stands for.
+fn is_stored(triple: &TriplePattern) -> bool {
+    let of_search = [text::QUERY, op::MATCH, rdf::FIRST, rdf::REST];
+    !of_search.into_iter().any(|predicate| algebra::has_predicate(triple, predicate)) && !is_selecting(triple)
 }
 
 /// For any answer, since one that lacks a funder's works may still have other rows.

@@ -10,6 +10,8 @@ mod misuse;
 mod parse;
 mod reference;
 pub mod saved;
+mod search;
+mod selection;
 mod standard;
 mod suggestions;
 mod tokens;
@@ -21,6 +23,7 @@ pub use graph_store::{GraphWrite, WriteMethod, graph_triples, write_graph};
 pub use hints::{hints, renamings};
 pub use identifiers::{minted_name, resolve};
 pub use parse::{Dataset, parse_query};
+pub use selection::{Criterion, find_set};
 pub use update::update;
 #[cfg(test)]
 pub use {reference::reference_evaluator, standard::standardise};
@@ -37,6 +40,7 @@ use oxigraph::store::Store;
 use serde::{Deserialize, Serialize};
 use spareval::QueryResults;
 use spargebra::Query;
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -72,11 +76,13 @@ pub struct Evaluator {
     options: Options,
     deadline: Option<Instant>,
     notes: Mutex<Notes>,
+    /// The works of each `op:match` so far, since a report asks for the same ones many times.
+    matched: Mutex<HashMap<String, Arc<Vec<String>>>>,
 }
 
 impl Evaluator {
     pub fn new(data: Data, options: Options, deadline: Option<Instant>) -> Self {
-        Self { data, records: None, options, deadline, notes: Mutex::default() }
+        Self { data, records: None, options, deadline, notes: Mutex::default(), matched: Mutex::default() }
     }
 
     pub fn of_snapshot(snapshot: Arc<Snapshot>, options: Options, deadline: Option<Instant>) -> Self {
@@ -94,6 +100,14 @@ impl Evaluator {
         }
     }
 
+    /// Without the changes of a write in progress.
+    fn committed(&self) -> &Generation {
+        match &self.data {
+            Data::Generation(generation) => generation,
+            Data::Draft(preview) => preview.previous(),
+        }
+    }
+
     fn graph(&self) -> Result<&Store, Failure> {
         Ok(match &self.data {
             Data::Generation(generation) => generation.graph()?,
@@ -103,10 +117,7 @@ impl Evaluator {
 
     /// For oxigraph's evaluator, which takes some errors of its store for a filter that fails, and repeats others for ever.
     fn checked_graph(&self) -> Result<&Store, Failure> {
-        let generation = match &self.data {
-            Data::Generation(generation) => generation,
-            Data::Draft(preview) => preview.previous(),
-        };
+        let generation = self.committed();
         generation.checked_graph().map_err(|error| generation.with_remedy(error))?;
         self.graph()
     }
@@ -118,8 +129,21 @@ impl Evaluator {
         }
     }
 
+    /// Says it once, however often it is met.
+    pub fn warn(&self, warning: String) {
+        let warnings = &mut self.notes().warnings;
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
     pub fn evaluate(&self, mut query: Query) -> Result<QueryResults<'static>, Failure> {
+        selection::Selection::default().apply(algebra::root_mut(&mut query))?;
+        if let Some(rows) = search::best_rows(self, &query)? {
+            return Ok(Arc::new(rows).solutions().into());
+        }
         let mut replays = Replays::default();
+        search::add_hits(self, algebra::root_mut(&mut query), &mut replays, None)?;
         suggestions::add_suggestions(self, algebra::root_mut(&mut query), &mut replays)?;
         let replays = federation::fetch_services(self, &mut query, replays)?;
         self.evaluate_locally(query, &replays)

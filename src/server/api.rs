@@ -1,37 +1,78 @@
-//! Saved queries as routes.
+//! Saved queries and the report as routes.
 
-use super::request::{FORM, Incoming, Refusal};
+use super::request::{FORM, Incoming, Refusal, bad_request};
 use super::{State, pages};
-use crate::export::AnswerFormat;
-use crate::query::saved::{Form, Page};
+use crate::export::{AnswerFormat, Wish};
+use crate::query::saved::{Form, Page, Paging};
+use crate::site::ReportRequest;
 use crate::worker::{Csv, Job, Text};
 use axum::extract::Path;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 
-pub async fn saved_query(server: State, Path(name): Path<String>, request: Incoming) -> Result<Response, Refusal> {
+/// The name, and the format that its suffix names.
+fn name_and_format<'a>(path: &'a str, request: &Incoming) -> Result<(&'a str, Option<&'a str>), Refusal> {
     if !request.body.is_empty() && request.media_type().as_deref() != Some(FORM) {
         return Err(Refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("send parameters in the URL, or as {FORM}")));
     }
-    let is_format = |suffix: &str| {
-        suffix == "html"
-            || [Form::Rows, Form::Graph].into_iter().any(|form| AnswerFormat::named(suffix, form).is_some())
-    };
-    let (name, suffix) = name
-        .rsplit_once('.')
-        .filter(|(_, suffix)| is_format(suffix))
-        .map_or((&*name, None), |(name, suffix)| (name, Some(suffix)));
+    let is_format =
+        |suffix| [Form::Rows, Form::Graph].into_iter().any(|form| AnswerFormat::named(suffix, form).is_some());
+    let parted = path.rsplit_once('.').filter(|(_, suffix)| is_format(suffix));
+    Ok(parted.map_or((path, None), |(name, suffix)| (name, Some(suffix))))
+}
+
+pub async fn saved_query(server: State, Path(path): Path<String>, request: Incoming) -> Result<Response, Refusal> {
+    let (name, suffix) = name_and_format(&path, &request)?;
     let mut wish = request.wish();
     wish.name = suffix.map(str::to_owned).or(wish.name);
     if wish.prefers_html(Form::Rows) {
         return server.dispatch(pages::page("form.html", Some(name.into()), &request)).await;
     }
-    let text = Text::Saved { name: name.into(), file: None, arguments: request.arguments.clone(), paged: true };
-    let (mut response, page) = server.dispatch_paged(Job::Query { text, wish, csv: Csv::DefusedAndMarked }).await?;
-    if let Some(links) = page.and_then(|page| HeaderValue::from_str(&links(&request, page)).ok()) {
+    let text =
+        Text::Saved { name: name.into(), file: None, arguments: request.arguments.clone(), paging: Paging::AsSaved };
+    let (mut response, head) = server.dispatch_with_head(Job::Query { text, wish, csv: Csv::DefusedAndMarked }).await?;
+    if let Some(links) = head.page.and_then(|page| HeaderValue::from_str(&links(&request, page)).ok()) {
         response.headers_mut().insert(header::LINK, links);
     }
     Ok(response)
+}
+
+/// The whole answer, as a file.
+pub async fn download(server: State, Path(path): Path<String>, request: Incoming) -> Result<Response, Refusal> {
+    let (name, Some(suffix)) = name_and_format(&path, &request)? else {
+        let formats: Vec<_> = AnswerFormat::all(Form::Rows).map(|(name, _)| name).collect();
+        return Err(bad_request(format!("a download is NAME.EXT, where EXT is one of {}", formats.join(", "))));
+    };
+    let mut wish = Wish { accept: None, ..request.wish() };
+    // Text has two formats.
+    wish.name = wish.name.filter(|_| suffix == "txt").or_else(|| Some(suffix.into()));
+    let arguments = request.arguments.clone();
+    let text = Text::Saved { name: name.into(), file: None, arguments, paging: Paging::Never };
+    let (response, head) = server.dispatch_with_head(Job::Query { text, wish, csv: Csv::DefusedAndMarked }).await?;
+    Ok(as_file(response, name, &head.extension))
+}
+
+/// A page, or with `.xlsx` or `format=xlsx` a workbook.
+pub async fn report(server: State, request: Incoming) -> Result<Response, Refusal> {
+    let suffix = request.parts.uri.path().rsplit_once('.').map(|(_, suffix)| suffix.to_owned());
+    let format = suffix.or(request.wish().name);
+    let is_workbook = match format.as_deref() {
+        None | Some("html") => false,
+        Some("xlsx") => true,
+        Some(other) => return Err(bad_request(format!("a report has no format {other:?}, only html and xlsx"))),
+    };
+    let arguments = request.arguments.iter().filter(|(name, _)| name != "format").cloned().collect();
+    let job = Job::Report(ReportRequest { arguments, is_workbook, template: None });
+    let (response, head) = server.dispatch_with_head(job).await?;
+    Ok(if is_workbook { as_file(response, "report", &head.extension) } else { response })
+}
+
+fn as_file(mut response: Response, name: &str, extension: &str) -> Response {
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_. ".contains(c), "_");
+    if let Ok(disposition) = HeaderValue::from_str(&format!("attachment; filename=\"{plain}.{extension}\"")) {
+        response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);
+    }
+    response
 }
 
 fn links(request: &Incoming, page: Page) -> String {

@@ -1,10 +1,10 @@
 //! From a job to an HTTP response.
 
+use super::guard::DOCUMENT_POLICY;
 use super::request::Refusal;
 use super::{HINT, Server};
 use crate::failure::{Cause, Failure};
 use crate::query::Notes;
-use crate::query::saved::Page;
 use crate::worker::{Job, ReplyHead, RunningJob, Written};
 use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -67,7 +67,7 @@ impl Run {
         }
     }
 
-    async fn respond(self) -> Result<(Response, Option<Page>), Failure> {
+    async fn respond(self) -> Result<(Response, ReplyHead), Failure> {
         if self.job.writes() {
             let Written { outcome, notes } = self.server.pool.write(self.job.clone(), || ()).await;
             self.conclude(&notes, outcome.as_ref().err());
@@ -133,37 +133,42 @@ impl Run {
     }
 }
 
-fn response(head: ReplyHead, body: Body) -> (Response, Option<Page>) {
+fn response(head: ReplyHead, body: Body) -> (Response, ReplyHead) {
     let status = StatusCode::from_u16(head.status).unwrap_or_default();
     if status == StatusCode::NO_CONTENT {
-        return (status.into_response(), None);
+        return (status.into_response(), head);
     }
     let mut response =
-        (status, [(header::CONTENT_TYPE, head.content_type), (header::VARY, "accept".into())], body).into_response();
-    for hint in head.hints {
-        let ascii = percent_encoding::utf8_percent_encode(&hint, ESCAPED).to_string();
+        (status, [(header::CONTENT_TYPE, head.content_type.as_str()), (header::VARY, "accept")], body).into_response();
+    for hint in &head.hints {
+        let ascii = percent_encoding::utf8_percent_encode(hint, ESCAPED).to_string();
         if let Ok(value) = HeaderValue::from_str(&ascii) {
             response.headers_mut().append(HINT, value);
         }
     }
-    (response, head.page)
+    if head.extension == "html" {
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(DOCUMENT_POLICY));
+    }
+    (response, head)
 }
 
 impl Server {
-    /// Also tells which page of a saved query's answer it is.
-    pub(super) async fn dispatch_paged(self: &Arc<Self>, job: Job) -> Result<(Response, Option<Page>), Refusal> {
+    /// Also gives what the worker said of its answer.
+    pub(super) async fn dispatch_with_head(self: &Arc<Self>, job: Job) -> Result<(Response, ReplyHead), Refusal> {
         Ok(Run { server: self.clone(), job: job.into(), started: Instant::now() }.respond().await?)
     }
 
     pub(super) async fn dispatch(self: &Arc<Self>, job: Job) -> Result<Response, Refusal> {
-        Ok(self.dispatch_paged(job).await?.0)
+        Ok(self.dispatch_with_head(job).await?.0)
     }
 
     fn repair_index(&self) {
         let generation =
             self.reader.lock().unwrap_or_else(PoisonError::into_inner).snapshot().map(|snapshot| snapshot.generation);
-        tracing::warn!("the read index is missing or damaged; queries go to oxigraph until it is rebuilt");
-        match generation.and_then(|generation| generation.sound_index()) {
+        tracing::warn!(
+            "the read index is missing or damaged, or the text index; queries go to oxigraph, and searches wait, until it is rebuilt"
+        );
+        match generation.and_then(|generation| generation.sound_index().and_then(|_| generation.mend_text())) {
             Ok(_) => tracing::info!("the read index is rebuilt"),
             Err(error) => {
                 tracing::error!("cannot rebuild the read index, and will try again in a minute: {error}");

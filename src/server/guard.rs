@@ -12,6 +12,9 @@ use subtle::ConstantTimeEq;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
                       form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
+/// For a report or a list of references, which carries its own style so that it can be saved, and has no script.
+pub const DOCUMENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'";
+
 fn host_of(authority: &str) -> Option<String> {
     Some(authority.parse::<Uri>().ok()?.host()?.trim_matches(['[', ']']).trim_end_matches('.').to_ascii_lowercase())
 }
@@ -31,7 +34,7 @@ pub async fn guard(server: State, request: Request, next: Next) -> Response {
     };
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+    headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(POLICY));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     response
 }

@@ -110,6 +110,10 @@ fn router(server: &Arc<Server>) -> Router {
         .route("/store", any(graph_store::endpoint))
         .route("/store/{*graph}", any(graph_store::endpoint))
         .route("/api/{name}", get(api::saved_query).post(api::saved_query))
+        .route("/download/{name}", get(api::download).post(api::download))
+        .route("/report", get(api::report).post(api::report))
+        .route("/report.html", get(api::report))
+        .route("/report.xlsx", get(api::report))
         .route("/openapi.json", get(api::openapi))
         .route("/resource", get(linked_data::resource))
         .route("/doi/{*doi}", get(linked_data::doi))
@@ -140,6 +144,6 @@ fn cors(origins: &[String]) -> CorsLayer {
         .allow_origin(if origins.iter().any(|origin| origin == "*") { AllowOrigin::any() } else { listed() })
         .allow_methods(AllowMethods::mirror_request())
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers([header::LINK, header::RETRY_AFTER, header::LOCATION, HINT])
+        .expose_headers([header::LINK, header::RETRY_AFTER, header::LOCATION, header::CONTENT_DISPOSITION, HINT])
         .max_age(Duration::from_secs(3600))
 }

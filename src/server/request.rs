@@ -132,6 +132,7 @@ impl Incoming {
             name: self.values("format").into_iter().find(|name| !name.is_empty()),
             accept: Some(accepts.join(",")),
             table_width: None,
+            style: self.values("style").into_iter().find(|style| !style.is_empty()),
         }
     }
 

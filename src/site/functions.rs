@@ -4,7 +4,7 @@ use super::Visit;
 use crate::export::{self, AnswerFormat};
 use crate::failure::{Cause, Failure};
 use crate::ingest::{self, View};
-use crate::query::saved::{Arguments, Form, Paging};
+use crate::query::saved::{Arguments, Page, Paging};
 use crate::sparql::replay::Rows;
 use crate::vocab::xsd;
 use crate::{query, term};
@@ -50,21 +50,25 @@ pub fn register(environment: &mut Environment<'static>, visit: &Arc<Visit>) {
             arguments.push((pair.get_item_by_index(0)?.to_string(), pair.get_item_by_index(1)?.to_string()));
         }
         let size: Option<usize> = named.get("rows")?;
-        for key in named.args().filter(|&key| key != "rows") {
-            let given: Value = named.get(key)?;
-            let values = if given.as_str().is_some() || given.is_number() {
-                vec![given]
-            } else {
-                given.try_iter().into_iter().flatten().collect()
-            };
-            arguments.extend(values.into_iter().map(|value| (key.to_owned(), value.to_string())));
-        }
+        arguments.extend(named_arguments(&named)?);
         value(visit.query(name, arguments, size))
     });
 }
 
+/// All but `rows`. A list repeats its parameter.
+pub fn named_arguments(named: &Kwargs) -> Result<Arguments, Error> {
+    let mut arguments = Arguments::new();
+    for key in named.args().filter(|&key| key != "rows") {
+        let given: Value = named.get(key)?;
+        let is_one = given.as_str().is_some() || given.is_number();
+        let values = if is_one { vec![given] } else { given.try_iter().into_iter().flatten().collect() };
+        arguments.extend(values.into_iter().map(|value| (key.to_owned(), value.to_string())));
+    }
+    Ok(arguments)
+}
+
 impl Visit {
-    fn base(&self) -> &str {
+    pub(super) fn base(&self) -> &str {
         &self.snapshot.manifest.settings.base
     }
 
@@ -92,7 +96,7 @@ impl Visit {
             rows: vec![vec![NamedNode::new(iri).ok().map(Into::into)]],
         };
         let mut text = Vec::new();
-        export::write(Arc::new(work).solutions().into(), AnswerFormat::BibTex, &self.evaluator, &mut text)?;
+        export::write(Arc::new(work).solutions().into(), AnswerFormat::BibTex, None, &self.evaluator, &mut text)?;
         Ok(json!(String::from_utf8_lossy(&text).trim_end()))
     }
 
@@ -124,31 +128,37 @@ impl Visit {
     }
 
     fn answer(&self, name: &str, arguments: &Arguments, size: Option<usize>) -> Result<Json, Failure> {
+        let earlier_warnings = self.evaluator.notes().warnings.len();
+        let (table, page) = self.page_of(name, arguments, size.map_or(Paging::AsSaved, Paging::Rows))?;
+        let columns: Vec<_> = table.variables.iter().map(Variable::as_str).collect();
+        let Page { number, has_next } = page.unwrap_or(Page { number: 1, has_next: false });
+        let warnings = self.evaluator.notes().warnings[earlier_warnings..].to_vec();
+        Ok(
+            json!({ "columns": columns, "rows": rows(&table), "page": number, "has_next": has_next, "warnings": warnings }),
+        )
+    }
+
+    /// Any form of answer as rows.
+    pub(super) fn page_of(
+        &self,
+        name: &str,
+        arguments: &Arguments,
+        paging: Paging,
+    ) -> Result<(Rows, Option<Page>), Failure> {
         let saved = self.catalogue.get(name)?;
         if saved.is_federated && !self.request.submitted {
             return Err(
                 Cause::NotAllowed.because("this query calls another endpoint, so it runs only when its form is sent")
             );
         }
-        let earlier_warnings = self.evaluator.notes().warnings.len();
         let query = saved.bound(&self.evaluator, self.base(), arguments)?;
-        let (results, page) =
-            saved.answer(&self.evaluator, query, arguments, size.map_or(Paging::AsSaved, Paging::Rows))?;
+        let (results, page) = saved.answer(&self.evaluator, query, arguments, paging)?;
         let table = match results {
             QueryResults::Solutions(solutions) => Rows::collect(solutions)?,
             QueryResults::Graph(triples) => triple_rows(triples.collect::<Result<_, _>>()?),
-            QueryResults::Boolean(answer) => Rows {
-                variables: vec![Variable::new_unchecked("answer")],
-                rows: vec![vec![Some(oxigraph::model::Literal::from(answer).into())]],
-            },
+            QueryResults::Boolean(answer) => Rows::of_boolean(answer),
         };
-        let columns: Vec<_> = table.variables.iter().map(Variable::as_str).collect();
-        let (number, has_next) =
-            page.filter(|_| saved.form != Form::Boolean).map_or((1, false), |page| (page.number, page.has_next));
-        let warnings = self.evaluator.notes().warnings[earlier_warnings..].to_vec();
-        Ok(
-            json!({ "columns": columns, "rows": rows(&table), "page": number, "has_next": has_next, "warnings": warnings }),
-        )
+        Ok((table, page))
     }
 }
 
@@ -161,7 +171,7 @@ fn triple_rows(triples: Vec<Triple>) -> Rows {
 }
 
 /// Each row has plain values under its bound columns, and under `_iris` the columns that hold IRIs.
-fn rows(table: &Rows) -> Vec<Map<String, Json>> {
+pub fn rows(table: &Rows) -> Vec<Map<String, Json>> {
     let plain = |value: &Term| match value {
         Term::Literal(literal) if literal.datatype() == xsd::BOOLEAN => json!(literal.value() == "true"),
         _ => term::number(value)

@@ -1,7 +1,10 @@
-//! The pages. Templates in `web/templates` ask saved queries for all that they show, and escape it.
+//! The pages and the report. Templates in `web/templates` ask saved queries for all that they show, and escape it.
 
 mod functions;
 mod links;
+mod report;
+
+pub use report::{ReportRequest, report, shipped_report};
 
 use crate::failure::{Cause, Failure};
 use crate::query::Evaluator;
@@ -71,6 +74,33 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     Ok(environment)
 }
 
+impl Visit {
+    fn new(
+        request: PageRequest,
+        snapshot: Arc<Snapshot>,
+        evaluator: Arc<Evaluator>,
+        catalogue: Arc<Catalogue>,
+    ) -> Arc<Self> {
+        Arc::new(Self { request, snapshot, evaluator, catalogue, status: AtomicU16::new(200) })
+    }
+
+    /// The templates, with all that they may ask.
+    fn environment(self: &Arc<Self>) -> Result<Environment<'static>, minijinja::Error> {
+        let mut environment = environment()?;
+        let manifest = &self.snapshot.manifest;
+        let first_values: BTreeMap<_, _> = self.request.arguments.iter().rev().cloned().collect();
+        environment.add_global("request", Value::from(Serde(&self.request)));
+        environment.add_global("args", Value::from(Serde(first_values)));
+        environment.add_global("store", Value::from(Serde(manifest)));
+        environment.add_global("prefixes", Value::from(Serde(BTreeMap::from(crate::vocab::PREFIXES))));
+        environment.add_global("has_editor", !EDITOR[0].1.is_empty());
+        environment.add_global("version", env!("CARGO_PKG_VERSION"));
+        functions::register(&mut environment, self);
+        links::register(&mut environment, &self.request.root, &manifest.settings.base);
+        Ok(environment)
+    }
+}
+
 /// A page's status and HTML.
 pub fn render(
     request: PageRequest,
@@ -78,21 +108,8 @@ pub fn render(
     evaluator: Arc<Evaluator>,
     catalogue: Arc<Catalogue>,
 ) -> Result<(u16, String), Failure> {
-    let visit = Arc::new(Visit { request, snapshot, evaluator, catalogue, status: AtomicU16::new(200) });
-    let render = || {
-        let mut environment = environment()?;
-        let manifest = &visit.snapshot.manifest;
-        let first_values: BTreeMap<_, _> = visit.request.arguments.iter().rev().cloned().collect();
-        environment.add_global("request", Value::from(Serde(&visit.request)));
-        environment.add_global("args", Value::from(Serde(first_values)));
-        environment.add_global("store", Value::from(Serde(manifest)));
-        environment.add_global("prefixes", Value::from(Serde(BTreeMap::from(crate::vocab::PREFIXES))));
-        environment.add_global("has_editor", !EDITOR[0].1.is_empty());
-        environment.add_global("version", env!("CARGO_PKG_VERSION"));
-        functions::register(&mut environment, &visit);
-        links::register(&mut environment, &visit.request.root, &manifest.settings.base);
-        environment.get_template(&visit.request.template)?.render(())
-    };
+    let visit = Visit::new(request, snapshot, evaluator, catalogue);
+    let render = || visit.environment()?.get_template(&visit.request.template)?.render(());
     let html = render().map_err(|error| Cause::Internal.because(format!("the page failed: {error:#}")))?;
     Ok((visit.status.load(Ordering::Relaxed), html))
 }

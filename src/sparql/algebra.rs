@@ -1,6 +1,7 @@
 //! Walking SPARQL's algebra, and what can be told about a pattern's variables.
 
-use oxigraph::model::{BlankNode, Term, Variable};
+use crate::vocab::rdf;
+use oxigraph::model::{BlankNode, NamedNode, NamedNodeRef, Term, Variable};
 use spargebra::Query;
 use spargebra::algebra::{
     AggregateExpression, Expression, Function, GraphPattern, OrderExpression, PropertyPathExpression, QueryDataset,
@@ -100,6 +101,38 @@ pub fn rewrite(pattern: &mut GraphPattern, each: &mut dyn FnMut(&mut GraphPatter
     children_mut(pattern).into_iter().for_each(|child| rewrite(child, each));
     expressions_mut(pattern).into_iter().flat_map(tested_mut).for_each(|tested| rewrite(tested, each));
     each(pattern);
+}
+
+/// Like [`rewrite`], for the basic graph patterns that are evaluated here and not within a SERVICE.
+pub fn rewrite_local_triples<E>(
+    pattern: &mut GraphPattern,
+    each: &mut dyn FnMut(Vec<TriplePattern>) -> Result<GraphPattern, E>,
+) -> Result<(), E> {
+    match pattern {
+        GraphPattern::Service { .. } => {}
+        GraphPattern::Bgp { patterns } => *pattern = each(std::mem::take(patterns))?,
+        other => {
+            for child in children_mut(other) {
+                rewrite_local_triples(child, each)?;
+            }
+            for tested in expressions_mut(other).into_iter().flat_map(tested_mut) {
+                rewrite_local_triples(tested, each)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn has_predicate(triple: &TriplePattern, predicate: NamedNodeRef<'_>) -> bool {
+    matches!(&triple.predicate, NamedNodePattern::NamedNode(own) if *own == predicate)
+}
+
+/// The class, if the triple says that its subject is of one.
+pub fn stated_class(triple: &TriplePattern) -> Option<&NamedNode> {
+    match &triple.object {
+        TermPattern::NamedNode(class) if has_predicate(triple, rdf::TYPE) => Some(class),
+        _ => None,
+    }
 }
 
 pub fn contains(pattern: &GraphPattern, test: impl Fn(&GraphPattern) -> bool) -> bool {

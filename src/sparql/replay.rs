@@ -4,7 +4,7 @@
 //! them once for each row.
 
 use crate::sparql::algebra;
-use oxigraph::model::{NamedNode, Term, Variable};
+use oxigraph::model::{Literal, NamedNode, Term, Variable};
 use oxiri::Iri;
 use spareval::{DefaultServiceHandler, QueryEvaluationError, QuerySolutionIter};
 use spargebra::algebra::GraphPattern;
@@ -28,6 +28,14 @@ impl Rows {
     /// One row that binds nothing, and so joins with everything.
     pub fn unit() -> Self {
         Self { variables: Vec::new(), rows: vec![Vec::new()] }
+    }
+
+    /// The answer of an ASK as a table.
+    pub fn of_boolean(answer: bool) -> Self {
+        Self {
+            variables: vec![Variable::new_unchecked("answer")],
+            rows: vec![vec![Some(Literal::from(answer).into())]],
+        }
     }
 
     pub fn collect(solutions: QuerySolutionIter<'_>) -> Result<Self, QueryEvaluationError> {

@@ -62,6 +62,7 @@ impl Folder {
         // An older release's index is its own to check.
         if manifest.is_sealed {
             copied.sound_index()?;
+            copied.mend_text()?;
         }
         for entry in WalkDir::new(target) {
             sync(entry.map_err(io::Error::from)?.path())?;

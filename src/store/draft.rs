@@ -4,6 +4,7 @@ use super::generation::{GRAPH_FOLDER, LEASE_FILE};
 use super::rocks::{self, GraphNames};
 use super::seal::Seal;
 use super::{Result, Revision, fault, locked, sync};
+use crate::fulltext::{self, TEXT_FOLDER};
 use crate::index::{Builder, Index};
 use oxigraph::model::{GraphNameRef, NamedOrBlankNode, NamedOrBlankNodeRef, QuadRef, Triple};
 use std::fs::{self, File};
@@ -97,6 +98,8 @@ impl Draft {
                     File::create(path.join(LEASE_FILE))?;
                     return Ok(0);
                 }
+                fault::point("text")?;
+                fulltext::write_whole(&path.join(TEXT_FOLDER), &Index::open(path, number)?)?;
                 write_tables_anew(path, number, &locked(&graphs))?
             }
             Self::Revised(revision) => {

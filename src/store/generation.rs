@@ -2,6 +2,7 @@
 
 use super::seal::{Scrutiny, Seal};
 use super::{Folder, Manifest, Result, StoreError, locked, rocks};
+use crate::fulltext::TextIndex;
 use crate::index::{BASE_FILE, Builder, Cursor, Index, PATCH_FILE};
 use oxigraph::model::{NamedOrBlankNode, Quad};
 use oxigraph::store::{StorageError, Store};
@@ -26,6 +27,7 @@ pub struct Generation {
     has_named_graphs: bool,
     graph: OnceLock<Store>,
     index: Mutex<Option<(Stamp, Arc<Index>)>>,
+    pub(super) text: Mutex<Option<Arc<TextIndex>>>,
     _lease: File,
 }
 
@@ -48,6 +50,7 @@ impl Generation {
             has_named_graphs: manifest.has_named_graphs,
             graph: OnceLock::new(),
             index: Mutex::default(),
+            text: Mutex::default(),
             _lease: lease,
         }))
     }

@@ -4,7 +4,7 @@ use super::tables::{LedgerTable, Open, Read};
 use super::{Edits, Head, Result, StoreError};
 use crate::identity::{Aliases, Correction, Corrections, Guess, RegisterListing};
 use crate::mapping::{self, Settings, Tally};
-use crate::model::{Format, Id, Link, Origin, Scheme, Thing};
+use crate::model::{Format, Id, Link, NamedSet, Origin, Scheme, Thing};
 use crate::term;
 use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef};
 use serde::de::DeserializeOwned;
@@ -21,6 +21,8 @@ const GUESSES: &[u8] = b"guesses";
 /// The rows of those that the user's corrections leave standing.
 const GUESSES_IN_FORCE: &[u8] = b"guesses in force";
 const FETCHED_REGISTERS: &[u8] = b"fetched registers";
+/// Before each set's name.
+const SETS: &[u8] = b"set ";
 const EMPTY_GRAPHS: &[u8] = b"empty graphs";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -143,6 +145,15 @@ impl Ledger<'_> {
     /// Sorted.
     pub fn rows_of_guesses_in_force(self) -> Result<Vec<Correction>> {
         self.rows(GUESSES_IN_FORCE)
+    }
+
+    /// By their names.
+    pub fn sets(self) -> Result<Vec<NamedSet>> {
+        self.collect(LedgerTable::Meta, SETS, |_, bytes| Ok(postcard::from_bytes(bytes)?))
+    }
+
+    pub fn set(self, name: &str) -> Result<Option<NamedSet>> {
+        self.value(LedgerTable::Meta, &[SETS, name.as_bytes()].concat())
     }
 
     pub fn has_guesses(self) -> Result<bool> {
@@ -361,6 +372,10 @@ impl WritableLedger<'_> {
 
     pub fn set_own_corrections(&mut self, corrections: &Corrections) -> Result<()> {
         self.put(LedgerTable::Meta, CORRECTIONS, Some(&corrections.rows()))
+    }
+
+    pub fn put_set(&mut self, name: &str, set: Option<&NamedSet>) -> Result<()> {
+        self.put(LedgerTable::Meta, &[SETS, name.as_bytes()].concat(), set)
     }
 
     pub fn set_guesses(&mut self, guesses: &[Guess]) -> Result<()> {

@@ -6,7 +6,7 @@
 //! records.sums        a checksum for each page of that
 //! writer.lock         held by the one writer
 //! fetch.journal       what `fetch` has downloaded and not yet committed; also its lock
-//! generations/N/      an immutable oxigraph store with its checksums, its read index, and the lease of its readers
+//! generations/N/      an immutable oxigraph store with its checksums, its read and text indexes, and its readers' lease
 //! ```
 
 mod backup;
@@ -26,6 +26,7 @@ mod revision;
 mod rocks;
 mod seal;
 mod tables;
+mod text;
 mod whole_check;
 mod writer;
 

@@ -5,7 +5,8 @@ use super::generation::GRAPH_FOLDER;
 use super::rocks::{self, GraphNames};
 use super::seal::Seal;
 use super::{Generation, Preview, Result, fault};
-use crate::index::{Editor, Filling, Flips, Handle, Index, Slot, flipped};
+use crate::fulltext::{self, TEXT_FOLDER};
+use crate::index::{Editor, Filling, Flips, Handle, Index, Slot, TermId, flipped};
 use crate::term;
 use oxigraph::model::{GraphNameRef, NamedOrBlankNode, NamedOrBlankNodeRef, QuadRef};
 use rayon::prelude::*;
@@ -175,8 +176,10 @@ impl Revision {
     fn write_once(&self, path: &Path, number: u64) -> Result<u64> {
         let changes = self.editor.contents()?;
         let index = self.editor.index().with(&changes, &self.scratch)?;
+        let retold = fulltext::changed_subjects(&index, &changes);
         make_empty(path)?;
         if !index.has_outgrown_its_base() && self.write_patch(&index, path, number)? {
+            self.write_text(&index, &retold, path)?;
             fault::point("tables")?;
             let seal = self.previous.seal()?;
             let from = self.previous.path.join(GRAPH_FOLDER);
@@ -187,8 +190,14 @@ impl Revision {
         // This also gives back the room of whatever has been deleted.
         drop(changes);
         make_empty(path)?;
+        self.write_text(&index, &retold, path)?;
         index.write_compacted(path, number)?;
         write_tables_anew(path, number, &self.named_graphs()?.into_iter().map(|name| (name, true)).collect())
+    }
+
+    fn write_text(&self, index: &Index, subjects: &[TermId], path: &Path) -> Result<()> {
+        fault::point("text")?;
+        Ok(fulltext::write_changed(&self.previous.path.join(TEXT_FOLDER), &path.join(TEXT_FOLDER), index, subjects)?)
     }
 
     /// Returns whether the files that it shares are still there. A reader may have built the index again.

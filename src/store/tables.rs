@@ -6,7 +6,7 @@ use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, TableDefinition, Table
 /// Keys of several parts join them with a zero byte, which no identifier holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LedgerTable {
-    /// The manifest, the corrections, the links, and the names of empty graphs.
+    /// The manifest, the corrections, the links, the sets, and the names of empty graphs.
     Meta,
     /// Serial number to a record's text, compressed.
     Raw,
@@ -77,7 +77,7 @@ impl LedgerTable {
     /// For messages.
     pub fn contents(self) -> &'static str {
         match self {
-            Self::Meta => "the settings and your corrections",
+            Self::Meta => "the settings, your corrections and your sets",
             Self::Raw | Self::Heads | Self::Files => "the records",
             Self::Edits => "your edits",
             Self::Unknown | Self::Fetched | Self::Removed => "what has been fetched",

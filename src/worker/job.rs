@@ -2,9 +2,9 @@
 
 use crate::export::Wish;
 use crate::failure::Failure;
-use crate::query::saved::{Arguments, Page};
+use crate::query::saved::{Arguments, Page, Paging};
 use crate::query::{Dataset, GraphWrite, Notes, Options};
-use crate::site::PageRequest;
+use crate::site::{PageRequest, ReportRequest};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::PathBuf;
@@ -32,7 +32,7 @@ pub enum Text {
         name: String,
         file: Option<String>,
         arguments: Arguments,
-        paged: bool,
+        paging: Paging,
     },
 }
 
@@ -86,6 +86,7 @@ pub enum Job {
     /// A line for each saved query's file that has a fault.
     CheckQueries,
     Page(PageRequest),
+    Report(ReportRequest),
 }
 
 impl Job {
@@ -107,6 +108,8 @@ impl Job {
 pub struct ReplyHead {
     pub status: u16,
     pub content_type: String,
+    /// That of a file with this answer, for a query or a report.
+    pub extension: String,
     pub page: Option<Page>,
     pub hints: Vec<String>,
     /// Whether the whole body was ready when this was sent.

@@ -4,7 +4,7 @@ use super::{Csv, Job, ReplyHead, Setup, Text};
 use crate::export::{self, AnswerFormat, Wish};
 use crate::failure::{Cause, Failure};
 use crate::ingest::{Effect, Observer, Phase, SharedCommit};
-use crate::query::saved::{Catalogue, Form, Paging, SavedQuery};
+use crate::query::saved::{Catalogue, Form, SavedQuery};
 use crate::query::{self, Evaluator, Notes};
 use crate::site;
 use crate::sparql::algebra;
@@ -53,6 +53,8 @@ fn head(content_type: impl Into<String>) -> ReplyHead {
     ReplyHead { status: 200, content_type: content_type.into(), ..ReplyHead::default() }
 }
 
+/// Each becomes a header.
+const MOST_WARNINGS: usize = 4;
 const TEXT: &str = "text/plain; charset=utf-8";
 
 impl Session {
@@ -163,11 +165,18 @@ impl Session {
                 out.begin(ReplyHead { status, ..head("text/html; charset=utf-8") });
                 return Ok(out.write_all(html.as_bytes())?);
             }
+            Job::Report(request) => {
+                let format = request.format();
+                let bytes = site::report(request, snapshot, evaluator.clone(), self.catalogue.clone())?;
+                let hints = evaluator.notes().warnings.iter().take(MOST_WARNINGS).cloned().collect();
+                out.begin(ReplyHead { hints, extension: format.extension().into(), ..head(format.content_type()) });
+                return Ok(out.write_all(&bytes)?);
+            }
             Job::Update { .. } | Job::WriteGraph(_) | Job::Commit => return Err(Cause::Internal.because("not a read")),
         };
         let format = wish.choose(Form::Graph)?;
         out.begin(head(format.content_type()));
-        export::write(triples.into(), format, evaluator, out)
+        export::write(triples.into(), format, None, evaluator, out)
     }
 
     fn query(
@@ -187,7 +196,7 @@ impl Session {
                 }
                 (query.clone(), wish.choose(Form::of(&query))?, (evaluator.evaluate(query)?, None))
             }
-            Text::Saved { name, file, arguments, paged } => {
+            Text::Saved { name, file, arguments, paging } => {
                 let parse = |text: String| {
                     SavedQuery::parse(&name, &text)
                         .map(Arc::new)
@@ -195,7 +204,6 @@ impl Session {
                 };
                 let saved = file.map_or_else(|| self.catalogue.get(&name), parse)?;
                 let query = saved.bound(evaluator, base, &arguments)?;
-                let paging = if paged { Paging::AsSaved } else { Paging::OnRequest };
                 (query.clone(), wish.choose(saved.form)?, saved.answer(evaluator, query, &arguments, paging)?)
             }
         };
@@ -209,9 +217,9 @@ impl Session {
         let mut hints = if looks_empty { query::hints(evaluator, &query) } else { Vec::new() };
         hints.extend(query::renamings(evaluator, &query));
         // A client cannot read the server's log, and has to know that its answer is partial.
-        hints.extend(evaluator.notes().warnings.iter().take(4).cloned());
-        out.begin(ReplyHead { page, hints, ..head(format.content_type()) });
-        export::write(results, format, evaluator, out)
+        hints.extend(evaluator.notes().warnings.iter().take(MOST_WARNINGS).cloned());
+        out.begin(ReplyHead { page, hints, extension: format.extension().into(), ..head(format.content_type()) });
+        export::write(results, format, wish.style.as_deref(), evaluator, out)
     }
 }
 

@@ -3,8 +3,7 @@
 use super::{Capacity, Credentials, Dialect, Leaf, Sighting, escaped};
 use crate::fetch::memory::Pass;
 use crate::fetch::moment::Moment;
-use crate::fetch::order::Years;
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use crate::remote::{ApiSettings, Metering, Quota, Rate};
 use serde::Deserialize;
 use serde_json::Value;

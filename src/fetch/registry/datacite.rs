@@ -3,8 +3,7 @@
 use super::{Capacity, Credentials, Dialect, Leaf, Sighting, escaped};
 use crate::fetch::memory::Pass;
 use crate::fetch::moment::Moment;
-use crate::fetch::order::Years;
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use crate::remote::{ApiSettings, Metering, Quota, Rate};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -73,7 +72,7 @@ impl Dialect for DataCite {
             _ => format!("/dois?funder-id={}", escaped(target.as_str())),
         };
         let mut terms = Vec::new();
-        if years != Years::default() {
+        if years != Years::ALL {
             let bound = |year: Option<u16>| year.map_or("*".into(), |year| year.to_string());
             terms.push(format!("publicationYear:[{} TO {}]", bound(years.first), bound(years.last)));
         }

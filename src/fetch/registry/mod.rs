@@ -6,8 +6,7 @@ mod openalex;
 
 use super::memory::Pass;
 use super::moment::Moment;
-use super::order::Years;
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use crate::remote::{Api, ApiError, ApiSettings};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};

@@ -3,8 +3,7 @@
 use super::{Capacity, Credentials, Dialect, Leaf, Sighting, escaped, unreadable};
 use crate::fetch::memory::Pass;
 use crate::fetch::moment::Moment;
-use crate::fetch::order::Years;
-use crate::model::{Id, Scheme};
+use crate::model::{Id, Scheme, Years};
 use crate::remote::{Api, ApiError, ApiSettings, Call, Metering, Quota, Rate};
 use serde::Deserialize;
 use serde::de::IgnoredAny;

@@ -3,11 +3,13 @@
 use super::{Form, Parameter, SavedQuery, ValueKind, bind};
 use crate::failure::{Cause, Failure, suggestion};
 use crate::query::identifiers::is_mentioned;
+use crate::query::search::is_searched_for;
+use crate::query::selection::Selection;
 use crate::query::{Evaluator, resolve};
 use crate::sparql::algebra;
-use crate::term;
 use crate::vocab::{dblp, foaf, owl, rdfs};
-use oxigraph::model::{Term, Variable};
+use crate::{fulltext, term};
+use oxigraph::model::{Literal, Term, Variable};
 use serde::{Deserialize, Serialize};
 use spareval::QueryResults;
 use spargebra::Query;
@@ -19,13 +21,15 @@ use std::sync::Arc;
 pub type Arguments = Vec<(String, String)>;
 
 /// Arguments that choose the page and the format, and so are no mistake where no parameter has their name.
-const RESERVED: [&str; 2] = ["page", "format"];
+const RESERVED: [&str; 3] = ["page", "format", "style"];
 
 /// A parameter with more values than this in the data is not held to them.
 const MOST_CHOICES: usize = 1000;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Paging {
+    /// The whole answer, whatever is asked for.
+    Never,
     /// The whole answer, unless a `page` is asked for.
     OnRequest,
     /// The file's pages, if it has any.
@@ -69,17 +73,21 @@ impl SavedQuery {
             return Err(wrong(format!("{} has no parameter {unknown:?}{help}", self.name)));
         }
         let mut query = self.query.clone();
+        let mut selection = Selection::default();
+        let mut given = Vec::new();
         for parameter in &self.parameters {
             let values = self.values(evaluator, parameter, arguments)?;
+            given.extend((!values.is_empty()).then_some(&parameter.name));
+            if let Some(criterion) = parameter.selects {
+                let terms = self.terms(evaluator, base, parameter, &criterion.kind(), false, &values)?;
+                selection.add(evaluator, criterion, terms)?;
+            }
             for (variable, kind) in &parameter.variables {
-                let mut terms: Vec<Term> = Vec::new();
-                for value in &values {
-                    let names_thing = *kind == ValueKind::Iri && !self.is_matched_as_written(variable);
-                    let term =
-                        if names_thing { resolve(evaluator, value, base)?.map(Into::into) } else { kind.term(value) };
-                    let term = term.ok_or_else(|| parameter.refusal(&kind.expected(), value))?;
-                    self.warn_if_unknown(evaluator, parameter, value, &term)?;
-                    terms.extend((!terms.contains(&term)).then_some(term));
+                let is_as_written = self.is_matched_as_written(variable);
+                let mut terms = self.terms(evaluator, base, parameter, kind, is_as_written, &values)?;
+                // Each work then has one score.
+                if terms.len() > 1 && is_searched_for(algebra::root(&query), variable) {
+                    terms = vec![Literal::from(fulltext::any_of(&values)).into()];
                 }
                 let filled = self.placeholders.fill(algebra::root_mut(&mut query), variable, &terms);
                 filled.map_err(|expected| parameter.refusal(expected, &values.join(", ")))?;
@@ -88,6 +96,12 @@ impl SavedQuery {
                 }
             }
         }
+        if !self.needs_one_of.is_empty() && !self.needs_one_of.iter().any(|name| given.contains(&name)) {
+            evaluator.warn(format!("{} selects no works without one of {}", self.name, self.needs_one_of.join(", ")));
+            selection = Selection::of_nothing();
+        }
+        selection.check_years(evaluator);
+        selection.apply(algebra::root_mut(&mut query))?;
         if let Some(endpoint) = &self.endpoint {
             let pattern = algebra::root_mut(&mut query);
             let columns = algebra::columns(pattern);
@@ -97,6 +111,27 @@ impl SavedQuery {
             );
         }
         Ok(query)
+    }
+
+    /// Each once.
+    fn terms(
+        &self,
+        evaluator: &Evaluator,
+        base: &str,
+        parameter: &Parameter,
+        kind: &ValueKind,
+        is_as_written: bool,
+        values: &[String],
+    ) -> Result<Vec<Term>, Failure> {
+        let mut terms: Vec<Term> = Vec::new();
+        for value in values {
+            let names_thing = *kind == ValueKind::Iri && !is_as_written;
+            let term = if names_thing { resolve(evaluator, value, base)?.map(Into::into) } else { kind.term(value) };
+            let term = term.ok_or_else(|| parameter.refusal(&kind.expected(), value))?;
+            self.warn_if_unknown(evaluator, parameter, value, &term)?;
+            terms.extend((!terms.contains(&term)).then_some(term));
+        }
+        Ok(terms)
     }
 
     /// No rows, or zeros, for a mistyped identifier would read as an answer.
@@ -112,9 +147,8 @@ impl SavedQuery {
             || self.query.dataset().is_some()
             || algebra::contains(algebra::root(&self.query), |part| matches!(part, GraphPattern::Graph { .. }));
         if !looks_elsewhere && !is_mentioned(evaluator, iri)? {
-            let warning = format!("the parameter {} is {value:?}, which the store knows nothing about", parameter.name);
-            let warnings = &mut evaluator.notes().warnings;
-            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+            let name = &parameter.name;
+            evaluator.warn(format!("the parameter {name} is {value:?}, which the store knows nothing about"));
         }
         Ok(())
     }
@@ -135,20 +169,16 @@ impl SavedQuery {
                 Ok(parameter.default.clone())
             };
         }
-        match self
-            .choices(evaluator, parameter)?
-            .and_then(|choices| Some((values.iter().find(|value| !choices.contains(value))?, choices)))
-        {
-            Some((value, choices)) => {
+        let Some(choices) = self.choices(evaluator, parameter)? else { return Ok(values) };
+        let choose = |value: &String| {
+            let in_any_case = || choices.iter().find(|choice| choice.eq_ignore_ascii_case(value.trim()));
+            choices.iter().find(|choice| *choice == value).or_else(in_any_case).cloned().ok_or_else(|| {
                 let shown = choices.iter().take(40).cloned().collect::<Vec<_>>().join(", ");
-                Err(wrong(format!(
-                    "the parameter {} cannot be {value:?}; it is one of {shown}{}",
-                    parameter.name,
-                    if choices.len() > 40 { ", ..." } else { "" }
-                )))
-            }
-            None => Ok(values),
-        }
+                let more = if choices.len() > 40 { ", ..." } else { "" };
+                wrong(format!("the parameter {} cannot be {value:?}; it is one of {shown}{more}", parameter.name))
+            })
+        };
+        values.iter().map(choose).collect()
     }
 
     /// The values that `enumerate` lists or, for a bare name, that the store has for it.
@@ -206,10 +236,10 @@ impl SavedQuery {
         let is_own = self.parameters.iter().any(|parameter| parameter.name == "page");
         let asked = arguments
             .iter()
-            .find(|(name, value)| name == "page" && !value.is_empty() && !is_own)
+            .find(|(name, value)| name == "page" && !value.is_empty() && !is_own && paging != Paging::Never)
             .map(|(_, value)| value.as_str());
         let size = match (paging, asked) {
-            (_, Some("all")) | (Paging::OnRequest, None) => None,
+            (_, Some("all")) | (Paging::OnRequest | Paging::Never, None) => None,
             (Paging::Rows(size), _) => Some(size),
             _ => self.pagination,
         };

@@ -65,6 +65,12 @@ impl Catalogue {
         parsed[name].1.clone()
     }
 
+    /// A file that lies beside the user's queries, if there is one of that name.
+    pub fn own_file(&self, name: &str) -> std::io::Result<Option<String>> {
+        let path = self.folder.as_ref().map(|folder| folder.join(name)).filter(|path| path.exists());
+        path.map(|path| input::decode_all(File::open(path)?, None)).transpose()
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.locations().contains_key(name)
     }

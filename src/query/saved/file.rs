@@ -2,7 +2,9 @@
 
 use super::parameter::{Parameter, read_variable};
 use super::placeholders::Placeholders;
+use super::selecting::add_selection;
 use crate::query::parse_query;
+use crate::query::selection::is_selecting;
 use crate::sparql::{algebra, replay};
 use crate::vocab;
 use oxigraph::model::NamedNode;
@@ -39,6 +41,8 @@ pub struct SavedQuery {
     pub description: Option<String>,
     pub tags: Vec<String>,
     pub parameters: Vec<Parameter>,
+    /// Parameters of which it takes one for the selection to have any works.
+    pub needs_one_of: Vec<String>,
     /// Rows a page.
     pub pagination: Option<usize>,
     /// The verb that its documentation shows.
@@ -75,12 +79,17 @@ impl SavedQuery {
             .transpose()?;
         let form = Form::of(&query);
         let columns = algebra::columns(algebra::root(&query)).into_iter().filter(|_| form == Form::Rows);
+        let mut parameters = parameters(&query, &placeholders, &text, &decorators)?;
+        if algebra::triple_patterns(algebra::root(&query)).into_iter().any(is_selecting) {
+            add_selection(&mut parameters, &decorators)?;
+        }
         Ok(Self {
             name: name.into(),
             summary: get("summary").unwrap_or_default(),
             description: get("description"),
             tags: scalars(&decorators["tags"]),
-            parameters: parameters(&query, &placeholders, &text, &decorators)?,
+            parameters,
+            needs_one_of: scalars(&decorators["selection"]["needsOneOf"]),
             pagination: pagination.filter(|&rows| rows > 0),
             method: if get("method").is_some_and(|verb| verb.eq_ignore_ascii_case("post")) { "post" } else { "get" },
             form,
@@ -95,7 +104,7 @@ impl SavedQuery {
     }
 }
 
-fn scalars(value: &Value) -> Vec<String> {
+pub(super) fn scalars(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) => vec![text.trim().to_owned()],
         Value::Number(number) => vec![number.to_string()],
@@ -106,7 +115,7 @@ fn scalars(value: &Value) -> Vec<String> {
 }
 
 /// A list of `- name: values` and bare `- name`, or a mapping.
-fn by_name(value: &Value) -> BTreeMap<String, Vec<String>> {
+pub(super) fn by_name(value: &Value) -> BTreeMap<String, Vec<String>> {
     match value {
         Value::Sequence(items) => items.iter().flat_map(by_name).collect(),
         Value::Mapping(entries) => {
@@ -153,6 +162,7 @@ fn parameters(
             name,
             kind,
             default,
+            selects: None,
         });
     }
     Ok(parameters)

@@ -6,6 +6,7 @@ mod catalogue;
 mod file;
 mod parameter;
 mod placeholders;
+mod selecting;
 
 pub use arguments::{Arguments, Page, Paging};
 pub use bind::bind;

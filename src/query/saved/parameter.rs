@@ -1,5 +1,6 @@
 //! What a variable such as `?__year_integer` asks for.
 
+use crate::query::selection::Criterion;
 use crate::term::canonical;
 use crate::vocab::xsd;
 use oxigraph::model::{Literal, NamedNode, Term, Variable};
@@ -15,6 +16,8 @@ pub struct Parameter {
     pub default: Vec<String>,
     /// The values that it may have. An empty list stands for those in the data.
     pub choices: Option<Vec<String>>,
+    /// What it means to the selection, if the query has one.
+    pub selects: Option<Criterion>,
     /// One name may stand in several variables, each with its own suffix.
     #[serde(skip)]
     pub(super) variables: Vec<(Variable, ValueKind)>,

@@ -1,0 +1,78 @@
+//! The text index of a generation: which works and names have these words, and how well they fit.
+//!
+//! It is derived from the read index, and keyed by IRI. A thing's entry depends only on its own triples, so a write
+//! replaces the entries of the subjects that it touches, and shares all other files with the generation before.
+
+mod clauses;
+mod directory;
+mod entries;
+mod fields;
+mod ranking;
+mod syntax;
+mod words;
+mod writing;
+
+pub use entries::changed_subjects;
+pub use fields::{SearchScope, Searched, TextPart};
+pub use ranking::Hit;
+pub use syntax::{Search, any_of};
+pub use writing::{write_changed, write_whole};
+
+use directory::CheckedDirectory;
+use fields::TextFields;
+use std::io;
+use std::path::Path;
+use tantivy::{ReloadPolicy, Searcher};
+
+pub const TEXT_FOLDER: &str = "text";
+
+/// Change it whenever the same graph would give other entries. An index of another layout counts as damaged.
+const LAYOUT: &str = "1";
+
+pub struct TextIndex {
+    searcher: Searcher,
+    fields: TextFields,
+    directory: CheckedDirectory,
+}
+
+impl TextIndex {
+    pub fn open(folder: &Path) -> io::Result<Self> {
+        let directory = CheckedDirectory::new(folder);
+        let open = || {
+            let reader = open_index(&directory)?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+            tantivy::Result::Ok(reader.searcher())
+        };
+        Ok(Self { searcher: open().map_err(io_error)?, fields: TextFields::new(), directory })
+    }
+
+    /// Checks every byte now. A search checks only what it reads.
+    pub fn check_whole(&self) -> io::Result<()> {
+        self.directory.check_whole()
+    }
+
+    /// The best first, and equals by their IRIs. Beyond `limit`, only those that tie with the last one within it.
+    pub fn ranked(&self, search: &Search, among: &[SearchScope], limit: Option<usize>) -> io::Result<Vec<Hit>> {
+        ranking::ranked(self, search, among, limit).map_err(io_error)
+    }
+
+    /// The IRIs of the works that have all that is asked for.
+    pub fn matching(&self, search: &Search) -> io::Result<Vec<String>> {
+        ranking::matching(self, search).map_err(io_error)
+    }
+}
+
+fn open_index(directory: &CheckedDirectory) -> tantivy::Result<tantivy::Index> {
+    let mut index = tantivy::Index::open(directory.clone())?;
+    if index.load_metas()?.payload.as_deref() != Some(LAYOUT) {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, "the text index has another layout").into());
+    }
+    index.set_tokenizers(fields::tokenizers());
+    Ok(index)
+}
+
+fn io_error(error: tantivy::TantivyError) -> io::Error {
+    io::Error::other(format!("the text index: {error}"))
+}
+
+#[cfg(test)]
+mod tests;

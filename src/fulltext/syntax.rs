@@ -1,0 +1,264 @@
+//! What somebody who types a search means. Any text is one: what fits no rule is punctuation.
+
+use super::TextPart;
+use super::words::{for_each_word, is_apostrophe, is_letter, normalised};
+use std::iter::Peekable;
+
+const MOST_WORDS: usize = 2000;
+/// Deeper brackets are punctuation.
+const DEEPEST: usize = 40;
+const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
+/// Parts the searches that [`any_of`] joins. No keyboard has it.
+const BETWEEN_SEARCHES: char = '\u{1E}';
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Search {
+    Phrase(SearchPhrase),
+    /// `is_loose` where no AND was written, so that a ranking may do without some of its plain words.
+    All {
+        parts: Vec<Self>,
+        is_loose: bool,
+    },
+    Any(Vec<Self>),
+    Not(Box<Self>),
+}
+
+/// One word, or several in a row: in quotation marks, joined by hyphens, or in a script without spaces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SearchPhrase {
+    pub part: Option<TextPart>,
+    pub words: Vec<SearchWord>,
+    pub is_quoted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SearchWord {
+    pub text: String,
+    pub is_prefix: bool,
+}
+
+impl SearchPhrase {
+    /// Whether it was typed with no syntax.
+    pub fn is_plain(&self) -> bool {
+        self.part.is_none() && !self.is_quoted && self.words.iter().all(|word| !word.is_prefix)
+    }
+}
+
+/// One search for what any of these finds. A stray bracket or quotation mark in one does not reach the next.
+pub fn any_of(searches: &[String]) -> String {
+    searches.join(&BETWEEN_SEARCHES.to_string())
+}
+
+impl Search {
+    /// `None` if the text has no word.
+    pub fn parse(text: &str) -> Result<Option<Self>, String> {
+        let mut searches = Vec::new();
+        let mut count = 0;
+        for text in normalised(text).split(BETWEEN_SEARCHES) {
+            let mut lexemes = lexemes(text, true);
+            if !lexemes.iter().any(|lexeme| matches!(lexeme, Lexeme::Words { .. })) {
+                lexemes = self::lexemes(text, false);
+            }
+            for lexeme in &lexemes {
+                if let Lexeme::Words { words, .. } = lexeme {
+                    count += words.len();
+                }
+            }
+            if count > MOST_WORDS {
+                return Err(format!("a search has at most {MOST_WORDS} words"));
+            }
+            searches.extend(alternatives(&mut lexemes.into_iter().peekable(), None));
+        }
+        Ok(joined(searches, Self::Any))
+    }
+
+    /// Its phrases but those under NOT, in the order of the text.
+    pub fn wanted_phrases(&self) -> Vec<&SearchPhrase> {
+        match self {
+            Self::Phrase(phrase) => vec![phrase],
+            Self::All { parts, .. } | Self::Any(parts) => parts.iter().flat_map(Self::wanted_phrases).collect(),
+            Self::Not(_) => Vec::new(),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Lexeme {
+    Words { words: Vec<SearchWord>, is_quoted: bool },
+    Part(TextPart),
+    And,
+    Or,
+    Not,
+    Open,
+    Close,
+}
+
+/// Whether a character leaves the words on its two sides together, as in "COVID-19" and "C++".
+fn is_within_compound(c: char) -> bool {
+    is_letter(c) || is_apostrophe(c) || matches!(c, '-' | '\u{2010}' | '.' | '+' | '#' | '*')
+}
+
+/// Each closing bracket has its opening one.
+fn lexemes(text: &str, has_operators: bool) -> Vec<Lexeme> {
+    let mut lexemes = Vec::new();
+    let mut depth = 0;
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let length = rest.find(|c| !is_within_compound(c)).unwrap_or(rest.len()).max(first.len_utf8());
+        let (piece, mut after) = rest.split_at(length);
+        match piece {
+            "AND" if has_operators => lexemes.push(Lexeme::And),
+            "OR" if has_operators => lexemes.push(Lexeme::Or),
+            "NOT" if has_operators => lexemes.push(Lexeme::Not),
+            "(" => {
+                depth += 1;
+                lexemes.extend((depth <= DEEPEST).then_some(Lexeme::Open));
+            }
+            ")" if depth > 0 => {
+                lexemes.extend((depth <= DEEPEST).then_some(Lexeme::Close));
+                depth -= 1;
+            }
+            _ if QUOTES.contains(&first) => {
+                if let Some((quoted, beyond)) = after.split_once(QUOTES) {
+                    lexemes.extend(words_of(quoted, true));
+                    after = beyond;
+                }
+            }
+            // With a space after it, it is more likely a pasted title: "The author: a review".
+            _ if let Some(value) = after.strip_prefix(':').filter(|value| value.starts_with(|c: char| c != ' '))
+                && let Some(part) = TextPart::named(piece) =>
+            {
+                lexemes.push(Lexeme::Part(part));
+                after = value;
+            }
+            _ => lexemes.extend(words_of(piece, false)),
+        }
+        rest = after;
+    }
+    lexemes
+}
+
+fn words_of(text: &str, is_quoted: bool) -> Option<Lexeme> {
+    let mut words: Vec<SearchWord> = Vec::new();
+    let mut pieces = text.split('*').peekable();
+    while let Some(piece) = pieces.next() {
+        for_each_word(piece, |word| words.push(SearchWord { text: word.to_owned(), is_prefix: false }));
+        let is_starred = pieces.peek().is_some_and(|next| !next.starts_with(is_letter)) && piece.ends_with(is_letter);
+        if let Some(last) = words.last_mut().filter(|_| is_starred) {
+            last.is_prefix = true;
+        }
+    }
+    (!words.is_empty()).then_some(Lexeme::Words { words, is_quoted })
+}
+
+fn joined(mut parts: Vec<Search>, join: impl FnOnce(Vec<Search>) -> Search) -> Option<Search> {
+    if parts.len() > 1 { Some(join(parts)) } else { parts.pop() }
+}
+
+type Lexemes = Peekable<std::vec::IntoIter<Lexeme>>;
+
+/// Reads up to a closing bracket, and takes that too.
+fn alternatives(lexemes: &mut Lexemes, part: Option<TextPart>) -> Option<Search> {
+    let mut found = Vec::new();
+    loop {
+        found.extend(conjunction(lexemes, part));
+        if lexemes.next() != Some(Lexeme::Or) {
+            return joined(found, Search::Any);
+        }
+    }
+}
+
+fn conjunction(lexemes: &mut Lexemes, outer_part: Option<TextPart>) -> Option<Search> {
+    let mut parts = Vec::new();
+    let mut is_loose = true;
+    let mut is_negated = false;
+    let mut part = outer_part;
+    while let Some(lexeme) = lexemes.next_if(|lexeme| !matches!(lexeme, Lexeme::Or | Lexeme::Close)) {
+        let operand = match lexeme {
+            Lexeme::Words { words, is_quoted } => Some(Search::Phrase(SearchPhrase { part, words, is_quoted })),
+            Lexeme::Open => alternatives(lexemes, part),
+            Lexeme::Part(named) => {
+                part = Some(named);
+                continue;
+            }
+            Lexeme::Not => {
+                is_negated = !is_negated;
+                continue;
+            }
+            Lexeme::And | Lexeme::Or | Lexeme::Close => {
+                is_loose = false;
+                continue;
+            }
+        };
+        match operand {
+            Some(operand) if is_negated => parts.push(Search::Not(operand.into())),
+            // Brackets around plain words, as a pasted title has them, change nothing.
+            Some(Search::All { parts: inner, is_loose: true }) => parts.extend(inner),
+            other => parts.extend(other),
+        }
+        (is_negated, part) = (false, outer_part);
+    }
+    joined(parts, |parts| Search::All { parts, is_loose })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelt(search: &Search) -> String {
+        let list = |parts: &[Search], sign| format!("({})", parts.iter().map(spelt).collect::<Vec<_>>().join(sign));
+        match search {
+            Search::Phrase(SearchPhrase { part, words, is_quoted }) => {
+                let words: Vec<_> = words
+                    .iter()
+                    .map(|word| format!("{}{}", word.text, if word.is_prefix { "*" } else { "" }))
+                    .collect();
+                let part = part.map(|part| format!("{part:?}:")).unwrap_or_default();
+                part + &if *is_quoted { format!("'{}'", words.join(" ")) } else { words.join("-") }
+            }
+            Search::All { parts, is_loose } => list(parts, if *is_loose { " " } else { " & " }),
+            Search::Any(parts) => list(parts, " | "),
+            Search::Not(inner) => format!("!{}", spelt(inner)),
+        }
+    }
+
+    fn read(text: &str) -> String {
+        Search::parse(text).unwrap().as_ref().map(spelt).unwrap_or_default()
+    }
+
+    #[test]
+    fn operators_bind_as_in_other_catalogues() {
+        for (text, expected) in [
+            ("a b OR c AND d", "((a b) | (c & d))"),
+            ("(a OR b) c NOT d", "((a | b) c !d)"),
+            ("“entity resolution” OR \"record link*\"", "('entity resolution' | 'record link*')"),
+            ("Title:(a OR b) author:\"Han, J\" c", "((Title:a | Title:b) Author:'han j' c)"),
+            ("a and b or not c", "(a and b or not c)"),
+            ("COVID-19,C++ 数据库", "(covid-19 c++ 数-据-库)"),
+        ] {
+            assert_eq!(read(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn stray_punctuation_is_passed_over() {
+        for (text, expected) in [
+            ("a) (b \"c", "(a b c)"),
+            ("OR a AND", "a"),
+            ("NOT", "not"),
+            ("The author: a review (part 2)", "(the author a review part 2)"),
+            ("http://x * [y] ^2 ~ title:", "(http x y 2 title)"),
+            ("\"\" () ?", ""),
+        ] {
+            assert_eq!(read(text), expected, "{text}");
+        }
+        assert_eq!(read(&format!("{}a", "(".repeat(100_000))), "a");
+        assert_eq!(read(&any_of(&["(a \"b".into(), "c\" d".into()])), "((a b) | (c d))");
+    }
+
+    #[test]
+    fn too_many_words_are_refused() {
+        assert!(Search::parse(&"a ".repeat(MOST_WORDS)).is_ok());
+        assert!(Search::parse(&"a ".repeat(MOST_WORDS + 1)).is_err());
+    }
+}

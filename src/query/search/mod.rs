@@ -1,0 +1,134 @@
+//! Ranked search within a query. The hits of each `text:query` and `op:match` take its place as rows.
+
+mod early_stop;
+mod pattern;
+
+pub use early_stop::best_rows;
+pub use pattern::is_searched_for;
+
+use super::Evaluator;
+use crate::failure::{Cause, Failure};
+use crate::fulltext::{Hit, Search, TextIndex};
+use crate::sparql::algebra;
+use crate::sparql::replay::{Replays, Rows};
+use crate::store::locked;
+use crate::term;
+use oxigraph::model::{Literal, NamedNode, Term, Variable};
+use pattern::{SearchPattern, take_searches};
+use spargebra::algebra::{Expression, GraphPattern};
+use spargebra::term::TermPattern;
+use std::io;
+use std::sync::Arc;
+
+/// The text index of a larger graph takes more than a few seconds to build.
+const MOST_TRIPLES_INDEXED_AT_ONCE: usize = 5_000_000;
+
+/// With a `depth`, a search that has no limit gives only about so many hits. Returns whether one may have more.
+pub fn add_hits(
+    evaluator: &Evaluator,
+    pattern: &mut GraphPattern,
+    replays: &mut Replays,
+    depth: Option<usize>,
+) -> Result<bool, Failure> {
+    if !algebra::triple_patterns(pattern).into_iter().any(pattern::is_search) {
+        return Ok(false);
+    }
+    let whole = pattern.clone();
+    let mut is_cut = false;
+    algebra::rewrite_local_triples(pattern, &mut |mut triples| {
+        let searches = take_searches(&mut triples)?;
+        let mut joined = GraphPattern::Bgp { patterns: triples };
+        for search in searches {
+            let mut rows = Rows { variables: search.variables(), rows: Vec::new() };
+            for words in texts_of(&search.words, &whole)? {
+                let hits = hits(evaluator, &search, words.value(), depth)?;
+                is_cut |= depth.is_some_and(|depth| hits.len() >= depth);
+                rows.rows.extend(hits.into_iter().filter_map(|hit| row(&search, hit, &words)));
+            }
+            joined = algebra::join(replays.add(rows), joined);
+        }
+        Ok::<_, Failure>(joined)
+    })?;
+    Ok(is_cut)
+}
+
+/// A variable stands for the texts that VALUES or BIND give it.
+fn texts_of(words: &TermPattern, query: &GraphPattern) -> Result<Vec<Literal>, Failure> {
+    let mut texts = Vec::new();
+    match words {
+        TermPattern::Literal(text) => texts.push(text.clone()),
+        TermPattern::Variable(variable) => algebra::visit(query, &mut |node| texts.extend(given_texts(node, variable))),
+        _ => {}
+    }
+    if texts.is_empty() {
+        return Err(Cause::Invalid.because(format!(
+            "a search needs its words as a string, or as a variable that VALUES or BIND gives one; {words} is neither"
+        )));
+    }
+    texts.sort_unstable_by_key(Literal::to_string);
+    texts.dedup();
+    Ok(texts)
+}
+
+fn given_texts(node: &GraphPattern, variable: &Variable) -> Vec<Literal> {
+    match node {
+        GraphPattern::Extend { variable: bound, expression: Expression::Literal(text), .. } if bound == variable => {
+            vec![text.clone()]
+        }
+        GraphPattern::Values { variables, bindings } if let Some(at) = variables.iter().position(|v| v == variable) => {
+            bindings.iter().filter_map(|row| Term::from(row[at].clone()?).try_into().ok()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn row(search: &SearchPattern, hit: Hit, words: &Literal) -> Option<Vec<Option<Term>>> {
+    let mut row = Vec::new();
+    match &search.thing {
+        TermPattern::NamedNode(asked) if asked.as_str() != hit.iri => return None,
+        TermPattern::NamedNode(_) => {}
+        _ => row.push(Some(NamedNode::new_unchecked(hit.iri).into())),
+    }
+    if search.score.is_some() {
+        row.push(Some(term::canonical(Literal::from(hit.score).into())));
+    }
+    if matches!(search.words, TermPattern::Variable(_)) {
+        row.push(Some(words.clone().into()));
+    }
+    Some(row)
+}
+
+fn hits(
+    evaluator: &Evaluator,
+    pattern: &SearchPattern,
+    words: &str,
+    depth: Option<usize>,
+) -> Result<Vec<Hit>, Failure> {
+    let Some(search) = Search::parse(words).map_err(|fault| Cause::Usage.because(fault))? else {
+        evaluator.warn(format!("{words:?} has no word to search for"));
+        return Ok(Vec::new());
+    };
+    if pattern.is_ranked {
+        let mut hits = read_text(evaluator, |text| text.ranked(&search, &pattern.scopes, pattern.limit.or(depth)))?;
+        hits.truncate(pattern.limit.unwrap_or(usize::MAX));
+        return Ok(hits);
+    }
+    let known = locked(&evaluator.matched).get(words).cloned();
+    let works = known.map_or_else(|| read_text(evaluator, |text| text.matching(&search)).map(Arc::new), Ok)?;
+    locked(&evaluator.matched).insert(words.into(), works.clone());
+    Ok(works.iter().map(|iri| Hit { iri: iri.clone(), score: 1.0 }).collect())
+}
+
+fn read_text<T>(evaluator: &Evaluator, read: impl Fn(&TextIndex) -> io::Result<T>) -> Result<T, Failure> {
+    let generation = evaluator.committed();
+    if let Ok(found) = generation.read_text(&read) {
+        return Ok(found);
+    }
+    // A worker would be stopped at its deadline, time after time, so its server builds the index.
+    if evaluator.deadline.is_some() && generation.sound_index()?.len() > MOST_TRIPLES_INDEXED_AT_ONCE {
+        evaluator.notes().index_unusable = true;
+        return Err(Cause::Busy.because("the text index is missing or damaged, and is being built again"));
+    }
+    generation.mend_text()?;
+    Ok(generation.read_text(read)?)
+}

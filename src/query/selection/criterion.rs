@@ -1,0 +1,66 @@
+//! The parameters of a selection.
+
+use crate::mapping::kind_classes;
+use crate::query::saved::ValueKind;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Criterion {
+    Set,
+    Match,
+    Author,
+    Institution,
+    Funder,
+    Venue,
+    Kind,
+    From,
+    To,
+    Parts,
+    /// No parameter of every query: the `institution-*` queries give it their `q`.
+    Affiliation,
+}
+
+impl Criterion {
+    /// Each with its parameter's name and description.
+    pub const SHARED: [(Self, &str, &str); 10] = [
+        (
+            Self::Set,
+            "set",
+            "Only the works of this set, or of its people, organisations or venues. `offprint set` makes one.",
+        ),
+        (
+            Self::Match,
+            "match",
+            "Only the works with all these words. It takes \"phrases\", AND, OR, NOT, prefix*, author: and title:.",
+        ),
+        (Self::Author, "author", "Only the works of this person (dblp pid, ORCID, OpenAlex id or IRI)."),
+        (Self::Institution, "institution", "Only the works that identify this institution (ROR id or IRI)."),
+        (Self::Funder, "funder", "Only the works that name this funder (funder DOI, ROR id or IRI)."),
+        (Self::Venue, "venue", "Only the works in this journal or conference series (ISSN, dblp stream or IRI)."),
+        (Self::Kind, "kind", "Only the works of this kind."),
+        (Self::From, "from", "The first year."),
+        (Self::To, "to", "The last year."),
+        (Self::Parts, "parts", "Whether the works of an institution's or a funder's parts count too."),
+    ];
+
+    pub fn kind(self) -> ValueKind {
+        match self {
+            Self::Author | Self::Institution | Self::Funder | Self::Venue => ValueKind::Iri,
+            Self::From | Self::To => ValueKind::Integer,
+            _ => ValueKind::Text,
+        }
+    }
+
+    pub fn choices(self) -> Option<Vec<String>> {
+        match self {
+            Self::Kind => Some(kind_classes().into_keys().map(Into::into).collect()),
+            Self::Parts => Some(vec!["yes".into(), "no".into()]),
+            _ => None,
+        }
+    }
+
+    pub fn default(self) -> Vec<String> {
+        if self == Self::Parts { vec!["no".into()] } else { Vec::new() }
+    }
+}

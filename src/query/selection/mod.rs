@@ -1,0 +1,139 @@
+//! Which works a query is about. It writes `?work a op:SelectedWork`, and the parameters say which those are.
+
+mod criterion;
+mod definition;
+mod sets;
+
+pub use criterion::Criterion;
+pub use sets::find_set;
+
+use super::{Evaluator, parse_query};
+use crate::failure::Failure;
+use crate::model::Years;
+use crate::model::text::fold;
+use crate::sparql::algebra::{self, has_predicate};
+use crate::vocab::{dblp, op};
+use crate::{mapping, term};
+use oxigraph::model::{NamedNode, Term};
+use spargebra::algebra::GraphPattern;
+use spargebra::term::{TermPattern, TriplePattern};
+
+/// A person, organisation or venue, with the years in which its works count.
+#[derive(Clone)]
+struct Selector {
+    thing: NamedNode,
+    stay: Years,
+}
+
+#[derive(Default)]
+struct Selectors {
+    authors: Vec<Selector>,
+    institutions: Vec<Selector>,
+    funders: Vec<Selector>,
+    venues: Vec<Selector>,
+}
+
+/// Different criteria narrow it, and the values of one widen it. Without any it has every work.
+#[derive(Default)]
+pub struct Selection {
+    sets: Vec<NamedNode>,
+    /// The members of the sets, but their works.
+    members: Selectors,
+    named: Selectors,
+    searches: Vec<Term>,
+    /// Folded phrases, whose works are added to those of the named institutions.
+    affiliations: Vec<String>,
+    kinds: Vec<NamedNode>,
+    from: Option<i64>,
+    to: Option<i64>,
+    has_parts: bool,
+    is_nothing: bool,
+}
+
+/// Whether the selection stands behind this triple.
+pub fn is_selecting(triple: &TriplePattern) -> bool {
+    algebra::stated_class(triple).is_some_and(|class| *class == op::SELECTED_WORK)
+        || has_predicate(triple, op::SELECTED_AUTHOR)
+        || has_predicate(triple, op::HOME_INSTITUTION)
+}
+
+impl Selection {
+    pub fn of_nothing() -> Self {
+        Self { is_nothing: true, ..Self::default() }
+    }
+
+    /// The terms are of the criterion's kind.
+    pub fn add(&mut self, evaluator: &Evaluator, criterion: Criterion, terms: Vec<Term>) -> Result<(), Failure> {
+        for term in terms {
+            let text = term::text(&term).into_owned();
+            let selector = || Selector { thing: NamedNode::new_unchecked(&text), stay: Years::ALL };
+            match criterion {
+                Criterion::Set => self.add_set(evaluator, &text)?,
+                Criterion::Match => self.searches.push(term),
+                Criterion::Author => self.named.authors.push(selector()),
+                Criterion::Institution => self.named.institutions.push(selector()),
+                Criterion::Funder => self.named.funders.push(selector()),
+                Criterion::Venue => self.named.venues.push(selector()),
+                Criterion::Affiliation => self.affiliations.push(fold(&text)),
+                Criterion::Kind => {
+                    self.kinds.extend(mapping::kind_classes().get(&*text).map(|class| class.into_owned()))
+                }
+                Criterion::From => self.from = self.from.into_iter().chain(text.parse().ok()).min(),
+                Criterion::To => self.to = self.to.into_iter().chain(text.parse().ok()).max(),
+                Criterion::Parts => self.has_parts |= text == "yes",
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_years(&self, evaluator: &Evaluator) {
+        if let Some((from, to)) = self.from.zip(self.to).filter(|(from, to)| from > to) {
+            evaluator.warn(format!("from is {from}, which is after to, {to}; so no work is selected"));
+        }
+    }
+
+    /// Puts the definition in the place of each triple that [`is_selecting`].
+    pub fn apply(&self, pattern: &mut GraphPattern) -> Result<(), Failure> {
+        if !algebra::triple_patterns(pattern).into_iter().any(is_selecting) {
+            return Ok(());
+        }
+        algebra::rewrite(pattern, &mut algebra::name_blank_nodes);
+        algebra::rewrite_local_triples(pattern, &mut |mut triples| {
+            let selecting: Vec<_> = triples.extract_if(.., |triple| is_selecting(triple)).collect();
+            let mut definitions = GraphPattern::default();
+            for triple in selecting {
+                let (work, mut text) = variable_for(&triple.subject);
+                if has_predicate(&triple, op::SELECTED_AUTHOR) || has_predicate(&triple, op::HOME_INSTITUTION) {
+                    let (other, values) = variable_for(&triple.object);
+                    text += &values;
+                    text += &if has_predicate(&triple, op::SELECTED_AUTHOR) {
+                        self.authors(&work, &other)
+                    } else {
+                        self.home_institutions(&work, &other)
+                    };
+                } else {
+                    text += &self.works(&work);
+                    triples.push(TriplePattern { object: dblp::PUBLICATION.into_owned().into(), ..triple });
+                }
+                definitions = algebra::join(definitions, parsed(&text)?);
+            }
+            Ok(algebra::join(definitions, GraphPattern::Bgp { patterns: triples }))
+        })
+    }
+}
+
+/// A variable as SPARQL spells it and, if it stands for a constant, the VALUES that says so.
+fn variable_for(place: &TermPattern) -> (String, String) {
+    if let TermPattern::Variable(variable) = place {
+        return (variable.to_string(), String::new());
+    }
+    let variable = algebra::fresh_variable();
+    (variable.to_string(), format!("VALUES {variable} {{ {place} }} "))
+}
+
+fn parsed(text: &str) -> Result<GraphPattern, Failure> {
+    Ok(match std::mem::take(algebra::root_mut(&mut parse_query(&format!("SELECT * {{ {text} }}"), None)?)) {
+        GraphPattern::Project { inner, .. } => *inner,
+        other => other,
+    })
+}
