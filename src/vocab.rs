@@ -77,7 +77,7 @@ vocabulary!(op, "https://w3id.org/offprint/ns#" {
     PROVISIONAL "provisional", MATURITY_GATE_PASSED "maturityGatePassed", DISAGREEMENT "disagreement",
     THRESHOLD_UNCERTAINTY "thresholdUncertainty", SCORE "score", SCORED_FACET "scoredFacet", SCORED_LABEL "scoredLabel",
     SET "Set", MEMBER "member", FUNDER_MEMBER "funderMember", STAY_CLASS "Stay", STAY "stay", STAY_OF "stayOf",
-    FIRST_YEAR "firstYear", LAST_YEAR "lastYear",
+    FIRST_YEAR "firstYear", LAST_YEAR "lastYear", LEFT_OUT "leftOut",
     MATCH "match", SELECTED_WORK "SelectedWork", SELECTED_AUTHOR "selectedAuthor", HOME_INSTITUTION "homeInstitution",
 });
 

@@ -25,16 +25,21 @@ def test_the_commands_run(fetching, registries, tmp_path):
     book = openpyxl.Workbook()
     book.active.append([doi(2)])
     book.save(tmp_path / "list.xlsx")
-    lines = re.findall(r"(?m)^offprint ((?:fetch|load|query) .*)", README)
+    lines = re.findall(r"(?m)^offprint ((?:fetch|load|query|set|report) .*)", README)
     paths = {"records/": SAMPLES, "library.bib": ROOT / "tests/formats/library.bib"}
     paths["reading-list.xlsx"] = tmp_path / "list.xlsx"
+    paths |= {"staff.xlsx": tmp_path / "staff.xlsx", "lab.html": tmp_path / "lab.html"}
+    book.active["A1"] = "Ryan E. Grant"
+    book.save(paths["staff.xlsx"])
     commands = [[paths.get(word, word) for word in shlex.split(line, comments=True)] for line in lines]
     with hosting(fetching, [body(1, "Test University")], retractions(notice("other"))):
         outputs = [fetching.run(*command) for command in commands]
     assert "Ryan E. Grant" in outputs[6].stdout and {doi(1), doi(2)} <= fetching.dois()
+    assert "Overtime" in outputs[7].stdout and "Overtime" in paths["lab.html"].read_text()
 
 
-def test_the_tutorial_gets_the_answers_that_are_shown(offprint):
+def test_the_tutorial_gets_the_answers_that_are_shown(offprint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     steps = re.findall(r"```sh\noffprint (.*?)```(?:\s*```csv\n(.*?)```)?", tutorial, re.DOTALL)
     assert sum(bool(answer) for _, answer in steps) == 3

@@ -112,6 +112,12 @@ ANSWERS = [
         "institution-works",
         {"institution": NORTH},
         "work matchedBy affiliation",
+        [("a", "identifier", "North University"), ("d", "identifier", "North University")],
+    ),
+    (
+        "institution-works",
+        {"institution": NORTH, "q": "north university"},
+        "work matchedBy affiliation",
         [("b", "text", DEPARTMENT), ("a", "identifier", "North University"), ("d", "identifier", "North University")],
     ),
     ("institution-works", {"q": ["west college", "far academy"]}, "work matchedBy", [("e", "text"), ("b", "text")]),
@@ -119,13 +125,13 @@ ANSWERS = [
     ("institution-works", {}, "work", ""),
     (
         "institution-by-funder",
-        {"institution": NORTH},
+        {"institution": NORTH, "q": "north university"},
         "name works byTextOnly",
         [("Alpha Fund", 2, 1), (UNSTATED, 1, 0), ("Beta Trust", 1, 0)],
     ),
     (
         "institution-partners",
-        {"institution": NORTH},
+        {"institution": NORTH, "q": "north university"},
         "partner name works lastYear",
         [(SOUTH, "South Institute", 1, 2018), (_, "West College", 1, 2020)],
     ),
@@ -204,8 +210,43 @@ ANSWERS = [
         + [("an identified author", 3, 37.5), ("funder", 3, 37.5), ("venue", 3, 37.5)]
         + [("an identified institution", 2, 25), ("award", 2, 25), ("retraction status", 2, 25)]
         + [("a record from openalex", 1, 12.5), ("licence", 1, 12.5), ("open-access status", 1, 12.5)]
-        + [("abstract", 0, 0), ("corresponding author", 0, 0), ("open licence", 0, 0)],
+        + [("abstract", 0, 0), ("corresponding author", 0, 0), ("field-weighted impact", 0, 0), ("keywords", 0, 0)]
+        + [("open licence", 0, 0)],
     ),
+    (
+        "works",
+        {"venue": ISSN},
+        "work kind doi openAccess",
+        [("b", "Article", "10.5555/b", _), ("a", "Article", "10.5555/a", "gold")],
+    ),
+    ("find-works", {"match": "colour graph", "from": 2020}, "work", "eb"),
+    ("overview", {}, "works firstYear lastYear undated authors venues", [(8, 2017, 2022, 1, 7, 2)]),
+    ("sources", {}, "source works newest", [("crossref", 8, "2024-01-01"), ("openalex", 1, "2024-01-01")]),
+    ("per-kind", {}, "kind works", [("Article", 7), ("Informal", 1)]),
+    (
+        "per-person",
+        {"author": MINTED + "person/Bob_Test"},
+        "name kind works total",
+        [(BOB, "Article", 2, 3), (BOB, "Informal", 1, 3)],
+    ),
+    ("partners", {}, "partner works", [(NORTH, 2), (SOUTH, 1)]),
+    ("partner-countries", {"institution": NORTH}, "country works partners", [("unknown", 1, 1)]),
+    (
+        "compliance",
+        {"to": 2018, "author": ANN},
+        "work access licenseClass funders",
+        [("a", "gold", "other", {"Alpha Fund", "Beta Trust"})],
+    ),
+    ("impact", {}, "works worksWithCount citations worksWithFwci meanFwci top10", [(8, 4, 15, 0, _, _)]),
+    ("coupling-network", {}, "source target weight", [("a", "b", 3), ("b", "c", 2)]),
+    (
+        "top-references",
+        {"author": ANN},
+        "cited reference citedBy held retracted",
+        [("x", _, 3, False, _), ("a", "Graph queries", 2, True, False), ("r", "Graph queries", 2, True, True)]
+        + [("y", _, 2, False, _), (_, "A talk", 1, False, _), ("s", "RETRACTED: Warm trees", 1, True, _)],
+    ),
+    ("retracted-works", {}, "work status", [("r", "retracted"), ("s", "suspected")]),
 ]
 
 METACAN = [json.loads(path.read_text()) for path in sorted(SAMPLES.glob("metacan-*.json"))]
@@ -324,6 +365,7 @@ CORPUS_ARGUMENTS = {
     "work": {"work": "10.1145/2831129.2831133"},
     "cited-by": {"work": "10.1145/1327452.1327492"},
     "search": {"q": "sparql"},
+    "find-works": {"match": "sparql"},
     "find-organisation": {"name": "toronto"},
     "institution-works": {"institution": TORONTO},
     "institution-by-funder": {"institution": TORONTO},
@@ -334,12 +376,16 @@ CORPUS_ARGUMENTS = {
     "metacan-predicted": {"label": "methods"},
 }
 SHIPPED = sorted(
-    path.stem for path in (ROOT / "queries").glob("*.rq") if not path.stem.startswith(("dblp-", "site-", "suggest-"))
+    path.stem
+    for path in (ROOT / "queries").glob("*.rq")
+    if not path.stem.startswith(("dblp-", "set", "site-", "suggest-"))
 )
 
 
 def test_every_query_has_a_worked_answer():
-    assert {case[0] for case in ANSWERS} == {name for name in SHIPPED if not name.startswith("metacan-")}
+    # These have tests of their own, above and in test_report.py.
+    apart = ("metacan-", "keyword", "topics-")
+    assert {case[0] for case in ANSWERS} == {name for name in SHIPPED if not name.startswith(apart)}
 
 
 @pytest.mark.parametrize("name", SHIPPED)

@@ -90,7 +90,7 @@ class Offprint:
 
     def command(self, name: str, *arguments: object) -> list[object]:
         mapping = f"--service=https://sparql.dblp.org/sparql=http://{HOST}:{NO_DBLP.getsockname()[1]}/"
-        calls_out = name in ("serve", "query", "update")
+        calls_out = name in ("serve", "query", "update", "report")
         return [self.binary, name, "--store", self.store, *([mapping] if calls_out else []), *arguments]
 
     def run(self, name: str, *arguments: object, output: IO[bytes] | None = None) -> Usage:

@@ -31,9 +31,16 @@ NAMESPACES = {
 }
 # A query that starts from a given thing is a look-up. One that searches for given text still reads the collection.
 SEARCH_PARAMETERS = {"q", "name", "award"}
+OWN_WORKS = {
+    "author-.*|coauthors": "dblp:authoredBy ?_author_iri",
+    "funder-works": "schema:funder ?_funder_iri",
+    "institution-.*": "op:institution ?_institution_iri",
+    "venue-works": "dblp:publishedInStream ?_venue_iri",
+}
 LEFT_OUT = {
     "metacan-.*": "the data holds no MetaCan records",
     "suggest-.*": "offprint's matchers answer it, and no other store has them",
+    "find-works|sets|set-members": "no other store has the text index or the sets",
 }
 
 
@@ -67,13 +74,22 @@ def with_standard_functions(text: str) -> str:
     return re.sub(rf"op:fold\(({term})\)", fold, re.sub(rf"op:hasWords\((.+?), ({term})\)", words, text))
 
 
+def with_standard_selection(name: str, text: str) -> str:
+    """Every work is selected or, in a query about one thing, that thing's."""
+    own = next((pattern for names, pattern in OWN_WORKS.items() if re.fullmatch(names, name)), "")
+    if name.startswith("institution-"):
+        text = text.replace("?__institution_iri", "?_institution_iri")
+    text = re.sub(r"FILTER NOT EXISTS \{ \?work op:homeInstitution \?partner \}", "", text)
+    text = text.replace("op:selectedAuthor", "dblp:authoredBy").replace("?_parts", '"no"')
+    return text.replace("op:SelectedWork", "dblp:Publication" + (own and f" ; {own}"))
+
+
 def from_file(suite: str, path: Path, terms: dict[str, str]) -> Query:
     """Required parameters get their default or a constant. Optional ones stay unbound."""
     name, source = f"{suite}/{path.stem}", path.read_text()
     decorators = yaml.safe_load("\n".join(re.findall(r"(?m)^#\+(.*)", source))) or {}
     text = re.sub(r"(?m)^\s*#.*\n", "", source).strip()
-    if path.stem.startswith("institution-"):
-        text = text.replace("?__institution_iri", "?_institution_iri")
+    text = with_standard_selection(path.stem, text)
     listed = decorators.get("defaults", [])
     listed = listed if isinstance(listed, list) else [listed]
     defaults = {key: json.dumps(value) for entry in listed for key, value in entry.items()}

@@ -9,10 +9,11 @@ use crate::export::{self, Wish};
 use crate::failure::Cause;
 use crate::ingest::{self, View};
 use crate::input::{self, MemberRow, Position};
+use crate::mapping::DEFAULT_BASE;
 use crate::model::{Id, NamedSet, Scheme, SetMember, Thing, Years};
 use crate::query::saved::{Arguments, Catalogue, Paging};
 use crate::query::{self, Evaluator, Options};
-use crate::sets::{Identified, MemberFinder, RowStatus};
+use crate::sets::{self, Identified, MemberFinder, RowStatus};
 use crate::store::Folder;
 use anyhow::anyhow;
 use encoding_rs::Encoding;
@@ -59,7 +60,12 @@ pub fn set(store: &Path, arguments: &SetArguments) -> Outcome {
     drop((evaluator, snapshot));
 
     let is_empty = members.is_empty();
-    let kept = keep(store, name, members, arguments.add || is_empty)?;
+    let given = NamedSet { left_out: sets::left_out(&rows, &outcomes), ..NamedSet::new(name, members) };
+    let kept = keep(store, name, |held| match held {
+        Some(held) if is_empty && !held.members.is_empty() => held.clone(),
+        Some(held) if arguments.add => sets::sum_of(held, given, &outcomes),
+        _ => given,
+    })?;
     write_rows(&rows, &outcomes, &base)?;
     say_counts(&outcomes);
     if is_empty && !kept.members.is_empty() {
@@ -112,7 +118,7 @@ fn typed_row(argument: &str, number: u64) -> anyhow::Result<MemberRow> {
     }
     let mut row = MemberRow::new(Position { file: "argument".into(), line: number }, Vec::new());
     if argument.contains('/')
-        || !Id::candidates(argument, "\0").is_empty()
+        || !Id::candidates(argument, DEFAULT_BASE).is_empty()
         || input::identifier_fault(argument).is_some()
     {
         row.identifiers.push(argument.trim().into());
@@ -122,14 +128,13 @@ fn typed_row(argument: &str, number: u64) -> anyhow::Result<MemberRow> {
     Ok(row)
 }
 
-fn keep(store: &Path, name: &str, mut members: Vec<SetMember>, is_addition: bool) -> anyhow::Result<NamedSet> {
+fn keep(store: &Path, name: &str, revise: impl FnOnce(Option<&NamedSet>) -> NamedSet) -> anyhow::Result<NamedSet> {
     let mut kept = NamedSet::new(name, Vec::new());
-    let revise = |held: Option<&NamedSet>| {
-        members.extend(held.filter(|_| is_addition).into_iter().flat_map(|held| held.members.iter().cloned()));
-        kept = NamedSet::new(name, members);
+    let note = |held: Option<&NamedSet>| {
+        kept = revise(held);
         Some(kept.clone())
     };
-    ingest::revise_set(&Folder::open(store)?, name, revise, &Progress::new())?;
+    ingest::revise_set(&Folder::open(store)?, name, note, &Progress::new())?;
     Ok(kept)
 }
 
@@ -185,6 +190,10 @@ pub fn of_targets(targets: BTreeSet<&Id>, arguments: &FetchArguments) -> Vec<Set
 /// The status is that of `fetch`.
 pub fn add_fetched(store: &Path, name: &str, members: Vec<SetMember>, status: ExitCode) -> Outcome {
     ingest::ensure_store(&Folder::open(store)?, &Progress::new())?;
-    say_size(&keep(store, name, members, true)?);
+    let given = NamedSet::new(name, members);
+    say_size(&keep(store, name, |held| match held {
+        Some(held) => sets::sum_of(held, given, &[]),
+        None => given,
+    })?);
     Ok(status)
 }

@@ -22,10 +22,9 @@ pub fn write_rows(rows: &[MemberRow], outcomes: &[Identified], base: &str) -> an
             continue;
         }
         let place = if has_one_file { row.position.line.to_string() } else { row.position.to_string() };
-        let given = if row.name.is_empty() { row.identifiers.join(" ") } else { row.name.clone() };
         let stays: Vec<_> = row.stays.iter().flatten().map(spelt).collect();
         let status = format!("{:?}", outcome.status).to_lowercase();
-        let start = [place, given, stays.join(", "), status];
+        let start = [place, row.as_given(), stays.join(", "), status];
         let mut add = |rest: [String; 4]| lines.push([start.clone(), rest].concat());
         let shown = if is_terminal { MOST_CANDIDATES_SHOWN } else { usize::MAX };
         for holder in outcome.holders.iter().take(shown) {

@@ -40,7 +40,8 @@ pub(super) fn follow(ledger: &mut WritableLedger<'_>, moves: &BTreeMap<Id, Id>) 
             }
         }
         if members != set.members {
-            ledger.put_set(&set.name, Some(&NamedSet::new(&set.name, members)))?;
+            ledger
+                .put_set(&set.name, Some(&NamedSet { left_out: set.left_out, ..NamedSet::new(&set.name, members) }))?;
         }
     }
     Ok(())

@@ -6,6 +6,7 @@ use super::member_columns::{Heading, heading};
 use super::member_years::{stay, stays};
 use super::table::MOST_LINES_ABOVE;
 use super::{Item, Position, sniff, text, workbook};
+use crate::mapping::DEFAULT_BASE;
 use crate::model::name::NameParts;
 use crate::model::{Id, Thing, Years};
 use crate::source;
@@ -45,6 +46,11 @@ impl MemberRow {
     pub fn set_name(&mut self, name: &str) {
         self.is_in_order = name.contains(',');
         self.name = crate::model::text::tidy(name);
+    }
+
+    /// Its name, or else its identifiers.
+    pub fn as_given(&self) -> String {
+        if self.name.is_empty() { self.identifiers.join(" ") } else { self.name.clone() }
     }
 
     /// In the spoken order, where that is known.
@@ -273,7 +279,7 @@ fn identifiers_in(cell: &str) -> Vec<String> {
 
 fn is_identifier(text: &str, thing: Option<Thing>) -> bool {
     let is_short_number = text.len() < FEWEST_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit());
-    let ids = Id::candidates(text, "\0").into_iter().chain(Id::from_path(text));
+    let ids = Id::candidates(text, DEFAULT_BASE).into_iter().chain(Id::from_path(text));
     let is_of_thing = |id: Id| thing.is_none_or(|thing| id.scheme().thing() == thing);
     !is_short_number && (ids.into_iter().any(is_of_thing) || fault(text).is_some() || text.contains("/id/"))
 }

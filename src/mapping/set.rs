@@ -14,6 +14,9 @@ pub fn describe_set(set: &NamedSet, settings: &Settings) -> Vec<Triple> {
     let node = checked_iri(format!("{}set/{}", settings.base, escape_name(&set.name)));
     out.add(&node, rdf::TYPE, op::SET);
     out.text(&node, rdfs::LABEL, set.name.as_str());
+    for row in &set.left_out {
+        out.text(&node, op::LEFT_OUT, row.as_str());
+    }
     let permanent: BTreeSet<_> =
         set.members.iter().filter(|member| member.stay == Years::ALL).map(|member| &member.id).collect();
     let mut stays = 0;

@@ -8,6 +8,8 @@ pub struct NamedSet {
     pub name: String,
     /// Sorted, and each once.
     pub members: Vec<SetMember>,
+    /// The rows that gave no member, as they were written, so that a report can name them.
+    pub left_out: Vec<String>,
 }
 
 /// Someone who came back is a member twice.
@@ -25,6 +27,6 @@ impl NamedSet {
     pub fn new(name: &str, mut members: Vec<SetMember>) -> Self {
         members.sort_unstable();
         members.dedup();
-        Self { name: name.into(), members }
+        Self { name: name.into(), members, left_out: Vec::new() }
     }
 }

@@ -5,7 +5,8 @@ mod names;
 use crate::failure::Failure;
 use crate::ingest::View;
 use crate::input::{self, MemberRow};
-use crate::model::{Id, Scheme, SetMember, Thing, Years};
+use crate::model::name::{NameParts, without_homonym_number};
+use crate::model::{Id, NamedSet, Scheme, SetMember, Thing, Years};
 use crate::query::{self, Evaluator, collect};
 use crate::term;
 use crate::vocab::{dblp, foaf, op};
@@ -59,6 +60,27 @@ pub struct Holder {
     pub latest_title: String,
     has_orcid: bool,
     is_only_funder: bool,
+}
+
+/// The rows that gave no member.
+pub fn left_out(rows: &[MemberRow], outcomes: &[Identified]) -> Vec<String> {
+    let without_member = rows.iter().zip(outcomes).filter(|(_, outcome)| outcome.members.is_empty());
+    without_member.map(|(row, _)| row.as_given()).filter(|given| !given.is_empty()).collect()
+}
+
+/// A row that was left out no longer is, once somebody of that name has been added.
+pub fn sum_of(held: &NamedSet, added: NamedSet, outcomes: &[Identified]) -> NamedSet {
+    let found = outcomes.iter().filter(|outcome| outcome.status == RowStatus::Found);
+    let found: Vec<_> = found.flat_map(|outcome| &outcome.holders).collect();
+    let mut left_out = held.left_out.clone();
+    left_out.retain(|row| {
+        let typed = TypedName::new(&NameParts::inverted(row).whole(), false);
+        found.iter().all(|holder| typed.likeness(&holder.name).is_none())
+    });
+    left_out.extend(added.left_out);
+    left_out.sort_unstable();
+    left_out.dedup();
+    NamedSet { left_out, ..NamedSet::new(&held.name, [&held.members[..], &added.members].concat()) }
 }
 
 pub struct MemberFinder<'a> {
@@ -236,7 +258,7 @@ impl MemberFinder<'_> {
             if !row.name.is_empty() && !names::share_a_word(&row.name, &holder.name) {
                 doubts.push(format!("the store calls {} {:?}", holder.id, holder.name));
             }
-            let bare = Id::minted(Scheme::PersonName, crate::model::name::without_homonym_number(&holder.name));
+            let bare = Id::minted(Scheme::PersonName, without_homonym_number(&holder.name));
             let left_out = self.holder(bare)?.filter(|bare| holders.iter().all(|own| own.id != bare.id));
             if let Some(Holder { id, works: Some(works @ 1..), .. }) = left_out {
                 doubts.push(format!("{} is left out: the same name with no identifier, on {works} more", id.path()));
