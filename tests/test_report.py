@@ -78,7 +78,7 @@ def test_the_workbook_has_a_sheet_for_each_table(library, tmp_path):
 def test_the_route_gives_the_same_page_and_a_workbook(library, server, tmp_path):
     library.run("report", "-p", "set=lab", "--output", tmp_path / "lab.html")
     response = server.get("/report?set=lab")
-    assert response.text == (tmp_path / "lab.html").read_text()
+    assert response.text == (tmp_path / "lab.html").read_text().rstrip()
     assert "script-src" not in response.headers["Content-Security-Policy"]
     for address in ["/report.xlsx?set=lab", "/report?set=lab&format=xlsx"]:
         response = server.get(address)
@@ -100,7 +100,7 @@ def test_a_template_and_its_queries_can_be_replaced(library, tmp_path):
     (tmp_path / "report.html").write_text('{{ table("Mine", "mine").rows[0].n }} {{ args.title }}')
     for output in ["out.html", "out.xlsx"]:
         library.run("report", "--queries", tmp_path, "-p", "to=2018", "-p", "title=<b>", "-o", tmp_path / output)
-    assert (tmp_path / "out.html").read_text() == "3 &lt;b&gt;"
+    assert (tmp_path / "out.html").read_text() == "3 &lt;b&gt;\n"
     assert sheets(tmp_path / "out.xlsx")["Mine"] == [("n",), (3,)]
     (tmp_path / "bad.html").write_text("\n{{ table( }}")
     done = library.run("report", "--template", tmp_path / "bad.html", "-o", tmp_path / "out.html", status=1)
@@ -216,7 +216,7 @@ def test_keywords_are_counted_in_any_case_and_topics_by_year(offprint):
 
 def dblp_hits(data):
     for path in (data / "corpus/dblp/search-api").iterdir():
-        with gzip.open(path, "rt", encoding="utf-8") as file:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
             result = json.load(file)["result"]
         yield from (hit["info"] for hit in result["hits"].get("hit", []))
 

@@ -37,6 +37,9 @@ pub fn set(store: &Path, arguments: &SetArguments) -> Outcome {
         if !arguments.drop {
             return list(&evaluator, base, "set-members", &vec![("set".into(), name)]);
         }
+        if snapshot.ledger()?.set(&name)?.is_none() {
+            return Err(anyhow!("the set {name} is made of your own triples, which `offprint update` deletes"));
+        }
         drop((evaluator, snapshot));
         ingest::revise_set(&Folder::open(store)?, &name, |_| None, &Progress::new())?;
         say(format_args!("Dropped the set {name}."));

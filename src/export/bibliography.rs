@@ -13,7 +13,10 @@ use oxigraph::model::{NamedNodeRef, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spareval::QueryResults;
 
-const FACTS: &str = "SELECT ?work ?property ?value { ?work ?property ?value FILTER(?property NOT IN (op:referenceText, op:reference, cito:cites, dcterms:references)) }";
+/// Without the properties that have many values, and are not cited.
+const FACTS: &str = "SELECT ?work ?property ?value { ?work ?property ?value FILTER(?property NOT IN (
+    op:referenceText, op:reference, cito:cites, dcterms:references, prov:wasDerivedFrom, datacite:hasIdentifier,
+    dblp:hasSignature, dblp:authoredBy, dblp:createdBy, dc:creator, foaf:maker)) }";
 const ISSNS: &str = "SELECT ?work ?issn { ?work dblp:publishedInStream/dblp:issn ?issn } ORDER BY ?issn";
 const SIGNATURES: &str = "SELECT ?work ?role ?name ?ordinal ?family ?suffix ?group {
     ?work dblp:hasSignature ?signature . ?signature a ?role ; dblp:signatureDblpName ?name ; dblp:signatureCreator ?creator .

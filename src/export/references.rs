@@ -3,6 +3,7 @@
 use super::bibliography::{self, Entry, Name};
 use super::csl;
 use crate::failure::{Cause, Failure, suggestion};
+use crate::model::Date;
 use crate::model::text::fold;
 use crate::query::Evaluator;
 use crate::sparql::replay::Rows;
@@ -22,7 +23,12 @@ const USUAL_STYLE: &str = "apa";
 /// Hayagriva's time grows with the square of a list's length, so a longer one is ordered here and given to it in pieces.
 const LONGEST_PIECE: usize = 100;
 
-static LOCALES: LazyLock<Vec<Locale>> = LazyLock::new(archive::locales);
+/// Hayagriva looks through them in order for each term.
+static LOCALES: LazyLock<Vec<Locale>> = LazyLock::new(|| {
+    let mut locales = archive::locales();
+    locales.sort_by_key(|locale| !locale.lang.as_ref().is_some_and(|language| language.is_english()));
+    locales
+});
 
 pub struct ReferenceList(Vec<FormattedReference>);
 
@@ -42,8 +48,12 @@ impl ReferenceList {
             pieces.push(&entries[..]);
         } else if is_sorted(&style) {
             entries.sort_by_cached_key(|entry| (creators(entry), entry.date(), title(entry)));
-            // The works of the same authors stay together, for "2020a" and "2020b".
-            let of_same_authors = entries.chunk_by(|a, b| creators(a) == creators(b));
+            // The works of the same authors and year stay together, for "2020a" and "2020b"; and those of all years, where
+            // a dash stands for repeated authors.
+            let has_dash = style.bibliography.as_ref().is_some_and(|list| list.subsequent_author_substitute.is_some());
+            let year = |entry: &Entry| entry.date().map(Date::year);
+            let of_same_authors =
+                entries.chunk_by(|a, b| (has_dash || year(a) == year(b)) && creators(a) == creators(b));
             pieces.extend(of_same_authors.flat_map(|works| works.chunks(LONGEST_PIECE)));
         } else {
             pieces.extend(entries.chunks(1));
@@ -54,7 +64,11 @@ impl ReferenceList {
             numbered.push((piece, before));
             before += piece.len();
         }
-        let formatted = numbered.into_par_iter().map(|(piece, before)| format(piece, before, &style));
+        // Hayagriva cites each work three times, to tell it from the others of its piece.
+        let mut uncited = style.clone();
+        uncited.citation.layout.elements.clear();
+        let style_for = |piece: &[Entry]| if piece.len() == 1 { &uncited } else { &style };
+        let formatted = numbered.into_par_iter().map(|(piece, before)| format(piece, before, style_for(piece)));
         Ok(Self(formatted.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()))
     }
 

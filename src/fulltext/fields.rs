@@ -168,6 +168,9 @@ pub fn tokenizers() -> TokenizerManager {
 struct WordTokenizer {
     /// Those of the words that it has met lately. `None` if it does not stem.
     stems: Option<FxHashMap<Box<str>, Box<str>>>,
+    /// The last text, which comes again if it has a weight, and how many of the tokens are its own.
+    text: String,
+    count: usize,
     tokens: Vec<Token>,
 }
 
@@ -175,26 +178,33 @@ impl Tokenizer for WordTokenizer {
     type TokenStream<'a> = WordStream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> WordStream<'a> {
-        let mut count = 0;
-        for_each_word(text, |word| {
-            if count == self.tokens.len() {
-                // The gap before a text keeps a phrase from joining two authors.
-                self.tokens.push(Token { position: count + NAME_SLOP as usize + 1, ..Token::default() });
-            }
-            let token = &mut self.tokens[count].text;
-            count += 1;
-            token.clear();
-            let Some(stems) = &mut self.stems else { return token.push_str(word) };
-            if let Some(known) = stems.get(word) {
-                return token.push_str(known);
-            }
-            if stems.len() == STEMS_KEPT {
-                stems.clear();
-            }
-            token.push_str(&stem(word));
-            stems.insert(word.into(), token.as_str().into());
-        });
-        WordStream { tokens: &mut self.tokens[..count], taken: 0 }
+        if self.text != text {
+            text.clone_into(&mut self.text);
+            self.count = 0;
+            for_each_word(text, |word| self.push(word));
+        }
+        WordStream { tokens: &mut self.tokens[..self.count], taken: 0 }
+    }
+}
+
+impl WordTokenizer {
+    fn push(&mut self, word: &str) {
+        if self.count == self.tokens.len() {
+            // The gap before a text keeps a phrase from joining two authors.
+            self.tokens.push(Token { position: self.count + NAME_SLOP as usize + 1, ..Token::default() });
+        }
+        let token = &mut self.tokens[self.count].text;
+        self.count += 1;
+        token.clear();
+        let Some(stems) = &mut self.stems else { return token.push_str(word) };
+        if let Some(known) = stems.get(word) {
+            return token.push_str(known);
+        }
+        if stems.len() == STEMS_KEPT {
+            stems.clear();
+        }
+        token.push_str(&stem(word));
+        stems.insert(word.into(), token.as_str().into());
     }
 }
 

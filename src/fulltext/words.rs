@@ -2,8 +2,8 @@
 
 use crate::model::text::fold;
 use std::borrow::Cow;
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 /// From α to ω, with the final sigma in its place.
 const GREEK_LETTERS: [&str; 25] = [
@@ -37,10 +37,11 @@ pub fn is_letter(c: char) -> bool {
 
 /// Full-width and other variant characters become the usual ones. Soft hyphens go, and so does ™, which would spell TM.
 pub fn normalised(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
+    let is_dropped = |c: char| matches!(c, '\u{AD}' | '\u{200C}' | '\u{200D}' | '™');
+    if text.is_ascii() || (is_nfkc_quick(text.chars()) == IsNormalized::Yes && !text.contains(is_dropped)) {
         return text.into();
     }
-    text.chars().filter(|c| !matches!(c, '\u{AD}' | '\u{200C}' | '\u{200D}' | '™')).nfkc().collect::<String>().into()
+    text.chars().filter(|&c| !is_dropped(c)).nfkc().collect::<String>().into()
 }
 
 /// Visits each word, in lower case and without accents.
@@ -49,13 +50,15 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
     let mut word = String::new();
     let mut previous = ' ';
     for (at, c) in text.char_indices() {
-        let rest = &text[at + c.len_utf8()..];
+        let is_alone = || !is_greek(previous) && !text[at + c.len_utf8()..].starts_with(is_greek);
         if c.is_ascii_alphanumeric() {
             word.push(c.to_ascii_lowercase());
+        } else if c == ' ' {
+            finish(&mut word, &mut visit);
         } else if is_syllabic(c) {
             finish(&mut word, &mut visit);
             visit(c.encode_utf8(&mut [0; 4]));
-        } else if let Some(name) = name_of_greek(c).filter(|_| !is_greek(previous) && !rest.starts_with(is_greek)) {
+        } else if let Some(name) = name_of_greek(c).filter(|_| is_alone()) {
             // As a symbol: "TGF-β" is "TGF-beta".
             finish(&mut word, &mut visit);
             visit(name);
