@@ -138,8 +138,19 @@ def test_references_are_in_apa_unless_another_style_is_named(offprint, tmp_path)
     assert "did you mean ieee" in formatted("-p", "style=ieeee", status=2)
     with offprint.serve() as server:
         assert server.get("/download/works.references", params={"style": tmp_path / "own.csl"}).status_code == 400
-        for style in re.findall(r"`([a-z-]+)`", "`mla` `chicago-author-date` `harvard-cite-them-right` `vancouver`"):
-            assert "graph queries" in server.get("/download/works.references", params={"style": style}).text.lower()
+
+
+@pytest.mark.parametrize("style", ["apa", "mla", "chicago-author-date", "harvard-cite-them-right", "vancouver"])
+def test_works_that_are_cited_alike_keep_their_authors(offprint, style):
+    bylines = {"Why?": ["Ann Lee", "Bo One", "Cy Two"], "How": ["Ann Lee", "Di Three", "Ed Four"]}
+    bylines |= {"What": ["Ed Wang"], "Who": ["Gil Wang"]}
+    offprint.load(*(crossref(title, title, author=[*map(author, names)]) for title, names in bylines.items()))
+    lines = offprint.run("query", "works", "--format", "references", "-p", f"style={style}").stdout.splitlines()
+    for title, names in bylines.items():
+        [line] = [line for line in lines if title in line]
+        initial, family = names[0][0], names[0].split()[1]
+        assert re.search(rf"{family},? {initial}|———", line) and "2020a" not in line and "?." not in line
+        assert style == "mla" or all(name.split()[1] in line for name in names)
 
 
 def test_a_long_list_is_ordered_numbered_and_disambiguated_as_a_short_one(offprint):

@@ -96,6 +96,7 @@ def test_text_query_joins_with_any_pattern(server, pattern, expected):
     [
         ('?x text:query (op:doi "a")', "is not searched"),
         ('?x text:query ("a" "b")', "is no limit"),
+        ('{ BIND("a" AS ?q) } UNION { BIND(LCASE("B") AS ?q) } ?x text:query ?q', "needs its words as a string"),
         ("?x rdfs:label ?words . ?y text:query ?words", "needs its words as a string"),
     ],
 )

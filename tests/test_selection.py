@@ -55,6 +55,7 @@ def library(new_offprint):
     program = new_offprint()
     program.load(*RECORDS)
     program.run("set", "lab", "-", stdin=f"name,orcid,from\n,{ANN},2019\nDee Test,,\n")
+    program.run("set", "north", NORTH)
     program.run("set", "read", "10.5555/e")
     return program
 
@@ -108,6 +109,9 @@ def test_people_count_in_their_own_years_and_their_own_institutions_are_no_partn
     ]
     assert [row["partner"] for row in answer(server, "partners", {"author": ANN})] == [SOUTH]
     assert [row["partner"] for row in answer(server, "partners", {"institution": SOUTH})] == [NORTH]
+    # Bob gives North on one work, and on another only Dee does.
+    assert [row["partner"] for row in answer(server, "partners", {"author": MINTED + "person/Bob_Test"})] == [SOUTH]
+    assert [row.get("partner") for row in answer(server, "institution-partners", {"set": "north"})][0] == SOUTH
 
 
 def test_a_users_file_takes_the_selection_and_may_keep_a_name_for_itself(library, tmp_path):
@@ -129,6 +133,8 @@ def test_plain_sparql_selects_every_work(server):
         ("works", {"set": "lbs"}, 400, "no set"),
         ("works", {"from": 2020, "to": 2010}, 200, "after"),
         ("works", {"author": "00/404"}, 200, "knows nothing"),
+        ("institution-works", {"institution": NORTH}, 200, 'left out (1); q="north university"'),
+        ("works", {"match": "graph -colours"}, 200, "NOT colours"),
         ("institution-works", {"from": 2020}, 200, "without one of institution"),
     ],
 )

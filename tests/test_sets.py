@@ -54,6 +54,7 @@ def test_a_staff_workbook_is_reported_row_by_row_and_no_namesake_is_guessed(staf
     ]:
         book.active.append(row)
     book.create_sheet("Notes").append(["Last checked in May"])
+    book.copy_worksheet(book.active).sheet_state = "hidden"
     book.save(tmp_path / "staff.xlsx")
     rows = make_set(staff, "lab", tmp_path / "staff.xlsx", status=3)
     assert [(row["row"], row["status"], row["id"]) for row in rows] == [
@@ -82,9 +83,23 @@ def test_a_namesake_with_another_orcid_is_somebody_else(staff):
     assert row["status"] == "unknown" and selected(staff, set="lab") == ""
 
 
+@pytest.mark.parametrize("row", ["Ann Test,", "Ann B. Test,0000-0001-5109-3701"])
+def test_a_fuller_name_or_a_mistyped_orcid_leaves_a_doubt(staff, row):
+    staff.load(crossref("f", author=[author("Ann B. Test", OTHER_ORCID)]))
+    rows = make_set(staff, "lab", "-", stdin=f"Name,ORCID\n{row}\n", status=3)
+    assert {row["status"] for row in rows} == {"ambiguous"} and members(staff) == []
+
+
+@pytest.mark.parametrize("headings", ["Name,ROR", "Staff member,ROR", ""])
+def test_an_institution_beside_a_person_is_no_member(offprint, headings):
+    offprint.load(*RECORDS)
+    make_set(offprint, "lab", "-", stdin=f"{headings}\nEve Test,{NORTH}\n")
+    assert selected(offprint, set="lab") == "e"
+
+
 def test_an_identifier_under_another_name_is_pointed_out(staff):
-    [row] = make_set(staff, "lab", "-", stdin=f"Name;ORCID\r\nBo Other;{ANN}\r\n")
-    assert "Ann Test" in row["note"]
+    done = staff.run("set", "lab", "-", stdin=f"Name;ORCID\r\nBo Other;{ANN}\r\n")
+    assert "the store calls" in done.stdout and "another name" in done.stderr
 
 
 def test_someone_who_came_back_has_both_stays(staff):
@@ -119,7 +134,7 @@ def test_a_library_gives_its_entries_with_and_without_a_doi(staff, tmp_path):
 
 def test_sets_are_replaced_listed_and_dropped(staff):
     make_set(staff, "lab", ANN)
-    make_set(staff, "lab", "00/1", "10.5555/a")
+    make_set(staff, "Lab", "00/1", "10.5555/a")
     make_set(staff, "lab", "Nobody Here", status=3)
     assert [(row["set"], row["people"], row["works"]) for row in make_set(staff)] == [("lab", "1", "1")]
     assert [row["member"] for row in make_set(staff, "lab")] == [DOI + "a", PID + "00/1"]

@@ -5,6 +5,7 @@ use super::inspect::{Sizes, snapshot};
 use super::progress::Progress;
 use crate::ingest::{self, Linked};
 use crate::matching::Matcher;
+use crate::model::Scheme;
 use crate::store::{Folder, Ledger};
 use indicatif::HumanCount;
 use std::io::{self, BufWriter};
@@ -30,6 +31,14 @@ pub fn link(store: &Path) -> Outcome {
     }
     if !queries.is_empty() {
         say(format_args!("Left to review with `offprint query`: {}.", queries.join(", ")));
+    }
+    for set in snapshot(store)?.ledger()?.sets()? {
+        if links.contains_key("people") && set.members.iter().any(|member| member.id.scheme() == Scheme::PersonName) {
+            say(format_args!(
+                "note: the set {} has people known only by name, whose works may now be others'; make it again from its sheet",
+                set.name
+            ));
+        }
     }
     if !has_ror {
         say("note: affiliations were not linked, since ROR is not loaded; run `offprint fetch ror --link`");

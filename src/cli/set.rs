@@ -150,6 +150,13 @@ fn say_counts(outcomes: &[Identified]) {
             counted(outcomes.len(), "row")
         ));
     }
+    let misnamed = outcomes.iter().filter(|outcome| outcome.has_other_name).count();
+    if misnamed > 0 {
+        say(format_args!(
+            "warning: in {}, the identifier is of somebody with another name; it is the identifier that counts",
+            counted(misnamed, "row")
+        ));
+    }
     if ambiguous > 0 {
         say(
             "No candidate of an ambiguous row is in the set. Give the row the right one's id, or several, and run this again.",
@@ -174,18 +181,21 @@ pub fn of_targets(targets: BTreeSet<&Id>, arguments: &FetchArguments) -> Vec<Set
             continue;
         };
         for row in list.rows {
-            let stays = row.stays.unwrap_or_default();
+            if let Err(fault) = &row.stays {
+                say(format_args!("warning: {}: left out of the set, since {fault}", row.position));
+            }
             for id in row.identifiers.iter().filter_map(|text| input::fetchable(text)) {
-                listed.entry(id).or_default().extend(stays.iter().filter(|stay| **stay != Years::ALL));
+                listed.entry(id).or_default().extend(row.stays.iter().flatten());
             }
         }
     }
     let mut members = Vec::new();
     for id in targets {
         let asked = arguments.years.filter(|_| id.scheme().thing() != Thing::Work).unwrap_or(Years::ALL);
-        let stays = listed.remove(id).filter(|stays| !stays.is_empty()).unwrap_or_else(|| vec![asked]);
+        let stays = listed.remove(id).unwrap_or_else(|| vec![Years::ALL]);
+        let stays = stays.into_iter().map(|stay| if stay == Years::ALL { asked } else { stay });
         let is_funder = id.scheme() == Scheme::FunderDoi;
-        members.extend(stays.into_iter().map(|stay| SetMember { id: id.clone(), is_funder, stay }));
+        members.extend(stays.map(|stay| SetMember { id: id.clone(), is_funder, stay }));
     }
     members
 }

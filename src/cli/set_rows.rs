@@ -5,10 +5,10 @@ use crate::export::grid;
 use crate::input::MemberRow;
 use crate::model::Years;
 use crate::model::text::defused;
-use crate::sets::{Holder, Identified, RowStatus};
+use crate::sets::{HeldThing, Identified, RowStatus};
 use std::io::{self, IsTerminal, Write};
 
-const COLUMNS: [&str; 8] = ["row", "given", "years", "status", "id", "name", "works", "note"];
+const COLUMNS: [&str; 8] = ["row", "asked", "years", "status", "id", "name", "works", "note"];
 /// Of a longer list, a terminal shows only the rows that need a look.
 const MOST_ROWS_SHOWN: usize = 60;
 const MOST_CANDIDATES_SHOWN: usize = 5;
@@ -66,7 +66,7 @@ fn spelt(years: &Years) -> String {
 }
 
 /// What tells a candidate from the others.
-fn clue(holder: &Holder) -> String {
+fn clue(holder: &HeldThing) -> String {
     let years = if holder.years == Years::ALL { String::new() } else { format!("{}, ", holder.years) };
     if holder.latest_title.is_empty() { String::new() } else { format!("{years}latest: {}", holder.latest_title) }
 }

@@ -2,6 +2,7 @@
 
 mod bibliography;
 mod bibtex;
+mod citation_style;
 mod csl;
 mod dump;
 mod format;

@@ -1,18 +1,18 @@
 //! Works as a formatted list of references, in a CSL style.
 
 use super::bibliography::{self, Entry, Name};
+use super::citation_style::{has_dashes, is_sorted, read_style};
 use super::csl;
-use crate::failure::{Cause, Failure, suggestion};
+use crate::failure::{Cause, Failure};
 use crate::model::Date;
 use crate::model::text::fold;
 use crate::query::Evaluator;
 use crate::sparql::replay::Rows;
 use crate::vocab::{op, rdfs};
-use hayagriva::archive::{self, ArchivedStyle};
+use hayagriva::archive;
 use hayagriva::citationberg::json::Item;
-use hayagriva::citationberg::taxonomy::{NumberVariable, Variable};
 use hayagriva::citationberg::{
-    FontStyle, FontVariant, FontWeight, IndependentStyle, Locale, SortKey, Style, TextDecoration, VerticalAlign,
+    FontStyle, FontVariant, FontWeight, IndependentStyle, Locale, TextDecoration, VerticalAlign,
 };
 use hayagriva::{BibliographyDriver, BibliographyRequest, CitationItem, CitationRequest, ElemChild, Formatted};
 use html_escape::{encode_double_quoted_attribute, encode_text};
@@ -43,20 +43,18 @@ impl ReferenceList {
     pub fn of(rows: &Rows, style: Option<&str>, evaluator: &Evaluator) -> Result<Self, Failure> {
         let style = read_style(style.unwrap_or(USUAL_STYLE))?;
         let mut entries = bibliography::entries(rows, evaluator)?;
+        if is_sorted(&style) {
+            entries.sort_by_cached_key(|entry| (creators(entry), entry.date(), title(entry)));
+        }
         let mut pieces = Vec::new();
         if entries.len() <= LONGEST_PIECE {
             pieces.push(&entries[..]);
-        } else if is_sorted(&style) {
-            entries.sort_by_cached_key(|entry| (creators(entry), entry.date(), title(entry)));
+        } else {
             // The works of the same authors and year stay together, for "2020a" and "2020b"; and those of all years, where
             // a dash stands for repeated authors.
-            let has_dash = style.bibliography.as_ref().is_some_and(|list| list.subsequent_author_substitute.is_some());
-            let year = |entry: &Entry| entry.date().map(Date::year);
-            let of_same_authors =
-                entries.chunk_by(|a, b| (has_dash || year(a) == year(b)) && creators(a) == creators(b));
+            let year = |entry: &Entry| entry.date().map(Date::year).filter(|_| !has_dashes(&style));
+            let of_same_authors = entries.chunk_by(|a, b| year(a) == year(b) && creators(a) == creators(b));
             pieces.extend(of_same_authors.flat_map(|works| works.chunks(LONGEST_PIECE)));
-        } else {
-            pieces.extend(entries.chunks(1));
         }
         let mut numbered = Vec::new();
         let mut before = 0;
@@ -91,44 +89,6 @@ impl ReferenceList {
     }
 }
 
-fn read_style(given: &str) -> Result<IndependentStyle, Failure> {
-    let wrong = |fault: String| Cause::Usage.because(fault);
-    let style = if given.trim_start().starts_with('<') {
-        Style::from_xml(given).map_err(|error| wrong(format!("the style is no CSL: {error}")))?
-    } else {
-        let name = given.trim().to_lowercase();
-        let shipped = ArchivedStyle::by_name(&name)
-            .or_else(|| ArchivedStyle::by_id(&format!("http://www.zotero.org/styles/{name}")));
-        let names = ArchivedStyle::all().iter().flat_map(|style| style.names()).copied();
-        let unknown = || {
-            let help =
-                "apa, ieee, mla, chicago-author-date, harvard-cite-them-right, vancouver and nature are among them";
-            wrong(format!("{given:?} is none of the shipped styles; {help}{}", suggestion(&name, names)))
-        };
-        shipped.ok_or_else(unknown)?.get()
-    };
-    let style = match style {
-        Style::Independent(style) => style,
-        Style::Dependent(journal) => match ArchivedStyle::by_id(&journal.parent_link.href).map(ArchivedStyle::get) {
-            Some(Style::Independent(parent)) => {
-                IndependentStyle { default_locale: journal.default_locale.or(parent.default_locale.clone()), ..parent }
-            }
-            _ => return Err(wrong(format!("the style only refers to {}; give that one", journal.parent_link.href))),
-        },
-    };
-    if style.bibliography.is_none() {
-        return Err(wrong("the style has citations, but no list of references".into()));
-    }
-    Ok(style)
-}
-
-/// Whether the style has an order of its own, and not that of the citations.
-fn is_sorted(style: &IndependentStyle) -> bool {
-    let first_key = style.bibliography.as_ref().and_then(|list| list.sort.as_ref()?.keys.first());
-    let number = Variable::Number(NumberVariable::CitationNumber);
-    first_key.is_some_and(|key| !matches!(key, SortKey::Variable { variable, .. } if *variable == number))
-}
-
 fn title(entry: &Entry) -> String {
     fold(entry.get(rdfs::LABEL).unwrap_or(&entry.iri))
 }
@@ -139,7 +99,11 @@ fn creators(entry: &Entry) -> Vec<(String, String)> {
     let filed = |name: &Name| match name {
         Name::Parted { family, given, .. } => {
             let given = fold(given.as_deref().unwrap_or_default());
-            (fold(family), given.split(' ').filter_map(|word| word.chars().next()).collect())
+            // "van der Berg" is filed under B.
+            let capital = family.split(' ').skip_while(|word| word.starts_with(char::is_lowercase));
+            let family =
+                Some(capital.collect::<Vec<_>>().join(" ")).filter(|rest| !rest.is_empty()).unwrap_or(family.clone());
+            (fold(&family), given.split(' ').filter_map(|word| word.chars().next()).collect())
         }
         Name::Whole(name) => (fold(name), String::new()),
     };
@@ -213,9 +177,22 @@ impl FormattedReference {
         }
     }
 
+    /// Hayagriva leaves "Why?." and "2020 ;3" where two parts meet.
+    fn without_stray_marks<'t>(&mut self, next: &'t str) -> &'t str {
+        if next.starts_with([';', ':', ',', '.']) && self.html.ends_with(' ') {
+            self.text.pop();
+            self.html.pop();
+        }
+        match self.text.chars().next_back() {
+            Some(' ') => next.trim_start_matches(' '),
+            Some('?' | '!') => next.strip_prefix('.').unwrap_or(next),
+            _ => next,
+        }
+    }
+
     fn add_text(&mut self, Formatted { text, formatting }: &Formatted) {
         let text = text.replace(char::is_control, " ");
-        let text = if self.text.ends_with(' ') { text.trim_start_matches(' ') } else { &text };
+        let text = self.without_stray_marks(&text);
         let mut html = encode_text(text).into_owned();
         for (is_on, tag) in [
             (formatting.font_style == FontStyle::Italic, "i"),

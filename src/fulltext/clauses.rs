@@ -1,7 +1,7 @@
 //! From a search to tantivy's queries.
 
 use super::fields::{NAME_SLOP, SearchScope, Searched, WholeText};
-use super::syntax::{Search, SearchPhrase, SearchWord};
+use super::syntax::{SearchPhrase, SearchWord, TextSearch};
 use super::words::{is_syllabic, stem};
 use super::{TextIndex, TextPart};
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,49 +58,54 @@ impl Clauses<'_> {
     }
 
     /// What has all that is asked for.
-    pub fn strict(&self, search: &Search) -> Result<Clause> {
+    pub fn strict(&self, search: &TextSearch) -> Result<Clause> {
         Ok(self.of_this_kind(self.clause(search)?))
     }
 
     /// What has any of the plain words, and all else. `None` where that is no more than [`Clauses::strict`].
-    pub fn loose(&self, search: &Search) -> Result<Option<Clause>> {
+    pub fn loose(&self, search: &TextSearch) -> Result<Option<Clause>> {
         let parts = match search {
-            Search::All { parts, is_loose: true } => &parts[..],
-            Search::Phrase(_) => std::slice::from_ref(search),
+            TextSearch::All { parts, is_loose: true } => &parts[..],
+            TextSearch::Phrase(_) => std::slice::from_ref(search),
             _ => return Ok(None),
         };
         let mut pieces = BTreeSet::new();
+        let mut other_spellings = Vec::new();
         let mut clauses = Vec::new();
         for part in parts {
             match part {
-                Search::Phrase(phrase) if phrase.is_plain() => pieces.extend(pieces_of(phrase, self.scope.part)),
+                TextSearch::Phrase(phrase) if phrase.is_plain() => {
+                    pieces.extend(pieces_of(phrase, self.scope.part));
+                    other_spellings.extend(other_spelling(phrase, self.scope.part));
+                }
                 other => clauses.push(self.occurrence(other)?),
             }
         }
         if pieces.len() < 2 {
             return Ok(None);
         }
+        pieces.extend(other_spellings);
         let any = pieces.iter().map(|piece| (Occur::Should, in_a_row(self.usual_field(), piece, 0)));
         clauses.push((Occur::Must, combined(any.collect())));
         Ok(Some(self.of_this_kind(combined(clauses))))
     }
 
-    fn occurrence(&self, search: &Search) -> Result<(Occur, Clause)> {
+    fn occurrence(&self, search: &TextSearch) -> Result<(Occur, Clause)> {
         Ok(match search {
-            Search::Not(inner) => (Occur::MustNot, self.clause(inner)?),
+            TextSearch::Not(inner) => (Occur::MustNot, self.clause(inner)?),
             other => (Occur::Must, self.clause(other)?),
         })
     }
 
-    fn clause(&self, search: &Search) -> Result<Clause> {
+    fn clause(&self, search: &TextSearch) -> Result<Clause> {
         let parts = match search {
-            Search::Phrase(phrase) => return self.phrase(phrase),
-            Search::Any(parts) => {
+            TextSearch::Phrase(phrase) => return self.phrase(phrase),
+            TextSearch::Any(parts) => {
                 let any = parts.iter().map(|part| Ok((Occur::Should, self.clause(part)?)));
                 return Ok(combined(any.collect::<Result<_>>()?));
             }
-            Search::All { parts, .. } => &parts[..],
-            Search::Not(_) => std::slice::from_ref(search),
+            TextSearch::All { parts, .. } => &parts[..],
+            TextSearch::Not(_) => std::slice::from_ref(search),
         };
         let mut clauses = parts.iter().map(|part| self.occurrence(part)).collect::<Result<Vec<_>>>()?;
         if clauses.iter().all(|(occur, _)| *occur == Occur::MustNot) {
@@ -121,13 +126,19 @@ impl Clauses<'_> {
         let is_name = part == Some(TextPart::Author) && !phrase.words[0].text.starts_with(is_syllabic);
         let slop = if is_name { NAME_SLOP } else { 0 };
         let term = |word: &SearchWord| term_in(part, &word.text);
-        if phrase.words.iter().all(|word| !word.is_prefix) {
-            return Ok(in_a_row(field, &phrase.words.iter().map(term).collect::<Vec<_>>(), slop));
+        // An initial stands for any name that starts with it.
+        let is_prefix =
+            |word: &SearchWord| word.is_prefix || (is_name && word.text.len() == 1 && phrase.words.len() > 1);
+        if !phrase.words.iter().any(is_prefix) {
+            let mut spellings = vec![phrase.words.iter().map(term).collect()];
+            spellings.extend(other_spelling(phrase, part));
+            let any = spellings.iter().map(|terms: &Vec<_>| (Occur::Should, in_a_row(field, terms, slop)));
+            return Ok(combined(any.collect()));
         }
         let mut clauses = Vec::new();
         let mut patterns = Vec::new();
         for word in &phrase.words {
-            if !word.is_prefix {
+            if !is_prefix(word) {
                 patterns.push(regex::escape(&term(word)));
                 continue;
             }
@@ -182,6 +193,20 @@ fn in_a_row(field: Field, terms: &[String], slop: u32) -> Clause {
     let mut phrase = PhraseQuery::new(terms.iter().map(|term| Term::from_field_text(field, term)).collect());
     phrase.set_slop(slop);
     Box::new(phrase)
+}
+
+/// "IL-6" is also written "IL6", and the other way round.
+fn other_spelling(phrase: &SearchPhrase, part: Option<TextPart>) -> Option<Vec<String>> {
+    let joined: String = phrase.words.iter().map(|word| word.text.as_str()).collect();
+    let (letters, digits) = joined.split_at(joined.find(|c: char| !c.is_ascii_alphabetic())?);
+    if letters.len() < 2 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    match &phrase.words[..] {
+        [_] => Some(vec![term_in(part, letters), digits.to_owned()]),
+        [first, _] if first.text == letters => Some(vec![term_in(part, &joined)]),
+        _ => None,
+    }
 }
 
 /// What of a plain phrase is worth finding alone: each stem or, in a script without spaces, each two neighbours.

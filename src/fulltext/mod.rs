@@ -15,7 +15,8 @@ mod writing;
 pub use entries::changed_subjects;
 pub use fields::{SearchScope, Searched, TextPart};
 pub use ranking::Hit;
-pub use syntax::{Search, any_of};
+pub use syntax::{QUOTES, TextSearch, any_of, slip_in};
+pub use words::is_syllabic;
 pub use writing::{write_changed, write_whole};
 
 use directory::CheckedDirectory;
@@ -51,12 +52,12 @@ impl TextIndex {
     }
 
     /// The best first, and equals by their IRIs. Beyond `limit`, only those that tie with the last one within it.
-    pub fn ranked(&self, search: &Search, among: &[SearchScope], limit: Option<usize>) -> io::Result<Vec<Hit>> {
+    pub fn ranked(&self, search: &TextSearch, among: &[SearchScope], limit: Option<usize>) -> io::Result<Vec<Hit>> {
         ranking::ranked(self, search, among, limit).map_err(io_error)
     }
 
     /// The IRIs of the works that have all that is asked for.
-    pub fn matching(&self, search: &Search) -> io::Result<Vec<String>> {
+    pub fn matching(&self, search: &TextSearch) -> io::Result<Vec<String>> {
         ranking::matching(self, search).map_err(io_error)
     }
 }

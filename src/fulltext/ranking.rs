@@ -6,7 +6,7 @@
 use super::TextIndex;
 use super::clauses::{Clause, Clauses, term_in};
 use super::fields::{SearchScope, Searched};
-use super::syntax::Search;
+use super::syntax::TextSearch;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 use tantivy::postings::Postings;
@@ -33,7 +33,7 @@ struct Scored {
     bm25: f32,
 }
 
-pub fn ranked(text: &TextIndex, search: &Search, among: &[SearchScope], limit: Option<usize>) -> Result<Vec<Hit>> {
+pub fn ranked(text: &TextIndex, search: &TextSearch, among: &[SearchScope], limit: Option<usize>) -> Result<Vec<Hit>> {
     let limit = limit.unwrap_or(usize::MAX);
     let mut hits = Vec::new();
     let mut rankers = Vec::new();
@@ -57,7 +57,7 @@ pub fn ranked(text: &TextIndex, search: &Search, among: &[SearchScope], limit: O
     Ok(hits)
 }
 
-pub fn matching(text: &TextIndex, search: &Search) -> Result<Vec<String>> {
+pub fn matching(text: &TextIndex, search: &TextSearch) -> Result<Vec<String>> {
     let ranker = Ranker::new(text, search, Searched::Works.into())?;
     ranker.scored(&ranker.clauses.strict(search)?)?.into_iter().map(|scored| ranker.iri(scored.entry)).collect()
 }
@@ -114,7 +114,7 @@ impl Bm25StatisticsProvider for Ranker<'_> {
 }
 
 impl<'a> Ranker<'a> {
-    fn new(text: &'a TextIndex, search: &Search, scope: SearchScope) -> Result<Self> {
+    fn new(text: &'a TextIndex, search: &TextSearch, scope: SearchScope) -> Result<Self> {
         let searcher = &text.searcher;
         let works = searcher.doc_freq(&Term::from_field_text(text.fields.class, Searched::Works.class().as_str()))?;
         let entries = if scope.searched == Searched::Works { works } else { searcher.total_num_docs()? - works };

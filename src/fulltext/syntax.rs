@@ -2,17 +2,18 @@
 
 use super::TextPart;
 use super::words::{for_each_word, is_apostrophe, is_letter, normalised};
+use crate::model::Years;
 use std::iter::Peekable;
 
 const MOST_WORDS: usize = 2000;
 /// Deeper brackets are punctuation.
 const DEEPEST: usize = 40;
-const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
+pub const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
 /// Parts the searches that [`any_of`] joins. No keyboard has it.
 const BETWEEN_SEARCHES: char = '\u{1E}';
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Search {
+pub enum TextSearch {
     Phrase(SearchPhrase),
     /// `is_loose` where no AND was written, so that a ranking may do without some of its plain words.
     All {
@@ -49,7 +50,16 @@ pub fn any_of(searches: &[String]) -> String {
     searches.join(&BETWEEN_SEARCHES.to_string())
 }
 
-impl Search {
+/// Other catalogues' syntax, which is only punctuation here, and would give the opposite of what was meant.
+pub fn slip_in(text: &str) -> Option<String> {
+    let word = text
+        .split_whitespace()
+        .skip(1)
+        .find_map(|word| word.strip_prefix('-').filter(|rest| rest.starts_with(char::is_alphabetic)))?;
+    Some(format!("a dash does not leave a word out of a search; for that, write NOT {word}"))
+}
+
+impl TextSearch {
     /// `None` if the text has no word.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
         let mut searches = Vec::new();
@@ -110,6 +120,14 @@ fn lexemes(text: &str, has_operators: bool) -> Vec<Lexeme> {
             "AND" if has_operators => lexemes.push(Lexeme::And),
             "OR" if has_operators => lexemes.push(Lexeme::Or),
             "NOT" if has_operators => lexemes.push(Lexeme::Not),
+            // Between phrases or brackets, these are no words.
+            "and" | "or" | "not" if is_after_phrase(&lexemes) && after.trim_start().starts_with(opens_phrase) => {
+                lexemes.push(match piece {
+                    "and" => Lexeme::And,
+                    "or" => Lexeme::Or,
+                    _ => Lexeme::Not,
+                });
+            }
             "(" => {
                 depth += 1;
                 lexemes.extend((depth <= DEEPEST).then_some(Lexeme::Open));
@@ -120,7 +138,8 @@ fn lexemes(text: &str, has_operators: bool) -> Vec<Lexeme> {
             }
             _ if QUOTES.contains(&first) => {
                 if let Some((quoted, beyond)) = after.split_once(QUOTES) {
-                    lexemes.extend(words_of(quoted, true));
+                    let star = if beyond.starts_with('*') { "*" } else { "" };
+                    lexemes.extend(words_of(&[quoted, star].concat(), true));
                     after = beyond;
                 }
             }
@@ -131,11 +150,35 @@ fn lexemes(text: &str, has_operators: bool) -> Vec<Lexeme> {
                 lexemes.push(Lexeme::Part(part));
                 after = value;
             }
+            _ if lexemes.last() == Some(&Lexeme::Part(TextPart::Year))
+                && let Some(years) = each_year(piece) =>
+            {
+                lexemes.extend(years)
+            }
             _ => lexemes.extend(words_of(piece, false)),
         }
         rest = after;
     }
     lexemes
+}
+
+fn is_after_phrase(lexemes: &[Lexeme]) -> bool {
+    matches!(lexemes.last(), Some(Lexeme::Close | Lexeme::Words { is_quoted: true, .. }))
+}
+
+fn opens_phrase(c: char) -> bool {
+    c == '(' || QUOTES.contains(&c)
+}
+
+/// "2019-2021" as `(2019 OR 2020 OR 2021)`.
+fn each_year(span: &str) -> Option<Vec<Lexeme>> {
+    let Years { first: Some(first), last: Some(last) } = span.parse().ok()? else { return None };
+    let mut lexemes = vec![Lexeme::Open];
+    for year in first..=last {
+        lexemes.extend(words_of(&year.to_string(), false));
+        lexemes.push(if year < last { Lexeme::Or } else { Lexeme::Close });
+    }
+    Some(lexemes)
 }
 
 fn words_of(text: &str, is_quoted: bool) -> Option<Lexeme> {
@@ -151,31 +194,31 @@ fn words_of(text: &str, is_quoted: bool) -> Option<Lexeme> {
     (!words.is_empty()).then_some(Lexeme::Words { words, is_quoted })
 }
 
-fn joined(mut parts: Vec<Search>, join: impl FnOnce(Vec<Search>) -> Search) -> Option<Search> {
+fn joined(mut parts: Vec<TextSearch>, join: impl FnOnce(Vec<TextSearch>) -> TextSearch) -> Option<TextSearch> {
     if parts.len() > 1 { Some(join(parts)) } else { parts.pop() }
 }
 
 type Lexemes = Peekable<std::vec::IntoIter<Lexeme>>;
 
 /// Reads up to a closing bracket, and takes that too.
-fn alternatives(lexemes: &mut Lexemes, part: Option<TextPart>) -> Option<Search> {
+fn alternatives(lexemes: &mut Lexemes, part: Option<TextPart>) -> Option<TextSearch> {
     let mut found = Vec::new();
     loop {
         found.extend(conjunction(lexemes, part));
         if lexemes.next() != Some(Lexeme::Or) {
-            return joined(found, Search::Any);
+            return joined(found, TextSearch::Any);
         }
     }
 }
 
-fn conjunction(lexemes: &mut Lexemes, outer_part: Option<TextPart>) -> Option<Search> {
+fn conjunction(lexemes: &mut Lexemes, outer_part: Option<TextPart>) -> Option<TextSearch> {
     let mut parts = Vec::new();
     let mut is_loose = true;
     let mut is_negated = false;
     let mut part = outer_part;
     while let Some(lexeme) = lexemes.next_if(|lexeme| !matches!(lexeme, Lexeme::Or | Lexeme::Close)) {
         let operand = match lexeme {
-            Lexeme::Words { words, is_quoted } => Some(Search::Phrase(SearchPhrase { part, words, is_quoted })),
+            Lexeme::Words { words, is_quoted } => Some(TextSearch::Phrase(SearchPhrase { part, words, is_quoted })),
             Lexeme::Open => alternatives(lexemes, part),
             Lexeme::Part(named) => {
                 part = Some(named);
@@ -191,24 +234,24 @@ fn conjunction(lexemes: &mut Lexemes, outer_part: Option<TextPart>) -> Option<Se
             }
         };
         match operand {
-            Some(operand) if is_negated => parts.push(Search::Not(operand.into())),
+            Some(operand) if is_negated => parts.push(TextSearch::Not(operand.into())),
             // Brackets around plain words, as a pasted title has them, change nothing.
-            Some(Search::All { parts: inner, is_loose: true }) => parts.extend(inner),
+            Some(TextSearch::All { parts: inner, is_loose: true }) => parts.extend(inner),
             other => parts.extend(other),
         }
         (is_negated, part) = (false, outer_part);
     }
-    joined(parts, |parts| Search::All { parts, is_loose })
+    joined(parts, |parts| TextSearch::All { parts, is_loose })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn spelt(search: &Search) -> String {
-        let list = |parts: &[Search], sign| format!("({})", parts.iter().map(spelt).collect::<Vec<_>>().join(sign));
+    fn spelt(search: &TextSearch) -> String {
+        let list = |parts: &[TextSearch], sign| format!("({})", parts.iter().map(spelt).collect::<Vec<_>>().join(sign));
         match search {
-            Search::Phrase(SearchPhrase { part, words, is_quoted }) => {
+            TextSearch::Phrase(SearchPhrase { part, words, is_quoted }) => {
                 let words: Vec<_> = words
                     .iter()
                     .map(|word| format!("{}{}", word.text, if word.is_prefix { "*" } else { "" }))
@@ -216,14 +259,14 @@ mod tests {
                 let part = part.map(|part| format!("{part:?}:")).unwrap_or_default();
                 part + &if *is_quoted { format!("'{}'", words.join(" ")) } else { words.join("-") }
             }
-            Search::All { parts, is_loose } => list(parts, if *is_loose { " " } else { " & " }),
-            Search::Any(parts) => list(parts, " | "),
-            Search::Not(inner) => format!("!{}", spelt(inner)),
+            TextSearch::All { parts, is_loose } => list(parts, if *is_loose { " " } else { " & " }),
+            TextSearch::Any(parts) => list(parts, " | "),
+            TextSearch::Not(inner) => format!("!{}", spelt(inner)),
         }
     }
 
     fn read(text: &str) -> String {
-        Search::parse(text).unwrap().as_ref().map(spelt).unwrap_or_default()
+        TextSearch::parse(text).unwrap().as_ref().map(spelt).unwrap_or_default()
     }
 
     #[test]
@@ -233,6 +276,7 @@ mod tests {
             ("(a OR b) c NOT d", "((a | b) c !d)"),
             ("“entity resolution” OR \"record link*\"", "('entity resolution' | 'record link*')"),
             ("Title:(a OR b) author:\"Han, J\" c", "((Title:a | Title:b) Author:'han j' c)"),
+            ("\"a\" or \"b c\"* year:2019-2020", "('a' | ('b c*' (Year:2019 | Year:2020)))"),
             ("a and b or not c", "(a and b or not c)"),
             ("COVID-19,C++ 数据库", "(covid-19 c++ 数-据-库)"),
         ] {
@@ -258,7 +302,7 @@ mod tests {
 
     #[test]
     fn too_many_words_are_refused() {
-        assert!(Search::parse(&"a ".repeat(MOST_WORDS)).is_ok());
-        assert!(Search::parse(&"a ".repeat(MOST_WORDS + 1)).is_err());
+        assert!(TextSearch::parse(&"a ".repeat(MOST_WORDS)).is_ok());
+        assert!(TextSearch::parse(&"a ".repeat(MOST_WORDS + 1)).is_err());
     }
 }

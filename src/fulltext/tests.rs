@@ -10,7 +10,7 @@ const GRAPH: &str = r#"
 :c a dblp:Publication ; rdfs:label "The universe" ; swrc:abstract "An entity that we optimize, at a high resolution." .
 :d a dblp:Publication ; rdfs:label "Record linkage at universities" ; dc:subject "AI", "entity" .
 :e a dblp:Publication ; rdfs:label "数据库系统 in C" ; dblp:publishedIn "Optimal Aid" .
-:f a dblp:Publication ; rdfs:label "数据分析" .
+:f a dblp:Publication ; rdfs:label "数据分析 of COVID19 and IL-6" .
 :p a dblp:Creator ; rdfs:label "Ann Williams" ; skos:altLabel "Ann Müller" .
 :x rdfs:label "Entity resolution" .
 "#;
@@ -28,8 +28,8 @@ fn indexed(turtle: &str) -> (TextIndex, TempDir) {
     (TextIndex::open(&path).unwrap(), folder)
 }
 
-fn search(text: &str) -> Search {
-    Search::parse(text).unwrap().unwrap()
+fn search(text: &str) -> TextSearch {
+    TextSearch::parse(text).unwrap().unwrap()
 }
 
 fn everywhere() -> [SearchScope; 4] {
@@ -59,6 +59,9 @@ fn a_selection_has_the_works_with_all_that_is_asked_for() {
         ("C++", "b"),
         ("C", "e"),
         ("AI", "d"),
+        ("year:2019-2021", "a"),
+        ("author:\"Test, R.\"", "a"),
+        ("covid-19 il6", "f"),
         ("2020", "a"),
         ("数据", "ef"),
         ("数据库", "e"),

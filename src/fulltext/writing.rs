@@ -20,7 +20,7 @@ const MOST_THREADS: usize = 4;
 /// A small write never waits for larger segments to be merged.
 const LARGEST_MERGED: usize = 50_000;
 
-/// `folder` is new or empty.
+/// `folder` is new or empty. Like all that is read from the read index, it counts only if that is still sound afterwards.
 pub fn write_whole(folder: &Path, index: &Index) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let write = || {
@@ -34,7 +34,6 @@ pub fn write_whole(folder: &Path, index: &Index) -> io::Result<()> {
         add_and_commit(writer, index, &subjects)
     };
     write().map_err(io_error)?;
-    index.check()?;
     sync_new_files(folder)
 }
 
@@ -46,11 +45,7 @@ pub fn write_changed(before: &Path, folder: &Path, index: &Index, subjects: &[Te
         return sync_new_files(folder);
     }
     fs::remove_dir_all(folder)?;
-    match write_whole(folder, index) {
-        // The caller builds the read index again, and comes back.
-        Err(_) if index.check().is_err() => Ok(()),
-        outcome => outcome,
-    }
+    write_whole(folder, index)
 }
 
 fn share_files(before: &Path, folder: &Path) -> io::Result<()> {

@@ -7,6 +7,7 @@ use crate::store::{Folder, Result, WritableLedger};
 use std::collections::BTreeMap;
 
 /// Replaces a set with what `revise` makes of it, while no other write can come between. `None` is no set.
+/// Names that differ only in case are one set's.
 pub fn revise_set(
     folder: &Folder,
     name: &str,
@@ -15,8 +16,9 @@ pub fn revise_set(
 ) -> Result<()> {
     let writer = begin(folder, observer)?;
     let mut ledger = writer.ledger()?;
-    let held = ledger.read().set(name)?;
-    let wanted = revise(held.as_ref());
+    let held = ledger.read().sets()?.into_iter().find(|set| set.name.to_lowercase() == name.to_lowercase());
+    let name = held.as_ref().map_or(name, |held| &held.name);
+    let wanted = revise(held.as_ref()).map(|set| NamedSet { name: name.into(), ..set });
     ledger.put_set(name, wanted.as_ref())?;
     drop(ledger);
     commit(writer, Change { has_sets: wanted != held, ..Change::default() }, observer).map(drop)

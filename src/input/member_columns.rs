@@ -4,7 +4,7 @@ use crate::model::Thing;
 use crate::model::text::fold;
 
 /// Words that a heading may have beside those that tell its meaning.
-const FILLERS: &str = "the of s id ids identifier url link number no date year profile page if any optional yyyy";
+const FILLERS: &str = "the of s id ids identifier url link number no date year profile page if any optional yyyy 1 2 3";
 const OF_PEOPLE: &str = "author person staff member researcher employee faculty scientist academic pi full display";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,12 @@ const HEADINGS: [(Heading, &str); 13] = [
     ),
     (
         Heading::Start,
-        "from|start|started|since|joined|join|joining|hired|hire|begin|arrived|arrival|von|seit|eintritt|debut",
+        "from|start|started|since|joined|join|joining|hired|hire|appointed|appointment|begin|arrived|arrival|von|seit|eintritt|debut",
     ),
-    (Heading::End, "to|end|ended|until|till|left|leave|leaving|departed|departure|exit|bis|austritt|fin"),
+    (
+        Heading::End,
+        "to|end|ended|until|till|left|leave|leaving|departed|departure|termination|terminated|retired|retirement|separation|exit|bis|austritt|fin",
+    ),
     (Heading::Years, "years|period|tenure|dates|active|years active|years there|from to|employed|zeitraum"),
 ];
 
@@ -77,6 +80,12 @@ pub fn heading(cell: &str) -> Option<Heading> {
     }
 }
 
+/// Whether a heading of names could as well be somebody's post, or stand over a part of a list.
+pub fn is_vague(cell: &str) -> bool {
+    heading(cell) == Some(Heading::Name)
+        && fold(cell).split(' ').all(|word| OF_PEOPLE.split(' ').any(|known| known == word))
+}
+
 /// "StartYear" is two words. "ORCID iD" and "OpenAlex" are none the worse for it.
 fn spaced(heading: &str) -> String {
     let mut spaced = heading.to_owned();
@@ -99,7 +108,7 @@ mod tests {
                 Some(Heading::Identifier(Some(Thing::Person))),
             ),
             ("From|Start date|StartYear|First year|Year joined|Employed from", Some(Heading::Start)),
-            ("To|End year|Left|Last year|Date of leaving", Some(Heading::End)),
+            ("To|End 2|Termination Date|End year|Left|Last year|Date of leaving", Some(Heading::End)),
             ("Surname|Last Name|last|FamilyName", Some(Heading::Family)),
             ("Supervisor's ORCID|Group name|Year|Staff no.|E-mail|Title|", None),
         ] {

@@ -9,6 +9,7 @@ mod json;
 mod lines;
 mod listing;
 mod member_columns;
+mod member_rows;
 mod member_years;
 mod members;
 mod rdf;

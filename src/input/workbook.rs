@@ -45,6 +45,13 @@ impl<R: Read + Seek> Workbook<R> {
         sheets.map(|sheet| sheet.name.clone()).collect()
     }
 
+    pub fn is_hidden(&self, name: &str) -> bool {
+        self.0
+            .sheets_metadata()
+            .iter()
+            .any(|sheet| sheet.name == name && sheet.visible != calamine::SheetVisible::Visible)
+    }
+
     /// Gives `each` a row's number, and the texts of its cells with their columns, which count from 0.
     pub fn for_each_row<E: From<io::Error>>(
         &mut self,

@@ -18,6 +18,7 @@ mod tests;
 
 pub use profile::WorkProfile;
 pub use proposal::{Cell, Suggestion};
+pub use words::without_umlaut_spellings;
 
 use crate::identity::{Guess, Verdicts};
 use crate::model::{Body, Id};

@@ -1,6 +1,9 @@
 //! Whom or what a row of the user's means. Where the store has several that it could, none is chosen.
 
+mod holder;
 mod names;
+
+pub use holder::HeldThing;
 
 use crate::failure::Failure;
 use crate::ingest::View;
@@ -9,57 +12,33 @@ use crate::model::name::{NameParts, without_homonym_number};
 use crate::model::{Id, NamedSet, Scheme, SetMember, Thing, Years};
 use crate::query::{self, Evaluator, collect};
 use crate::term;
-use crate::vocab::{dblp, foaf, op};
-use names::{Likeness, TypedName};
-use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Term};
+use holder::CLASSES;
+use names::{NameFit, TypedName};
+use oxigraph::model::{Literal, Term};
+use std::collections::BTreeMap;
 
-const FACTS: &str = "SELECT ?class ?label ?orcid {
-    { ?thing a ?class } UNION { ?thing rdfs:label ?label } UNION { ?thing dblp:orcid ?orcid }
-}";
-const WORKS: &str =
-    "SELECT (COUNT(DISTINCT ?work) AS ?works) (MIN(COALESCE(?year, 9999)) AS ?first) (MAX(COALESCE(?year, 0)) AS ?last)
-    (STRAFTER(MAX(CONCAT(STR(COALESCE(?year, 0)), ' ', COALESCE(?title, ''))), ' ') AS ?latest) {
-    ?work dblp:authoredBy|op:institution|schema:funder|dblp:publishedInStream ?thing ; a dblp:Publication .
-    OPTIONAL { ?work op:year ?year }
-    OPTIONAL { ?work rdfs:label ?title }
-}";
 const BEARERS: &str =
     "SELECT ?thing ?name { ?thing text:query (rdfs:label ?words) ; a ?class ; rdfs:label|skos:altLabel ?name }";
 const MATCHES: &str = "SELECT ?work { ?work op:match ?words ; a dblp:Publication }";
 
-const CLASSES: [(Thing, NamedNodeRef<'static>); 4] = [
-    (Thing::Work, dblp::PUBLICATION),
-    (Thing::Person, dblp::CREATOR),
-    (Thing::Organisation, foaf::ORGANIZATION),
-    (Thing::Venue, dblp::STREAM),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RowStatus {
     Found,
     Ambiguous,
+    #[default]
     Unknown,
 }
 
 /// What became of a row.
+#[derive(Default)]
 pub struct Identified {
     pub status: RowStatus,
     /// What was found, or the candidates, those with the most works first.
-    pub holders: Vec<Holder>,
+    pub holders: Vec<HeldThing>,
     pub members: Vec<SetMember>,
     pub notes: Vec<String>,
-}
-
-/// Something that the store holds, with what tells it from its namesakes.
-pub struct Holder {
-    pub id: Id,
-    pub name: String,
-    /// `None` for a work.
-    pub works: Option<u64>,
-    pub years: Years,
-    pub latest_title: String,
-    has_orcid: bool,
-    is_only_funder: bool,
+    /// Whether the row's name is not that of its identifier's holder.
+    pub has_other_name: bool,
 }
 
 /// The rows that gave no member.
@@ -111,65 +90,49 @@ impl MemberFinder<'_> {
     }
 
     pub fn identify(&self, row: &MemberRow) -> Result<Identified, Failure> {
-        let mut outcome =
-            Identified { status: RowStatus::Unknown, holders: Vec::new(), members: Vec::new(), notes: Vec::new() };
         let stays = match &row.stays {
             Ok(stays) => stays,
-            Err(fault) => return Ok(Identified { notes: vec![format!("left out, since {fault}")], ..outcome }),
+            Err(fault) => {
+                return Ok(Identified { notes: vec![format!("left out, since {fault}")], ..Identified::default() });
+            }
         };
-        let mut kept = Vec::new();
+        let mut outcome = Identified::default();
+        let mut is_mistyped = false;
         for text in &row.identifiers {
             match self.by_identifier(text, row.thing)? {
-                Some((id, Some(holder))) => {
-                    kept.push((id.scheme() == Scheme::FunderDoi || holder.is_only_funder, id));
-                    if outcome.holders.iter().all(|known| known.id != holder.id) {
-                        outcome.holders.push(holder);
-                    }
-                }
-                Some((id, None)) => {
-                    outcome.notes.push(format!("the store has no record of {id}, which counts once it has"));
-                    kept.push((id.scheme() == Scheme::FunderDoi, id));
-                }
+                Some((id, holder)) => outcome.add(id, holder, stays),
                 None => {
-                    let fault = input::identifier_fault(text).unwrap_or("is no identifier");
-                    outcome.notes.push(format!("{text:?} {fault}"));
+                    is_mistyped = true;
+                    outcome
+                        .notes
+                        .push(format!("{text:?} {}", input::identifier_fault(text).unwrap_or("is no identifier")));
                 }
             }
         }
+        // A ROR id or an ISSN beside a person's name only says where they work or publish.
+        let is_of_body = |member: &SetMember| matches!(member.id.scheme().thing(), Thing::Organisation | Thing::Venue);
+        let mut thing = row.thing;
+        if outcome.members.iter().any(is_of_body)
+            && outcome.holders.iter().all(|body| names::are_unlike(&row.name, &body.name))
+            && !self.by_name(row, Some(Thing::Person))?.holders.is_empty()
+        {
+            (outcome, thing) = (Identified::default(), Some(Thing::Person));
+        }
         if !outcome.holders.is_empty() {
             outcome.status = RowStatus::Found;
-            outcome.notes.extend(self.doubts(row, &outcome.holders)?);
+            self.note_doubts(row, &mut outcome)?;
         } else if !row.name.is_empty() {
-            let has_orcid = kept.iter().any(|(_, id)| id.scheme() == Scheme::Orcid);
-            let has_pid = kept.iter().any(|(_, id)| id.scheme() == Scheme::Pid);
-            let (mut bearers, is_sure) = self.by_name(row)?;
-            // Who has another identifier of the same kind is somebody else.
-            bearers.retain(|bearer| !(has_orcid && bearer.has_orcid || has_pid && bearer.id.scheme() == Scheme::Pid));
-            outcome.status = match &bearers[..] {
-                [] => RowStatus::Unknown,
-                [only] if is_sure => {
-                    kept.push((only.is_only_funder, only.id.clone()));
-                    let is_bare = only.id.scheme() == Scheme::PersonName;
-                    outcome
-                        .notes
-                        .push(if is_bare { "by name only, which may be several people" } else { "by name" }.into());
-                    RowStatus::Found
-                }
-                _ => RowStatus::Ambiguous,
-            };
-            outcome.holders = bearers;
+            let mut bearers = self.by_name(row, thing)?;
+            bearers.is_sure &= !is_mistyped;
+            outcome.choose(bearers, stays);
         } else if row.identifiers.is_empty() {
             outcome.notes.push("the row has no name and no identifier".into());
-        }
-        for (is_funder, id) in kept {
-            let stays = if id.scheme().thing() == Thing::Work { &[Years::ALL] } else { &stays[..] };
-            outcome.members.extend(stays.iter().map(|&stay| SetMember { id: id.clone(), is_funder, stay }));
         }
         Ok(outcome)
     }
 
     /// What the text is as an identifier, and whom the store has for it.
-    fn by_identifier(&self, text: &str, thing: Option<Thing>) -> Result<Option<(Id, Option<Holder>)>, Failure> {
+    fn by_identifier(&self, text: &str, thing: Option<Thing>) -> Result<Option<(Id, Option<HeldThing>)>, Failure> {
         let mut readings: Vec<_> = input::fetchable(text).into_iter().collect();
         readings.extend(Id::candidates(text, self.base()));
         readings.extend(Id::from_path(text));
@@ -193,78 +156,110 @@ impl MemberFinder<'_> {
         Ok(readings.into_iter().find(Id::is_sound).map(|id| (id, None)))
     }
 
-    /// `None` if the store has no such thing.
-    fn holder(&self, id: Id) -> Result<Option<Holder>, Failure> {
-        let iri = [Term::from(NamedNode::new_unchecked(id.iri(self.base())))];
-        let facts = self.rows(FACTS, &[("thing", &iri)])?;
-        let is_a = |class: NamedNodeRef<'_>| facts.iter().any(|row| row[0] == Some(class.into()));
-        if !CLASSES.iter().any(|&(thing, class)| thing == id.scheme().thing() && is_a(class)) {
-            return Ok(None);
-        }
-        let text = |cell: &Option<Term>| cell.as_ref().map(|value| term::text(value).into_owned());
-        let mut holder = Holder {
-            name: facts.iter().find_map(|row| text(&row[1])).unwrap_or_default(),
-            works: None,
-            years: Years::ALL,
-            latest_title: String::new(),
-            has_orcid: facts.iter().any(|row| row[2].is_some()),
-            is_only_funder: is_a(op::FUNDER) && !is_a(op::INSTITUTION_CLASS),
-            id,
-        };
-        if holder.id.scheme().thing() != Thing::Work
-            && let [works, first, last, latest] = &self.rows(WORKS, &[("thing", &iri)])?.concat()[..]
-        {
-            let year = |cell| text(cell)?.parse().ok().filter(|year| (1..9999).contains(year));
-            holder.works = text(works).and_then(|works| works.parse().ok());
-            holder.years = Years { first: year(first), last: year(last) };
-            holder.latest_title = text(latest).unwrap_or_default();
-        }
-        Ok(Some(holder))
-    }
-
-    /// All that the name may mean, and whether one of them alone would be a sure match.
-    fn by_name(&self, row: &MemberRow) -> Result<(Vec<Holder>, bool), Failure> {
+    fn by_name(&self, row: &MemberRow, wanted: Option<Thing>) -> Result<NameBearers, Failure> {
         let typed = TypedName::new(&row.spoken_name(), row.is_in_order);
-        let mut bearers: Vec<(Likeness, Id)> = Vec::new();
-        for &(thing, class) in CLASSES[1..].iter().filter(|(thing, _)| row.thing.is_none_or(|wanted| wanted == *thing))
-        {
+        let mut alike = BTreeMap::<Id, NameFit>::new();
+        for &(thing, class) in CLASSES[1..].iter().filter(|(thing, _)| wanted.is_none_or(|wanted| wanted == *thing)) {
             let words = if thing == Thing::Person { typed.search() } else { names::search_for(row.name.split(' ')) };
             let Some(words) = words else { continue };
             for found in self.rows(BEARERS, &[("words", &[Literal::from(words).into()]), ("class", &[class.into()])])? {
                 let [Some(iri), Some(name)] = &found[..] else { continue };
                 let likeness = match thing {
                     Thing::Person => typed.likeness(&term::text(name)),
-                    _ => names::is_same_body(&row.name, &term::text(name)).then_some(Likeness::Same),
+                    _ => names::is_same_body(&row.name, &term::text(name)).then_some(NameFit::Same),
                 };
-                bearers.extend(likeness.zip(self.id_of(&term::text(iri), thing)));
+                if let Some(likeness) = likeness
+                    && let Some(id) = self.id_of(&term::text(iri), thing)
+                {
+                    alike.entry(id).and_modify(|best| *best = likeness.min(*best)).or_insert(likeness);
+                }
             }
         }
-        let best = bearers.iter().map(|(likeness, _)| *likeness).min();
-        let mut ids: Vec<_> = bearers.into_iter().filter(|bearer| Some(bearer.0) == best).map(|(_, id)| id).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        let mut holders = Vec::new();
-        for id in ids {
-            holders.extend(self.holder(id)?);
+        let best = alike.values().min().copied();
+        let mut bearers =
+            NameBearers { is_sure: best.is_some_and(|best| best < NameFit::Possible), ..NameBearers::default() };
+        for (id, likeness) in alike {
+            match likeness {
+                _ if Some(likeness) == best => bearers.holders.extend(self.holder(id)?),
+                // A fuller name may be the one that was meant, but a bare name is no known other person.
+                NameFit::Fuller if id.scheme() == Scheme::PersonName => bearers.fuller_names.push(id),
+                NameFit::Fuller => bearers.holders.extend(self.holder(id)?),
+                _ => {}
+            }
         }
-        holders.sort_by_key(|holder| std::cmp::Reverse(holder.works));
-        Ok((holders, best.is_some_and(|best| best < Likeness::Initials)))
+        bearers.holders.sort_by_key(|holder| std::cmp::Reverse(holder.works));
+        Ok(bearers)
     }
 
-    /// What a person who was found by identifier should be looked at for.
-    fn doubts(&self, row: &MemberRow, holders: &[Holder]) -> Result<Vec<String>, Failure> {
-        let mut doubts = Vec::new();
-        for holder in holders.iter().filter(|holder| holder.id.scheme().thing() == Thing::Person) {
-            if !row.name.is_empty() && !names::share_a_word(&row.name, &holder.name) {
-                doubts.push(format!("the store calls {} {:?}", holder.id, holder.name));
+    /// What a row that was found by identifier should be looked at for.
+    fn note_doubts(&self, row: &MemberRow, outcome: &mut Identified) -> Result<(), Failure> {
+        for holder in &outcome.holders {
+            if !row.name.is_empty() && names::are_unlike(&row.name, &holder.name) {
+                outcome.has_other_name |= holder.id.scheme().thing() == Thing::Person;
+                outcome.notes.push(format!("the store calls {} {:?}", holder.id, holder.name));
             }
-            let bare = Id::minted(Scheme::PersonName, without_homonym_number(&holder.name));
-            let left_out = self.holder(bare)?.filter(|bare| holders.iter().all(|own| own.id != bare.id));
-            if let Some(Holder { id, works: Some(works @ 1..), .. }) = left_out {
-                doubts.push(format!("{} is left out: the same name with no identifier, on {works} more", id.path()));
+            if holder.id.scheme().thing() != Thing::Person {
+                continue;
+            }
+            let bare = self.holder(Id::minted(Scheme::PersonName, without_homonym_number(&holder.name)))?;
+            let left_out = bare.filter(|bare| outcome.holders.iter().all(|own| own.id != bare.id));
+            if let Some(HeldThing { id, works: Some(works @ 1..), .. }) = left_out {
+                outcome
+                    .notes
+                    .push(format!("{} is left out: the same name with no identifier, on {works} more", id.path()));
             }
         }
-        doubts.dedup();
-        Ok(doubts)
+        outcome.notes.dedup();
+        Ok(())
+    }
+}
+
+/// All that a name may mean.
+#[derive(Default)]
+struct NameBearers {
+    holders: Vec<HeldThing>,
+    /// Whether one of them alone would be a sure match.
+    is_sure: bool,
+    /// Bare names that add middle names to it.
+    fuller_names: Vec<Id>,
+}
+
+impl Identified {
+    fn add(&mut self, id: Id, holder: Option<HeldThing>, stays: &[Years]) {
+        let is_funder = id.scheme() == Scheme::FunderDoi || holder.as_ref().is_some_and(HeldThing::is_only_funder);
+        match holder {
+            None => self.notes.push(format!("the store has no record of {id}, which counts once it has")),
+            Some(holder) if self.holders.iter().any(|known| known.id == holder.id) => {}
+            Some(holder) => {
+                if holder.is_funder && !is_funder {
+                    self.notes
+                        .push("as an institution; its funder DOI would stand for the works that it funded".into());
+                }
+                self.holders.push(holder);
+            }
+        }
+        let stays = if id.scheme().thing() == Thing::Work { &[Years::ALL] } else { stays };
+        self.members.extend(stays.iter().map(|&stay| SetMember { id: id.clone(), is_funder, stay }));
+    }
+
+    /// Takes a name's bearer, if there is surely just one.
+    fn choose(&mut self, mut bearers: NameBearers, stays: &[Years]) {
+        // Who has another identifier of the kind that the row has is somebody else.
+        let has = |scheme| self.members.iter().any(|member| member.id.scheme() == scheme);
+        let is_other = |bearer: &HeldThing| {
+            (has(Scheme::Orcid) && bearer.has_orcid) || (has(Scheme::Pid) && bearer.id.scheme() == Scheme::Pid)
+        };
+        bearers.holders.retain(|bearer| !is_other(bearer));
+        if bearers.holders.len() != 1 || !bearers.is_sure {
+            self.status = if bearers.holders.is_empty() { RowStatus::Unknown } else { RowStatus::Ambiguous };
+            self.holders = bearers.holders;
+            return;
+        }
+        let only = bearers.holders.remove(0);
+        let is_bare = only.id.scheme() == Scheme::PersonName;
+        self.status = RowStatus::Found;
+        self.notes.push(if is_bare { "by name only, which may be several people" } else { "by name" }.into());
+        self.notes.extend(bearers.fuller_names.iter().map(|other| format!("{} is left out", other.path())));
+        self.add(only.id.clone(), Some(only), stays);
     }
 }

@@ -1,19 +1,24 @@
 //! Whether a name in a sheet is one that the store has.
 
+use crate::fulltext::{QUOTES, is_syllabic};
+use crate::matching::without_umlaut_spellings;
 use crate::model::name::{is_folded_suffix, name_key, without_homonym_number};
 use crate::model::text::fold;
+use std::collections::BTreeSet;
 
-const TITLES: [&str; 14] =
-    ["dr", "prof", "professor", "mr", "mrs", "ms", "mx", "phd", "msc", "ing", "assoc", "asst", "sir", "dame"];
+const TITLES: [&str; 12] = ["dr", "prof", "professor", "mr", "mrs", "ms", "mx", "ing", "assoc", "asst", "sir", "dame"];
+const DEGREES: [&str; 4] = ["phd", "dphil", "msc", "md"];
 
-/// The closest comes first.
+/// How a held name fits a typed one. The closest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
+pub enum NameFit {
     Same,
-    /// One of the two has middle names that the other lacks or cuts short.
-    MiddleNames,
-    /// One of the two has only an initial, which many names share.
-    Initials,
+    /// It has middle names that the typed one lacks or cuts short.
+    Fuller,
+    /// The other way round.
+    Shorter,
+    /// It has only an initial in common, another spelling, or a further family name.
+    Possible,
 }
 
 pub struct TypedName {
@@ -21,6 +26,7 @@ pub struct TypedName {
     typed: Vec<String>,
     /// The folded words in each order that may be meant, the family name last.
     orders: Vec<Vec<String>>,
+    suffix: Option<String>,
     /// With dblp's homonym number, if it was typed with one.
     numbered: Option<String>,
 }
@@ -28,6 +34,10 @@ pub struct TypedName {
 fn words_of(name: &str) -> Vec<String> {
     let key = name_key(name);
     key.split(' ').filter(|word| !word.is_empty() && !is_folded_suffix(word)).map(str::to_owned).collect()
+}
+
+fn suffix_of(name: &str) -> Option<String> {
+    name_key(name).split(' ').skip(1).find(|word| is_folded_suffix(word)).map(str::to_owned)
 }
 
 fn is_initial(word: &str) -> bool {
@@ -38,37 +48,60 @@ impl TypedName {
     pub fn new(name: &str, is_in_order: bool) -> Self {
         let bare = without_homonym_number(name);
         let is_title = |word: &&str| fold(word).split(' ').all(|part| TITLES.contains(&part));
-        let typed: Vec<_> = bare.split_whitespace().filter(|word| !is_title(word)).map(str::to_owned).collect();
+        let mut typed: Vec<_> = bare.split_whitespace().skip_while(is_title).map(str::to_owned).collect();
+        while typed.len() > 2 && typed.pop_if(|word| DEGREES.contains(&&*fold(word).replace(' ', ""))).is_some() {}
         let words = words_of(&typed.join(" "));
         let mut orders = vec![words.clone()];
-        if !is_in_order && let Some((family, given)) = words.split_first() {
-            orders.push([given, std::slice::from_ref(family)].concat());
+        // A family name that comes first may have several words.
+        for start in (1..words.len()).filter(|_| !is_in_order) {
+            orders.push([&words[start..], &words[..start]].concat());
         }
-        Self { typed, orders, numbered: (bare != name).then(|| fold(name)) }
+        Self { typed, orders, suffix: suffix_of(name), numbered: (bare != name).then(|| fold(name)) }
     }
 
     /// A search that finds every name with a likeness: by each word that may be the family's.
     pub fn search(&self) -> Option<String> {
-        let words: Vec<_> =
-            self.typed.iter().filter(|word| !words_of(word).iter().all(|part| is_initial(part))).collect();
-        let ends = [words.last()?, words.first()?];
-        let searches = ends[..self.orders.len()].iter().filter_map(|word| search_for([word.as_str()]));
-        Some(searches.collect::<Vec<_>>().join(" OR "))
+        let mut spellings = BTreeSet::new();
+        for word in &self.typed {
+            let parts = words_of(word);
+            if self
+                .orders
+                .iter()
+                .any(|order| order.last().is_some_and(|last| !is_initial(last) && parts.contains(last)))
+            {
+                spellings.extend([word.clone(), without_umlaut_spellings(&word.to_lowercase())]);
+            }
+            // Written without a space, a Chinese or Japanese name starts with the family's.
+            spellings.extend(word.chars().next().filter(|&first| is_syllabic(first)).map(String::from));
+        }
+        let searches: Vec<_> = spellings.iter().filter_map(|word| search_for([word.as_str()])).collect();
+        (!searches.is_empty()).then(|| searches.join(" OR "))
     }
 
-    pub fn likeness(&self, name: &str) -> Option<Likeness> {
+    pub fn likeness(&self, name: &str) -> Option<NameFit> {
         if let Some(numbered) = &self.numbered {
-            return (*numbered == fold(name)).then_some(Likeness::Same);
+            return (*numbered == fold(name)).then_some(NameFit::Same);
+        }
+        if self.suffix.as_ref().zip(suffix_of(name)).is_some_and(|(ours, theirs)| *ours != theirs) {
+            return None;
         }
         let theirs = words_of(name);
-        self.orders.iter().filter_map(|ours| compare(ours, &theirs)).min()
+        self.orders.iter().filter_map(|ours| compare(ours, &theirs).or_else(|| could_be(ours, &theirs))).min()
     }
 }
 
-fn compare(ours: &[String], theirs: &[String]) -> Option<Likeness> {
+fn compare(ours: &[String], theirs: &[String]) -> Option<NameFit> {
     let ([given, middle @ .., family], [their_given, their_middle @ .., their_family]) = (ours, theirs) else {
-        return (ours == theirs && !ours.is_empty()).then_some(Likeness::Same);
+        // One of them is a single word.
+        let reversed = |words: &[String]| words.iter().rev().cloned().collect::<String>();
+        let is_unspaced =
+            ours.iter().all(|word| !word.is_ascii()) && [ours.concat(), reversed(ours)].contains(&reversed(theirs));
+        return (is_unspaced || (ours == theirs && !ours.is_empty())).then_some(NameFit::Same);
     };
+    // "Xiaoming" is "Xiao-Ming".
+    if family == their_family && ours.concat() == theirs.concat() && !is_initial(given) {
+        return Some(NameFit::Same);
+    }
     let agree =
         |a: &String, b: &String| a == b || (is_initial(a) || is_initial(b)) && a.as_bytes()[0] == b.as_bytes()[0];
     if family != their_family
@@ -77,21 +110,27 @@ fn compare(ours: &[String], theirs: &[String]) -> Option<Likeness> {
     {
         return None;
     }
-    Some(if is_initial(given) || is_initial(their_given) {
-        Likeness::Initials
-    } else if middle == their_middle {
-        Likeness::Same
-    } else if middle.len() == their_middle.len() || middle.iter().chain(their_middle).all(|word| is_initial(word)) {
-        Likeness::MiddleNames
+    // "Wei Wang" is not "Wei Ping Wang", though "Ann Test" may be "Ann Marie Test".
+    let adds_name =
+        middle.len() != their_middle.len() && !middle.iter().chain(their_middle).all(|word| is_initial(word));
+    Some(if is_initial(given) || is_initial(their_given) || adds_name {
+        NameFit::Possible
+    } else if middle.concat().len() < their_middle.concat().len() {
+        NameFit::Fuller
     } else {
-        // "Wei Wang" is not "Wei Ping Wang", though "Ann Test" may be "Ann Marie Test".
-        Likeness::Initials
+        NameFit::Shorter
     })
+}
+
+/// "Mueller" for "Müller", or "Juan García" for "Juan García López".
+fn could_be(ours: &[String], theirs: &[String]) -> Option<NameFit> {
+    let plain = |words: &[String]| without_umlaut_spellings(&words.join(" "));
+    (ours.len() > 1 && (plain(ours) == plain(theirs) || theirs.starts_with(ours))).then_some(NameFit::Possible)
 }
 
 /// A search for what has all these words, none of which is taken for syntax.
 pub fn search_for<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let harmless = |word: &str| word.replace(|c: char| "\"“”„«»「」*".contains(c) || c.is_control(), " ");
+    let harmless = |word: &str| word.replace(|c: char| QUOTES.contains(&c) || c == '*' || c.is_control(), " ");
     let quoted = words.into_iter().filter(|word| word.contains(char::is_alphanumeric));
     let quoted: Vec<_> = quoted.map(|word| format!("\"{}\"", harmless(word))).collect();
     (!quoted.is_empty()).then(|| quoted.join(" "))
@@ -101,14 +140,17 @@ pub fn is_same_body(typed: &str, name: &str) -> bool {
     fold(typed) == fold(name)
 }
 
-pub fn share_a_word(a: &str, b: &str) -> bool {
-    let theirs = words_of(b);
-    words_of(a).iter().any(|word| !is_initial(word) && theirs.contains(word))
+/// Names in two scripts cannot be compared.
+pub fn are_unlike(a: &str, b: &str) -> bool {
+    let (ours, theirs) = (words_of(a), words_of(b));
+    ours.concat().is_ascii()
+        && theirs.concat().is_ascii()
+        && !ours.iter().any(|word| !is_initial(word) && theirs.contains(word))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Likeness::{Initials, MiddleNames, Same};
+    use super::NameFit::{Fuller, Possible, Same, Shorter};
     use super::*;
 
     #[test]
@@ -116,14 +158,21 @@ mod tests {
         for (typed, held, expected) in [
             ("Prof. Dr. Zoë Test", "Zoe Test 0002", Some(Same)),
             ("TEST Ann", "Ann Test", Some(Same)),
-            ("Ann Test", "Ann B. Test Jr.", Some(MiddleNames)),
-            ("Ann Bea Test", "Ann B. Test", Some(MiddleNames)),
+            ("Ann Test", "Ann B. Test Jr.", Some(Fuller)),
+            ("Ann Bea Test", "Ann B. Test", Some(Shorter)),
             ("Ann C. Test", "Ann B. Test", None),
-            ("Wei Test", "Wei-Ping Test", Some(Initials)),
-            ("A. Test", "Ann Test", Some(Initials)),
-            ("A. Test", "A. Test", Some(Initials)),
+            ("Wei Test", "Wei-Ping Test", Some(Possible)),
+            ("A. Test", "Ann Test", Some(Possible)),
+            ("A. Test", "A. Test", Some(Possible)),
             ("Ann Test 0002", "Ann Test 0002", Some(Same)),
             ("Ann Test 0002", "Ann Test 0001", None),
+            ("Ed Ing PhD", "Ed Ing", Some(Same)),
+            ("García López José", "José García López", Some(Same)),
+            ("José García", "José García López", Some(Possible)),
+            ("Xiaoming Test", "Xiao-Ming Test", Some(Same)),
+            ("张伟", "伟 张", Some(Same)),
+            ("Zoe Mueller", "Zoë Müller", Some(Possible)),
+            ("Tom Test Sr.", "Tom Test Jr.", None),
             ("Anna Test", "Ann Test", None),
             ("Test", "Ann Test", None),
         ] {

@@ -99,7 +99,10 @@ impl Draft {
                     return Ok(0);
                 }
                 fault::point("text")?;
-                fulltext::write_whole(&path.join(TEXT_FOLDER), &Index::open(path, number)?)?;
+                let index = Index::open(path, number)?;
+                fulltext::write_whole(&path.join(TEXT_FOLDER), &index)?;
+                index.check()?;
+                drop(index);
                 write_tables_anew(path, number, &locked(&graphs))?
             }
             Self::Revised(revision) => {

@@ -34,6 +34,7 @@ impl Generation {
                 // Its files stay mapped after they are deleted.
                 let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
                 fulltext::write_whole(scratch.path(), &index)?;
+                index.check()?;
                 *locked(&self.text) = Some(Arc::new(TextIndex::open(scratch.path())?));
                 return Ok(());
             }
@@ -49,6 +50,7 @@ impl Generation {
                 .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
         }
         fulltext::write_whole(&unfinished, &index)?;
+        index.check()?;
         Ok(fs::rename(unfinished, folder)?)
     }
 }

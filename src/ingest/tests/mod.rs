@@ -4,27 +4,58 @@ mod faults;
 mod world;
 
 use super::*;
+use crate::fulltext::{Searched, TextSearch};
+use crate::model::{NamedSet, SetMember, Years};
 use world::World;
 
 fn seeds() -> u64 {
     std::env::var("OFFPRINT_TEST_SEEDS").map_or(8, |count| count.parse().unwrap())
 }
 
+/// Each word of the graph, with the things that the text index finds for it.
+fn found_by_words(world: &World) -> BTreeMap<String, BTreeSet<String>> {
+    let generation = Reader::new(world.folder.clone()).snapshot().unwrap().generation;
+    let texts: String =
+        world.graph().iter().filter_map(|triple| triple.split('"').nth(1)).flat_map(|text| [text, " "]).collect();
+    let words: BTreeSet<_> = texts.split(|c: char| !c.is_alphanumeric()).chain(["title", "mine"]).collect();
+    let mut found = BTreeMap::new();
+    for word in words {
+        let Some(search) = TextSearch::parse(word).unwrap() else { continue };
+        let hits = generation.read_text(|text| text.ranked(&search, &Searched::ALL.map(Into::into), None)).unwrap();
+        found.insert(word.to_owned(), hits.into_iter().map(|hit| hit.iri).collect());
+    }
+    found
+}
+
+/// Makes a set of every work, person, organisation and venue that there is now.
+fn keep_all_in_a_set(world: &World) {
+    let graph = world.graph();
+    let labelled =
+        graph.iter().filter(|triple| triple.contains("#label>")).filter_map(|triple| triple.split(' ').next());
+    let ids = labelled.filter_map(|iri| Id::candidates(iri, mapping::DEFAULT_BASE).into_iter().next());
+    let set = NamedSet::new("all", ids.map(|id| SetMember { id, is_funder: false, stay: Years::ALL }).collect());
+    assert!(!set.members.is_empty());
+    revise_set(&world.folder, "all", |_| Some(set), &Silent).unwrap();
+}
+
 #[test]
-fn any_sequence_of_writes_gives_the_graph_of_a_rebuild() {
+fn any_sequence_of_writes_gives_the_graph_and_the_text_index_of_a_rebuild() {
     for seed in 0..seeds() {
         let mut world = World::new(seed);
         let mut history = vec![world.records(4)];
         world.load(&history[0]).unwrap();
+        keep_all_in_a_set(&world);
         for _ in 0..3 {
             history.extend((0..8).map(|_| world.act()));
             let (before, works) = (world.graph(), Reader::new(world.folder.clone()).snapshot().unwrap().manifest.works);
+            let found = found_by_words(&world);
             let rebuilt = rebuild(&world.folder, Shape::default(), Discard::default(), &Silent).unwrap();
             let after = world.graph();
             let difference: Vec<_> =
                 before.symmetric_difference(&after).map(|triple| (before.contains(triple), triple)).collect();
             assert!(difference.is_empty(), "seed {seed}: {difference:#?}\nafter\n{}", history.join("\n"));
             assert_eq!(works, rebuilt.works, "seed {seed}");
+            assert_eq!(found, found_by_words(&world), "seed {seed}");
         }
     }
 }

@@ -4,7 +4,7 @@ use super::{Form, Parameter, SavedQuery, ValueKind, bind};
 use crate::failure::{Cause, Failure, suggestion};
 use crate::query::identifiers::is_mentioned;
 use crate::query::search::is_searched_for;
-use crate::query::selection::Selection;
+use crate::query::selection::{Criterion, Selection};
 use crate::query::{Evaluator, resolve};
 use crate::sparql::algebra;
 use crate::vocab::{dblp, foaf, owl, rdfs};
@@ -101,6 +101,9 @@ impl SavedQuery {
             selection = Selection::of_nothing();
         }
         selection.check_years(evaluator);
+        if let Some(text) = self.parameters.iter().find(|own| own.selects == Some(Criterion::Affiliation)) {
+            selection.check_affiliations(evaluator, &text.name)?;
+        }
         selection.apply(algebra::root_mut(&mut query))?;
         if let Some(endpoint) = &self.endpoint {
             let pattern = algebra::root_mut(&mut query);

@@ -8,7 +8,7 @@ pub use pattern::is_searched_for;
 
 use super::Evaluator;
 use crate::failure::{Cause, Failure};
-use crate::fulltext::{Hit, Search, TextIndex};
+use crate::fulltext::{self, Hit, TextIndex, TextSearch};
 use crate::sparql::algebra;
 use crate::sparql::replay::{Replays, Rows};
 use crate::store::locked;
@@ -52,31 +52,42 @@ pub fn add_hits(
     Ok(is_cut)
 }
 
-/// A variable stands for the texts that VALUES or BIND give it.
+/// A variable stands for the texts that VALUES or BIND give it. Any other value of it could not be searched for in time.
 fn texts_of(words: &TermPattern, query: &GraphPattern) -> Result<Vec<Literal>, Failure> {
-    let mut texts = Vec::new();
+    let mut values = Vec::new();
     match words {
-        TermPattern::Literal(text) => texts.push(text.clone()),
-        TermPattern::Variable(variable) => algebra::visit(query, &mut |node| texts.extend(given_texts(node, variable))),
+        TermPattern::Literal(text) => values.push(Some(text.clone())),
+        TermPattern::Variable(variable) => algebra::visit(query, &mut |node| values.extend(values_of(variable, node))),
         _ => {}
     }
-    if texts.is_empty() {
+    let Some(mut texts) = values.into_iter().collect::<Option<Vec<_>>>().filter(|texts| !texts.is_empty()) else {
         return Err(Cause::Invalid.because(format!(
-            "a search needs its words as a string, or as a variable that VALUES or BIND gives one; {words} is neither"
+            "a search needs its words as a string, or as a variable that only VALUES or BIND give strings; {words} is neither"
         )));
-    }
+    };
     texts.sort_unstable_by_key(Literal::to_string);
     texts.dedup();
     Ok(texts)
 }
 
-fn given_texts(node: &GraphPattern, variable: &Variable) -> Vec<Literal> {
+/// What one node binds the variable to. `None` stands for anything but a constant text.
+fn values_of(variable: &Variable, node: &GraphPattern) -> Vec<Option<Literal>> {
     match node {
-        GraphPattern::Extend { variable: bound, expression: Expression::Literal(text), .. } if bound == variable => {
-            vec![text.clone()]
-        }
+        GraphPattern::Extend { variable: bound, expression, .. } if bound == variable => match expression {
+            Expression::Literal(text) => vec![Some(text.clone())],
+            _ => vec![None],
+        },
         GraphPattern::Values { variables, bindings } if let Some(at) = variables.iter().position(|v| v == variable) => {
-            bindings.iter().filter_map(|row| Term::from(row[at].clone()?).try_into().ok()).collect()
+            bindings.iter().map(|row| Term::from(row[at].clone()?).try_into().ok()).collect()
+        }
+        GraphPattern::Bgp { patterns } => {
+            let mut others = patterns.clone();
+            let searches = take_searches(&mut others).unwrap_or_default();
+            let is_found = searches
+                .iter()
+                .any(|search| algebra::is_variable(&search.thing, variable) || search.score.as_ref() == Some(variable));
+            let is_matched = algebra::in_scope(&GraphPattern::Bgp { patterns: others }).contains(variable);
+            if is_found || is_matched { vec![None] } else { Vec::new() }
         }
         _ => Vec::new(),
     }
@@ -104,10 +115,13 @@ fn hits(
     words: &str,
     depth: Option<usize>,
 ) -> Result<Vec<Hit>, Failure> {
-    let Some(search) = Search::parse(words).map_err(|fault| Cause::Usage.because(fault))? else {
+    let Some(search) = TextSearch::parse(words).map_err(|fault| Cause::Usage.because(fault))? else {
         evaluator.warn(format!("{words:?} has no word to search for"));
         return Ok(Vec::new());
     };
+    if let Some(slip) = fulltext::slip_in(words) {
+        evaluator.warn(slip);
+    }
     if pattern.is_ranked {
         let mut hits = read_text(evaluator, |text| text.ranked(&search, &pattern.scopes, pattern.limit.or(depth)))?;
         hits.truncate(pattern.limit.unwrap_or(usize::MAX));

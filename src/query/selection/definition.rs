@@ -101,25 +101,26 @@ impl Selection {
     }
 
     /// A work's institutions that are the selection's own, with their parts and what they are part of. Where it names
-    /// none, its own are those that its people give on that work.
+    /// none, its own are those that its people give on any of its works.
     pub(super) fn home_institutions(&self, work: &str, institution: &str) -> String {
-        let [own, signature, person] = [(); 3].map(|()| fresh_variable());
+        let [own, any_work, signature, person] = [(); 4].map(|()| fresh_variable().to_string());
         let named = listed(self.named.institutions.iter().chain(&self.members.institutions).map(|own| &own.thing));
-        let people = listed(self.people().iter().map(|person| &person.thing));
-        let owning = |own: &dyn Display| {
+        if named.is_empty() && self.people().is_empty() {
+            return NOTHING.into();
+        }
+        let owning = |own: &str| {
             if !named.is_empty() {
                 return format!("VALUES {own} {{ {named} }}");
             }
             format!(
-                "VALUES {person} {{ {people} }} {work} dblp:hasSignature {signature} .
-                 {signature} dblp:signatureCreator {person} ; op:institution {own} ."
+                "{{ SELECT DISTINCT {own} {{ {} {} {any_work} dblp:hasSignature {signature} .
+                    {signature} dblp:signatureCreator {person} ; op:institution {own} }} }}",
+                self.works(&any_work),
+                self.authors(&any_work, &person)
             )
         };
-        if named.is_empty() && people.is_empty() {
-            return NOTHING.into();
-        }
         let branches = [
-            owning(&institution),
+            owning(institution),
             format!("{} {institution} op:lineage {own}", owning(&own)),
             format!("{} {own} op:lineage {institution}", owning(&own)),
         ];

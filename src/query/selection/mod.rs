@@ -7,7 +7,7 @@ mod sets;
 pub use criterion::Criterion;
 pub use sets::find_set;
 
-use super::{Evaluator, parse_query};
+use super::{Evaluator, collect, parse_query};
 use crate::failure::Failure;
 use crate::model::Years;
 use crate::model::text::fold;
@@ -25,7 +25,7 @@ struct Selector {
     stay: Years,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Selectors {
     authors: Vec<Selector>,
     institutions: Vec<Selector>,
@@ -34,7 +34,7 @@ struct Selectors {
 }
 
 /// Different criteria narrow it, and the values of one widen it. Without any it has every work.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Selection {
     sets: Vec<NamedNode>,
     /// The members of the sets, but their works.
@@ -90,6 +90,26 @@ impl Selection {
         if let Some((from, to)) = self.from.zip(self.to).filter(|(from, to)| from > to) {
             evaluator.warn(format!("from is {from}, which is after to, {to}; so no work is selected"));
         }
+    }
+
+    /// For a query that could take affiliation text, and was given none: says how many works the institutions' names would add.
+    pub fn check_affiliations(&self, evaluator: &Evaluator, parameter: &str) -> Result<(), Failure> {
+        if !self.affiliations.is_empty() || self.named.institutions.is_empty() {
+            return Ok(());
+        }
+        let institutions: Vec<Term> = self.named.institutions.iter().map(|own| own.thing.clone().into()).collect();
+        let keys = collect(evaluator.run("SELECT ?key { ?body op:nameKey ?key }", &[("body", &institutions)])?)?;
+        let affiliations = keys.rows.iter().flatten().flatten().map(|key| term::text(key).into_owned()).collect();
+        let wider = Self { affiliations, ..self.clone() };
+        let added = format!("SELECT ?work {{ {} MINUS {} }}", wider.works("?work"), self.works("?work"));
+        let count = collect(evaluator.run(&added, &[])?)?.rows.len();
+        if let Some(name) = wider.affiliations.first().filter(|_| count > 0) {
+            evaluator.warn(format!(
+                "works that have the institution's name only in affiliation text are left out ({count}); {parameter}={name:?} \
+                 adds them, and `offprint link` identifies most"
+            ));
+        }
+        Ok(())
     }
 
     /// Puts the definition in the place of each triple that [`is_selecting`].

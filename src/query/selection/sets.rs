@@ -18,9 +18,8 @@ const SELECTORS: &str = "SELECT ?member ?class (EXISTS { ?set op:funderMember ?m
         OPTIONAL { ?stay op:lastYear ?last }
     }
 }";
-const COUNTS: &str = "SELECT (COUNT(*) AS ?members) (SUM(IF(EXISTS { ?member a [] }, 0, 1)) AS ?unknown) {
-    ?set op:member ?member
-}";
+const MEMBERS: &str = "SELECT (COUNT(*) AS ?count) { ?set op:member ?member }";
+const UNKNOWN: &str = "SELECT (COUNT(*) AS ?count) { ?set op:member ?member FILTER NOT EXISTS { ?member a [] } }";
 
 pub struct SetOfThings {
     pub iri: NamedNode,
@@ -66,11 +65,13 @@ impl Selection {
             let year = |cell| number(cell).map(|year| year as u16);
             selectors.push(Selector { thing: thing.clone(), stay: Years { first: year(first), last: year(last) } });
         }
-        match rows_of(COUNTS)?.rows.concat().iter().filter_map(number).collect::<Vec<_>>()[..] {
-            [0.0, _] => evaluator.warn(format!("the set {name:?} has no members")),
-            [members, unknown] if unknown > 0.0 => evaluator
+        let count =
+            |query| Ok::<_, Failure>(rows_of(query)?.rows.concat().first().and_then(number).unwrap_or_default() as u64);
+        match (count(MEMBERS)?, count(UNKNOWN)?) {
+            (0, _) => evaluator.warn(format!("the set {name:?} has no members")),
+            (_, 0) => {}
+            (members, unknown) => evaluator
                 .warn(format!("the store has no records of {unknown} of the {members} members of the set {name:?}")),
-            _ => {}
         }
         self.sets.push(iri);
         Ok(())
