@@ -13,7 +13,7 @@ use crate::model::{Id, NamedSet, Scheme, SetMember, Thing, Years};
 use crate::query::{self, Evaluator, collect};
 use crate::term;
 use holder::CLASSES;
-use names::{NameFit, TypedName};
+use names::{Resemblance, TypedName};
 use oxigraph::model::{Literal, Term};
 use std::collections::BTreeMap;
 
@@ -158,7 +158,7 @@ impl MemberFinder<'_> {
 
     fn by_name(&self, row: &MemberRow, wanted: Option<Thing>) -> Result<NameBearers, Failure> {
         let typed = TypedName::new(&row.spoken_name(), row.is_in_order);
-        let mut alike = BTreeMap::<Id, NameFit>::new();
+        let mut alike = BTreeMap::<Id, Resemblance>::new();
         for &(thing, class) in CLASSES[1..].iter().filter(|(thing, _)| wanted.is_none_or(|wanted| wanted == *thing)) {
             let words = if thing == Thing::Person { typed.search() } else { names::search_for(row.name.split(' ')) };
             let Some(words) = words else { continue };
@@ -166,7 +166,7 @@ impl MemberFinder<'_> {
                 let [Some(iri), Some(name)] = &found[..] else { continue };
                 let likeness = match thing {
                     Thing::Person => typed.likeness(&term::text(name)),
-                    _ => names::is_same_body(&row.name, &term::text(name)).then_some(NameFit::Same),
+                    _ => names::is_same_body(&row.name, &term::text(name)).then_some(Resemblance::Same),
                 };
                 if let Some(likeness) = likeness
                     && let Some(id) = self.id_of(&term::text(iri), thing)
@@ -177,13 +177,13 @@ impl MemberFinder<'_> {
         }
         let best = alike.values().min().copied();
         let mut bearers =
-            NameBearers { is_sure: best.is_some_and(|best| best < NameFit::Possible), ..NameBearers::default() };
+            NameBearers { is_sure: best.is_some_and(|best| best < Resemblance::Possible), ..NameBearers::default() };
         for (id, likeness) in alike {
             match likeness {
                 _ if Some(likeness) == best => bearers.holders.extend(self.holder(id)?),
                 // A fuller name may be the one that was meant, but a bare name is no known other person.
-                NameFit::Fuller if id.scheme() == Scheme::PersonName => bearers.fuller_names.push(id),
-                NameFit::Fuller => bearers.holders.extend(self.holder(id)?),
+                Resemblance::Fuller if id.scheme() == Scheme::PersonName => bearers.fuller_names.push(id),
+                Resemblance::Fuller => bearers.holders.extend(self.holder(id)?),
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 //! Whether a name in a sheet is one that the store has.
 
 use crate::fulltext::{QUOTES, is_syllabic};
-use crate::matching::without_umlaut_spellings;
+use crate::matching::{NameFit, PersonName, without_umlaut_spellings};
 use crate::model::name::{is_folded_suffix, name_key, without_homonym_number};
 use crate::model::text::fold;
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ const DEGREES: [&str; 4] = ["phd", "dphil", "msc", "md"];
 
 /// How a held name fits a typed one. The closest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum NameFit {
+pub enum Resemblance {
     Same,
     /// It has middle names that the typed one lacks or cuts short.
     Fuller,
@@ -71,16 +71,16 @@ impl TypedName {
             {
                 spellings.extend([word.clone(), without_umlaut_spellings(&word.to_lowercase())]);
             }
-            // Written without a space, a Chinese or Japanese name starts with the family's.
+            // The family name, if there is no space after it.
             spellings.extend(word.chars().next().filter(|&first| is_syllabic(first)).map(String::from));
         }
         let searches: Vec<_> = spellings.iter().filter_map(|word| search_for([word.as_str()])).collect();
         (!searches.is_empty()).then(|| searches.join(" OR "))
     }
 
-    pub fn likeness(&self, name: &str) -> Option<NameFit> {
+    pub fn likeness(&self, name: &str) -> Option<Resemblance> {
         if let Some(numbered) = &self.numbered {
-            return (*numbered == fold(name)).then_some(NameFit::Same);
+            return (*numbered == fold(name)).then_some(Resemblance::Same);
         }
         if self.suffix.as_ref().zip(suffix_of(name)).is_some_and(|(ours, theirs)| *ours != theirs) {
             return None;
@@ -90,42 +90,33 @@ impl TypedName {
     }
 }
 
-fn compare(ours: &[String], theirs: &[String]) -> Option<NameFit> {
-    let ([given, middle @ .., family], [their_given, their_middle @ .., their_family]) = (ours, theirs) else {
-        // One of them is a single word.
+fn compare(ours: &[String], theirs: &[String]) -> Option<Resemblance> {
+    if ours.len() < 2 || theirs.len() < 2 {
+        // Written without a space, a Chinese or Japanese name starts with the family's.
         let reversed = |words: &[String]| words.iter().rev().cloned().collect::<String>();
         let is_unspaced =
             ours.iter().all(|word| !word.is_ascii()) && [ours.concat(), reversed(ours)].contains(&reversed(theirs));
-        return (is_unspaced || (ours == theirs && !ours.is_empty())).then_some(NameFit::Same);
-    };
-    // "Xiaoming" is "Xiao-Ming".
-    if family == their_family && ours.concat() == theirs.concat() && !is_initial(given) {
-        return Some(NameFit::Same);
+        return (is_unspaced || (ours == theirs && !ours.is_empty())).then_some(Resemblance::Same);
     }
-    let agree =
-        |a: &String, b: &String| a == b || (is_initial(a) || is_initial(b)) && a.as_bytes()[0] == b.as_bytes()[0];
-    if family != their_family
-        || !agree(given, their_given)
-        || !middle.iter().zip(their_middle).all(|(a, b)| agree(a, b))
-    {
+    let [ours, theirs] = [ours, theirs].map(|words| PersonName::of(&words.join(" ")));
+    if ours.family != theirs.family || ours.initial() != theirs.initial() {
         return None;
     }
     // "Wei Wang" is not "Wei Ping Wang", though "Ann Test" may be "Ann Marie Test".
-    let adds_name =
-        middle.len() != their_middle.len() && !middle.iter().chain(their_middle).all(|word| is_initial(word));
-    Some(if is_initial(given) || is_initial(their_given) || adds_name {
-        NameFit::Possible
-    } else if middle.concat().len() < their_middle.concat().len() {
-        NameFit::Fuller
-    } else {
-        NameFit::Shorter
+    let mut middle_names = ours.given[1..].iter().chain(&theirs.given[1..]);
+    let adds_name = ours.given.len() != theirs.given.len() && !middle_names.all(|word| is_initial(word));
+    Some(match ours.fit(&theirs)? {
+        NameFit::Equal => Resemblance::Same,
+        NameFit::MiddleName if !adds_name && ours.key.len() < theirs.key.len() => Resemblance::Fuller,
+        NameFit::MiddleName if !adds_name => Resemblance::Shorter,
+        _ => Resemblance::Possible,
     })
 }
 
 /// "Mueller" for "Müller", or "Juan García" for "Juan García López".
-fn could_be(ours: &[String], theirs: &[String]) -> Option<NameFit> {
+fn could_be(ours: &[String], theirs: &[String]) -> Option<Resemblance> {
     let plain = |words: &[String]| without_umlaut_spellings(&words.join(" "));
-    (ours.len() > 1 && (plain(ours) == plain(theirs) || theirs.starts_with(ours))).then_some(NameFit::Possible)
+    (ours.len() > 1 && (plain(ours) == plain(theirs) || theirs.starts_with(ours))).then_some(Resemblance::Possible)
 }
 
 /// A search for what has all these words, none of which is taken for syntax.
@@ -150,7 +141,7 @@ pub fn are_unlike(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::NameFit::{Fuller, Possible, Same, Shorter};
+    use super::Resemblance::{Fuller, Possible, Same, Shorter};
     use super::*;
 
     #[test]
@@ -173,7 +164,8 @@ mod tests {
             ("张伟", "伟 张", Some(Same)),
             ("Zoe Mueller", "Zoë Müller", Some(Possible)),
             ("Tom Test Sr.", "Tom Test Jr.", None),
-            ("Anna Test", "Ann Test", None),
+            ("Chris Test", "Christine Test", Some(Possible)),
+            ("Amy Test", "Ann Test", None),
             ("Test", "Ann Test", None),
         ] {
             assert_eq!(TypedName::new(typed, false).likeness(held), expected, "{typed}, {held}");

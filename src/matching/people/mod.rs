@@ -6,12 +6,13 @@ mod namesakes;
 mod odds;
 mod roster;
 
+pub use name::{NameFit, PersonName};
+
 use super::proposal::{Cells, Proposal, several};
 use super::{Cell, Holdings, WorkProfile};
 use crate::identity::{Correction, Verdicts};
 use crate::model::{Id, Scheme};
 use clues::ClueKind;
-use name::NameFit;
 use namesakes::{Choice, Namesakes, Prospects};
 use rayon::prelude::*;
 use roster::{Identity, Roster, Seat};
