@@ -162,7 +162,7 @@ def measure_reports(report: Report, store: Trial, folder: Path, works: int) -> N
     selections = {
         "A set of works": "set=sample",
         f"A set of {len(staff)} people": "set=staff",
-        "A word": "match=ontology",
+        "A search": "match=ontology year:2019-2021",
     }
     for name, selection in selections.items():
         cells: dict[str, object] = {"Selection": name, "Works": store.rows("overview", "-p", selection)[0]["works"]}

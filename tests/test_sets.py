@@ -78,6 +78,17 @@ def test_a_staff_workbook_is_reported_row_by_row_and_no_namesake_is_guessed(staf
     assert (selected(staff, set="lab"), staff.values(left_out)) == ("bef", ["Test, C.", "Test, Cy"])
 
 
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [("张伟", "found"), ("Xiaoming Test", "found"), ("García López José", "found"), ("Zoe Mueller", "ambiguous")],
+)
+def test_another_usual_spelling_finds_the_person(offprint, typed, status):
+    spaced = {"given": "José", "family": "García López"}
+    offprint.load(crossref("a", author=[*map(author, ["伟 张", "Xiao-Ming Test", "Zoë Müller"]), spaced]))
+    [row] = make_set(offprint, "lab", typed, status=None)
+    assert row["status"] == status and row["id"]
+
+
 def test_a_namesake_with_another_orcid_is_somebody_else(staff):
     [row] = make_set(staff, "lab", "-", stdin=f"Name,ORCID\nAnn Test,{OTHER_ORCID}\n", status=3)
     assert row["status"] == "unknown" and selected(staff, set="lab") == ""

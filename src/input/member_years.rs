@@ -4,6 +4,7 @@ use crate::model::Years;
 use crate::model::text::fold;
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
+use unicode_normalization::UnicodeNormalization;
 
 const OPEN: &str = "|present|now|current|currently|ongoing|today|date|to date|open|na|n a|none|permanent|indefinite|\
                     tenured|active|still here|heute|至今";
@@ -26,6 +27,8 @@ static DATES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
 });
 /// A year with a month, or with the end of a later year: 2019-09, 2019/20, 2019-22.
 static TWO_DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\d\d)(\d\d)([-–/])(\d\d)\b"));
+/// A year in a cell that is formatted as a number.
+static THOUSANDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([12])[,. ](\d{3})$"));
 static ANY_YEAR: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b{YEAR}\b")));
 static STAY: LazyLock<Regex> = LazyLock::new(|| {
     let start = r"since|from|joined|start(?:ed|ing)?(?: in)?|seit|ab|von|depuis|after|>=?";
@@ -47,7 +50,7 @@ fn is_open(text: &str) -> bool {
 
 /// Leaves of each date its year, and spells out years that are cut short.
 fn with_bare_years(cell: &str) -> String {
-    let mut text = cell.trim().to_owned();
+    let mut text = THOUSANDS.replace(&cell.trim().nfkc().collect::<String>(), "$1$2").into_owned();
     for date in DATES.iter() {
         text = date.replace_all(&text, "$1").into_owned();
     }
@@ -151,8 +154,7 @@ mod tests {
 
     #[test]
     fn a_date_in_any_order_gives_its_year() {
-        let starts =
-            "2019|2019.0|2019-09-01|2019/09/01|01.09.2019|9/1/2019|1-Sep-2019|20190901|2019年9月|2019/20|2019 (50%)";
+        let starts = "2019|２０１９|2,019|2019.0|2019-09-01|2019/09/01|01.09.2019|9/1/2019|1-Sep-2019|20190901|2019年9月|2019/20|2019 (50%)";
         for (start, end) in starts.split('|').zip(["-", "permanent", "9999-12-31", "31.12.9999"].into_iter().cycle()) {
             assert_eq!(spelt(stay(start, end)), "2019-", "{start} {end}");
         }

@@ -76,13 +76,13 @@ pub struct Evaluator {
     options: Options,
     deadline: Option<Instant>,
     notes: Mutex<Notes>,
-    /// The works of each `op:match` so far, since a report asks for the same ones many times.
-    matched: Mutex<HashMap<String, Arc<Vec<String>>>>,
+    /// The works of the selections with a search so far, since a report asks for the same ones many times.
+    remembered: Mutex<HashMap<String, Vec<String>>>,
 }
 
 impl Evaluator {
     pub fn new(data: Data, options: Options, deadline: Option<Instant>) -> Self {
-        Self { data, records: None, options, deadline, notes: Mutex::default(), matched: Mutex::default() }
+        Self { data, records: None, options, deadline, notes: Mutex::default(), remembered: Mutex::default() }
     }
 
     pub fn of_snapshot(snapshot: Arc<Snapshot>, options: Options, deadline: Option<Instant>) -> Self {

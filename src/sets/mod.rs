@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 
 const BEARERS: &str =
     "SELECT ?thing ?name { ?thing text:query (rdfs:label ?words) ; a ?class ; rdfs:label|skos:altLabel ?name }";
+const FILED: &str = "SELECT ?thing ?name { ?thing op:shortNameKey ?key ; rdfs:label|skos:altLabel ?name }";
 const MATCHES: &str = "SELECT ?work { ?work op:match ?words ; a dblp:Publication }";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -160,9 +161,16 @@ impl MemberFinder<'_> {
         let typed = TypedName::new(&row.spoken_name(), row.is_in_order);
         let mut alike = BTreeMap::<Id, Resemblance>::new();
         for &(thing, class) in CLASSES[1..].iter().filter(|(thing, _)| wanted.is_none_or(|wanted| wanted == *thing)) {
+            let mut named = Vec::new();
             let words = if thing == Thing::Person { typed.search() } else { names::search_for(row.name.split(' ')) };
-            let Some(words) = words else { continue };
-            for found in self.rows(BEARERS, &[("words", &[Literal::from(words).into()]), ("class", &[class.into()])])? {
+            if let Some(words) = words {
+                named = self.rows(BEARERS, &[("words", &[Literal::from(words).into()]), ("class", &[class.into()])])?;
+            }
+            if thing == Thing::Person {
+                let keys: Vec<Term> = typed.short_keys().into_iter().map(|key| Literal::from(key).into()).collect();
+                named.extend(self.rows(FILED, &[("key", &keys)])?);
+            }
+            for found in named {
                 let [Some(iri), Some(name)] = &found[..] else { continue };
                 let likeness = match thing {
                     Thing::Person => typed.likeness(&term::text(name)),

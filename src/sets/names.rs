@@ -2,7 +2,7 @@
 
 use crate::fulltext::{QUOTES, is_syllabic};
 use crate::matching::{NameFit, PersonName, without_umlaut_spellings};
-use crate::model::name::{is_folded_suffix, name_key, without_homonym_number};
+use crate::model::name::{is_folded_suffix, name_key, short_name_key, without_homonym_number};
 use crate::model::text::fold;
 use std::collections::BTreeSet;
 
@@ -59,23 +59,24 @@ impl TypedName {
         Self { typed, orders, suffix: suffix_of(name), numbered: (bare != name).then(|| fold(name)) }
     }
 
-    /// A search that finds every name with a likeness: by each word that may be the family's.
+    /// The values of `op:shortNameKey` under which it may be filed.
+    pub fn short_keys(&self) -> BTreeSet<String> {
+        let keys = self.orders.iter().map(|words| short_name_key(&words.join(" ")));
+        keys.flat_map(|key| [without_umlaut_spellings(&key), key]).collect()
+    }
+
+    /// A search for its words, which also finds somebody's other names and longer ones.
     pub fn search(&self) -> Option<String> {
-        let mut spellings = BTreeSet::new();
-        for word in &self.typed {
-            let parts = words_of(word);
-            if self
-                .orders
-                .iter()
-                .any(|order| order.last().is_some_and(|last| !is_initial(last) && parts.contains(last)))
-            {
-                spellings.extend([word.clone(), without_umlaut_spellings(&word.to_lowercase())]);
+        let mut words = Vec::new();
+        for word in self.typed.iter().filter(|word| words_of(word).iter().any(|part| !is_initial(part))) {
+            if word.starts_with(is_syllabic) {
+                // The store has a space after the given name, and the other order.
+                words.extend(word.split_inclusive(is_syllabic));
+            } else {
+                words.push(word);
             }
-            // The family name, if there is no space after it.
-            spellings.extend(word.chars().next().filter(|&first| is_syllabic(first)).map(String::from));
         }
-        let searches: Vec<_> = spellings.iter().filter_map(|word| search_for([word.as_str()])).collect();
-        (!searches.is_empty()).then(|| searches.join(" OR "))
+        search_for(words)
     }
 
     pub fn likeness(&self, name: &str) -> Option<Resemblance> {

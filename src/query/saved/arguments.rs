@@ -104,6 +104,7 @@ impl SavedQuery {
         if let Some(text) = self.parameters.iter().find(|own| own.selects == Some(Criterion::Affiliation)) {
             selection.check_affiliations(evaluator, &text.name)?;
         }
+        selection.find_once(evaluator)?;
         selection.apply(algebra::root_mut(&mut query))?;
         if let Some(endpoint) = &self.endpoint {
             let pattern = algebra::root_mut(&mut query);

@@ -18,7 +18,7 @@ use pattern::{SearchPattern, take_searches};
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::TermPattern;
 use std::io;
-use std::sync::Arc;
+use xxhash_rust::xxh3::xxh3_128;
 
 /// The text index of a larger graph takes more than a few seconds to build.
 const MOST_TRIPLES_INDEXED_AT_ONCE: usize = 5_000_000;
@@ -115,6 +115,9 @@ fn hits(
     words: &str,
     depth: Option<usize>,
 ) -> Result<Vec<Hit>, Failure> {
+    if let Some(works) = locked(&evaluator.remembered).get(words) {
+        return Ok(works.iter().cloned().map(unranked).collect());
+    }
     let Some(search) = TextSearch::parse(words).map_err(|fault| Cause::Usage.because(fault))? else {
         evaluator.warn(format!("{words:?} has no word to search for"));
         return Ok(Vec::new());
@@ -122,15 +125,30 @@ fn hits(
     if let Some(slip) = fulltext::slip_in(words) {
         evaluator.warn(slip);
     }
-    if pattern.is_ranked {
-        let mut hits = read_text(evaluator, |text| text.ranked(&search, &pattern.scopes, pattern.limit.or(depth)))?;
-        hits.truncate(pattern.limit.unwrap_or(usize::MAX));
-        return Ok(hits);
+    if !pattern.is_ranked {
+        return Ok(read_text(evaluator, |text| text.matching(&search))?.into_iter().map(unranked).collect());
     }
-    let known = locked(&evaluator.matched).get(words).cloned();
-    let works = known.map_or_else(|| read_text(evaluator, |text| text.matching(&search)).map(Arc::new), Ok)?;
-    locked(&evaluator.matched).insert(words.into(), works.clone());
-    Ok(works.iter().map(|iri| Hit { iri: iri.clone(), score: 1.0 }).collect())
+    let mut hits = read_text(evaluator, |text| text.ranked(&search, &pattern.scopes, pattern.limit.or(depth)))?;
+    hits.truncate(pattern.limit.unwrap_or(usize::MAX));
+    Ok(hits)
+}
+
+fn unranked(iri: String) -> Hit {
+    Hit { iri, score: 1.0 }
+}
+
+/// Gives a name for which `op:match` has the works that `find` gives. It is called once for each `key`.
+pub fn remember(
+    evaluator: &Evaluator,
+    key: &str,
+    find: impl FnOnce() -> Result<Vec<String>, Failure>,
+) -> Result<Literal, Failure> {
+    let name = format!("{:032x}", xxh3_128(key.as_bytes()));
+    if !locked(&evaluator.remembered).contains_key(&name) {
+        let works = find()?;
+        locked(&evaluator.remembered).insert(name.clone(), works);
+    }
+    Ok(name.into())
 }
 
 fn read_text<T>(evaluator: &Evaluator, read: impl Fn(&TextIndex) -> io::Result<T>) -> Result<T, Failure> {

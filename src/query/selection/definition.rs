@@ -45,6 +45,9 @@ impl Selection {
         if self.is_nothing {
             return NOTHING.into();
         }
+        if let Some(name) = &self.found {
+            return format!("{{ {work} op:match {name} }}");
+        }
         let through = |path: &str, selectors: &[Selector]| linked(work, path, &fresh_variable().to_string(), selectors);
         let through_body = |path: &str, selectors: &[Selector]| {
             let of_parts = self.has_parts.then(|| through(&format!("{path}/op:lineage"), selectors));

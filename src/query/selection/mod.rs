@@ -7,25 +7,25 @@ mod sets;
 pub use criterion::Criterion;
 pub use sets::find_set;
 
-use super::{Evaluator, collect, parse_query};
+use super::{Evaluator, collect, parse_query, search};
 use crate::failure::Failure;
 use crate::model::Years;
 use crate::model::text::fold;
 use crate::sparql::algebra::{self, has_predicate};
 use crate::vocab::{dblp, op};
 use crate::{mapping, term};
-use oxigraph::model::{NamedNode, Term};
+use oxigraph::model::{Literal, NamedNode, Term};
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{TermPattern, TriplePattern};
 
 /// A person, organisation or venue, with the years in which its works count.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Selector {
     thing: NamedNode,
     stay: Years,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 struct Selectors {
     authors: Vec<Selector>,
     institutions: Vec<Selector>,
@@ -34,7 +34,7 @@ struct Selectors {
 }
 
 /// Different criteria narrow it, and the values of one widen it. Without any it has every work.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     sets: Vec<NamedNode>,
     /// The members of the sets, but their works.
@@ -48,6 +48,8 @@ pub struct Selection {
     to: Option<i64>,
     has_parts: bool,
     is_nothing: bool,
+    /// The name under which `op:match` gives its works, once they have been found.
+    found: Option<Literal>,
 }
 
 /// Whether the selection stands behind this triple.
@@ -109,6 +111,20 @@ impl Selection {
                  adds them, and `offprint link` identifies most"
             ));
         }
+        Ok(())
+    }
+
+    /// A search's hits are looked up anew wherever they stand, so they are first narrowed by the other criteria, once for
+    /// all the queries of a report.
+    pub fn find_once(&mut self, evaluator: &Evaluator) -> Result<(), Failure> {
+        if self.searches.is_empty() {
+            return Ok(());
+        }
+        let name = search::remember(evaluator, &format!("{self:?}"), || {
+            let works = collect(evaluator.run(&format!("SELECT ?work {{ {} }}", self.works("?work")), &[])?)?;
+            Ok(works.rows.iter().flatten().flatten().map(|work| term::text(work).into_owned()).collect())
+        })?;
+        self.found = Some(name);
         Ok(())
     }
 
