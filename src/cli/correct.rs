@@ -3,15 +3,15 @@
 use super::arguments::CorrectArguments;
 use super::console::{Outcome, counted, done, say};
 use super::inspect::{Sizes, snapshot};
+use super::listing::write_csv;
 use super::progress::Progress;
 use crate::identity::{Correction, Corrections};
 use crate::ingest::{self, CaughtText, CorrectionsError, HELD, View};
-use crate::model::text::defused;
 use crate::store::{Folder, Generation, Ledger, StoreError};
 use anyhow::anyhow;
 use encoding_rs::Encoding;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -84,16 +84,15 @@ pub fn correct(store: &Path, arguments: &CorrectArguments) -> Outcome {
 
 fn write_catches(generation: &Generation, rows: &[(u64, Correction)], base: &str) -> anyhow::Result<()> {
     let mut caught = generation.read_index(|index| ingest::catches(index, rows))?;
-    let mut out = csv::Writer::from_writer(Vec::new());
-    out.write_record(["line", "subject", "object", "catches", "signatures"])?;
+    let mut lines = Vec::new();
     for (line, row) in rows {
         let mut catches = caught.remove(line).unwrap_or_default();
         catches.sort_by(|a, b| (b.signatures, &a.text).cmp(&(a.signatures, &b.text)));
         for CaughtText { text, signatures } in catches {
             let cells =
                 [line.to_string(), row.subject_text(base), row.object().iri(base), text, signatures.to_string()];
-            out.write_record(cells.iter().map(|cell| defused(cell).into_owned()))?;
+            lines.push(cells.into());
         }
     }
-    Ok(io::stdout().write_all(&out.into_inner()?)?)
+    write_csv(&["line", "subject", "object", "catches", "signatures"], lines)
 }

@@ -1,9 +1,8 @@
 //! What `fetch` says at its end, and its exit status.
 
-use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, done, say, terminal_width};
-use crate::export::grid;
+use super::console::{FAILED, INTERRUPTED, Outcome, SOME_REJECTED, counted, done, say};
+use super::listing::write_listing;
 use crate::fetch::{self, Credentials, Fetched, FetchedRegisters, Loaded, Registry, Sources, Standing, TargetState};
-use crate::model::text::defused;
 use crate::model::{Id, Years};
 use indicatif::HumanCount;
 use std::collections::BTreeMap;
@@ -204,21 +203,13 @@ pub fn list(standings: &[Standing], registers: &FetchedRegisters) -> Outcome {
         say("Nothing has been fetched into this store.");
         return Ok(ExitCode::SUCCESS);
     }
-    let header = ["target", "kind", "sources", "years", "state", "works", "asOf", "givenBy"].map(String::from);
+    let header = ["target", "kind", "sources", "years", "state", "works", "asOf", "givenBy"];
     let registers = registers.iter().map(|(register, fetched)| {
         let name = fetch::target_name(*register);
         [name, "registry", name, "", "fetched", "", &fetched.on.day(), ""].map(String::from).to_vec()
     });
     let rows = standings.iter().map(listed).chain(registers);
-    if io::stdout().is_terminal() {
-        return done(writeln!(io::stdout(), "{}", grid(header, rows, terminal_width())));
-    }
-    let mut text = csv::Writer::from_writer(Vec::new());
-    text.write_record(header)?;
-    for row in rows {
-        text.write_record(row.iter().map(|cell| defused(cell).into_owned()))?;
-    }
-    done(io::stdout().write_all(&text.into_inner()?))
+    done(write_listing(&header, rows))
 }
 
 fn listed(standing: &Standing) -> Vec<String> {

@@ -17,7 +17,8 @@ pub fn link(store: &Path) -> Outcome {
     let started = Instant::now();
     let before = Sizes::of(&snapshot(store)?)?;
     let Linked { links, doubtful, has_ror } = ingest::link(&Folder::open(store)?, &Progress::new())?;
-    let after = Sizes::of(&snapshot(store)?)?;
+    let linked = snapshot(store)?;
+    let after = Sizes::of(&linked)?;
     let kinds: Vec<_> = links.iter().map(|(kind, count)| format!("{kind} {}", HumanCount(*count))).collect();
     let kinds = if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) };
     let total = counted(links.values().sum::<u64>(), "link");
@@ -32,7 +33,7 @@ pub fn link(store: &Path) -> Outcome {
     if !queries.is_empty() {
         say(format_args!("Left to review with `offprint query`: {}.", queries.join(", ")));
     }
-    for set in snapshot(store)?.ledger()?.sets()? {
+    for set in linked.ledger()?.sets()? {
         if links.contains_key("people") && set.members.iter().any(|member| member.id.scheme() == Scheme::PersonName) {
             say(format_args!(
                 "note: the set {} has people known only by name, whose works may now be others'; make it again from its sheet",

@@ -8,6 +8,7 @@ mod fetch_registers;
 mod fetch_report;
 mod inspect;
 mod link;
+mod listing;
 mod load;
 mod maintain;
 mod progress;

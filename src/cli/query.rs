@@ -3,10 +3,10 @@
 use super::arguments::{EngineArguments, QueryArguments};
 use super::console::{Outcome, say, terminal_width};
 use super::progress::Progress;
-use crate::export::Wish;
+use crate::export::{AnswerFormat, Wish};
 use crate::failure::Cause;
 use crate::ingest::{Observer, Phase};
-use crate::query::saved::{Arguments, Catalogue, Paging};
+use crate::query::saved::{Arguments, Catalogue, Form, Paging};
 use crate::query::{Dataset, Notes, Options};
 use crate::store::Folder;
 use crate::worker::{Csv, Job, Limits, Pool, Setup, Text, Written};
@@ -79,12 +79,11 @@ pub fn read_text(path: &Path) -> anyhow::Result<String> {
 
 pub fn query(store: &Path, arguments: QueryArguments) -> Outcome {
     let (name, mut parameters) = (arguments.query, arguments.param);
-    let is_named =
-        |names: &[&str]| arguments.format.as_ref().is_some_and(|name| names.contains(&&*name.to_lowercase()));
-    if is_named(&["xlsx"]) && io::stdout().is_terminal() {
+    let format = arguments.format.as_ref().and_then(|name| AnswerFormat::named(name, Form::Rows));
+    if format == Some(AnswerFormat::Workbook) && io::stdout().is_terminal() {
         return Err(Cause::Usage.because("a workbook cannot be shown here; add > FILE.xlsx").into());
     }
-    let wants_references = is_named(&["references", "references-html", "html"]);
+    let wants_references = matches!(format, Some(AnswerFormat::References { .. }));
     let style = if wants_references { read_style(&mut parameters)? } else { None };
     // A file that happens to have a saved query's name, such as its earlier output, is not meant.
     let is_saved = !name.contains(['/', '.', ' ']) && Catalogue::new(arguments.queries.clone()).has(&name);

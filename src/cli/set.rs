@@ -5,7 +5,7 @@ use super::console::{Outcome, SOME_REJECTED, counted, say, terminal_width};
 use super::inspect::snapshot;
 use super::progress::Progress;
 use super::set_rows::write_rows;
-use crate::export::{self, Wish};
+use crate::export::{self, AnswerFormat};
 use crate::failure::Cause;
 use crate::ingest::{self, View};
 use crate::input::{self, MemberRow, Position};
@@ -82,10 +82,10 @@ pub fn set(store: &Path, arguments: &SetArguments) -> Outcome {
 fn list(evaluator: &Evaluator, base: &str, query: &str, arguments: &Arguments) -> Outcome {
     let saved = Catalogue::default().get(query)?;
     let (rows, _) = saved.answer(evaluator, saved.bound(evaluator, base, arguments)?, arguments, Paging::Never)?;
-    let format = if io::stdout().is_terminal() { "table" } else { "csv" };
-    let format = match (Wish { table_width: terminal_width(), ..Wish::named(format) }).choose(saved.form)? {
-        export::AnswerFormat::Results(_) => export::AnswerFormat::Spreadsheet { marked: false },
-        table => table,
+    let format = if io::stdout().is_terminal() {
+        AnswerFormat::Table { width: terminal_width() }
+    } else {
+        AnswerFormat::Spreadsheet { marked: false }
     };
     export::write(rows, format, None, evaluator, &mut io::stdout().lock())?;
     Ok(ExitCode::SUCCESS)

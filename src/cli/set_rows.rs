@@ -1,12 +1,10 @@
 //! What `set` made of each row: a table on a terminal, and otherwise CSV.
 
-use super::console::terminal_width;
-use crate::export::grid;
+use super::listing::write_listing;
 use crate::input::MemberRow;
 use crate::model::Years;
-use crate::model::text::defused;
 use crate::sets::{HeldThing, Identified, RowStatus};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 const COLUMNS: [&str; 8] = ["row", "asked", "years", "status", "id", "name", "works", "note"];
 /// Of a longer list, a terminal shows only the rows that need a look.
@@ -46,15 +44,7 @@ pub fn write_rows(rows: &[MemberRow], outcomes: &[Identified], base: &str) -> an
     if lines.is_empty() {
         return Ok(());
     }
-    if is_terminal {
-        return Ok(writeln!(io::stdout(), "{}", grid(COLUMNS.map(String::from), lines, terminal_width()))?);
-    }
-    let mut out = csv::Writer::from_writer(Vec::new());
-    out.write_record(COLUMNS)?;
-    for line in &lines {
-        out.write_record(line.iter().map(|cell| defused(cell).into_owned()))?;
-    }
-    Ok(io::stdout().write_all(&out.into_inner()?)?)
+    write_listing(&COLUMNS, lines)
 }
 
 /// A spreadsheet would take "-2018" for a number.

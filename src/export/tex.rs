@@ -1,7 +1,7 @@
 //! Text as TeX that prints it, and that can run no command but those of plain mathematics.
 
 use crate::model::tex::{ACCENTS, MATH, TEXT, as_unicode, command_name, find_formula};
-use crate::model::text::lowered;
+use crate::model::text::{is_among, lowered};
 use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -228,10 +228,6 @@ fn stand_in(c: char) -> String {
     if ('₀'..='ₜ').contains(&c) { format!(r"\textsubscript{{{tex}}}") } else { tex }
 }
 
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
 /// What follows the items that a formula starts with: nothing, or a closing brace. `None` where one is not plain.
 fn after_items(mut formula: &str, depth: usize) -> Option<&str> {
     // The scripts of the last atom. TeX refuses a second of a kind.
@@ -248,7 +244,7 @@ fn after_items(mut formula: &str, depth: usize) -> Option<&str> {
                 let is_one_symbol = !argument.starts_with('\\')
                     || MATH.character(name).is_some_and(char::is_alphabetic)
                     || name.starts_with("math")
-                    || is_among("infty prime ast circ", name);
+                    || is_among(name, "infty prime ast circ");
                 after_atom(argument, depth).filter(|_| is_one_symbol)?
             }
             Some(_) => {
@@ -271,11 +267,11 @@ fn after_atom(formula: &str, depth: usize) -> Option<&str> {
         "frac" => after_group(after_group(rest, depth)?, depth),
         // Its argument is text, in which a script or a symbol is an error.
         "text" => after_group(rest, depth).filter(|after| !rest[..rest.len() - after.len()].contains(['^', '_', '\\'])),
-        _ if is_among(WITH_ONE_ARGUMENT, name) || FROM_PACKAGES.iter().any(|(known, _)| *known == name) => {
+        _ if is_among(name, WITH_ONE_ARGUMENT) || FROM_PACKAGES.iter().any(|(known, _)| *known == name) => {
             after_group(rest, depth)
                 .or_else(|| rest.strip_prefix(' ')?.strip_prefix(|c: char| c.is_ascii_alphanumeric()))
         }
-        _ => (MATH.character(name).is_some() || is_among(OPERATORS, name)).then_some(rest),
+        _ => (MATH.character(name).is_some() || is_among(name, OPERATORS)).then_some(rest),
     }
 }
 

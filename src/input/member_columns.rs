@@ -1,7 +1,7 @@
 //! What the columns of a sheet of members are, by their headings.
 
 use crate::model::Thing;
-use crate::model::text::fold;
+use crate::model::text::{fold, is_among};
 
 /// Words that a heading may have beside those that tell its meaning.
 const FILLERS: &str = "the of s id ids identifier url link number no date year profile page if any optional yyyy 1 2 3";
@@ -58,11 +58,10 @@ const HEADINGS: [(Heading, &str); 13] = [
 /// `None` for a column that says nothing of who is meant, such as "Supervisor's ORCID".
 pub fn heading(cell: &str) -> Option<Heading> {
     let folded = fold(&spaced(cell.get(..cell.find('(').unwrap_or(cell.len())).filter(|name| name.len() < 60)?));
-    let is_among = |words: &str, word: &str| words.split(' ').any(|known| known == word);
     let words: Vec<_> = folded.split(' ').collect();
     let telling: Vec<_> =
-        words.iter().copied().filter(|word| !is_among(FILLERS, word) && !is_among(OF_PEOPLE, word)).collect();
-    let has = |wanted: &str| words.iter().any(|word| is_among(wanted, word));
+        words.iter().copied().filter(|word| !is_among(word, FILLERS) && !is_among(word, OF_PEOPLE)).collect();
+    let has = |wanted: &str| words.iter().any(|word| is_among(word, wanted));
     match &telling.join(" ")[..] {
         "" if has("id ids identifier url link") => Some(Heading::Identifier(None)),
         "" if has(OF_PEOPLE) && !has("number no") => Some(Heading::Name),
@@ -82,8 +81,7 @@ pub fn heading(cell: &str) -> Option<Heading> {
 
 /// Whether a heading of names could as well be somebody's post, or stand over a part of a list.
 pub fn is_vague(cell: &str) -> bool {
-    heading(cell) == Some(Heading::Name)
-        && fold(cell).split(' ').all(|word| OF_PEOPLE.split(' ').any(|known| known == word))
+    heading(cell) == Some(Heading::Name) && fold(cell).split(' ').all(|word| is_among(word, OF_PEOPLE))
 }
 
 /// "StartYear" is two words. "ORCID iD" and "OpenAlex" are none the worse for it.

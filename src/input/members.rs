@@ -19,26 +19,16 @@ pub struct MemberRow {
     pub thing: Option<Thing>,
     /// Empty if there is none.
     pub name: String,
-    /// Whether the given names are known to come first.
-    pub is_in_order: bool,
     /// At least one, or why the row cannot be read.
     pub stays: Result<Vec<Years>, String>,
 }
 
 impl MemberRow {
     pub fn new(position: Position, identifiers: Vec<String>) -> Self {
-        Self {
-            position,
-            identifiers,
-            thing: None,
-            name: String::new(),
-            is_in_order: false,
-            stays: Ok(vec![Years::ALL]),
-        }
+        Self { position, identifiers, thing: None, name: String::new(), stays: Ok(vec![Years::ALL]) }
     }
 
     pub fn set_name(&mut self, name: &str) {
-        self.is_in_order = name.contains(',');
         self.name = crate::model::text::tidy(name);
     }
 
@@ -47,9 +37,14 @@ impl MemberRow {
         if self.name.is_empty() { self.identifiers.join(" ") } else { self.name.clone() }
     }
 
+    /// Whether it is written "Family, Given", so that its order is known.
+    pub fn is_inverted(&self) -> bool {
+        self.name.contains(',')
+    }
+
     /// In the spoken order, where that is known.
     pub fn spoken_name(&self) -> String {
-        if self.name.contains(',') { NameParts::inverted(&self.name).whole() } else { self.name.clone() }
+        if self.is_inverted() { NameParts::inverted(&self.name).whole() } else { self.name.clone() }
     }
 }
 

@@ -3,12 +3,12 @@
 //! A reference is not parsed into fields, since styles are too many. Each candidate's own fields are looked for in it.
 
 use super::proposal::{Cells, Proposal};
-use super::words::{Gap, TextWord, abbreviates, in_order, is_among, is_filler, key, tokens, with_signs_spelt};
+use super::words::{Gap, TextWord, abbreviates, in_order, is_filler, key, tokens, with_signs_spelt};
 use super::works::{Accord, Card, first_number};
 use super::{Cell, Holdings, WorkProfile};
 use crate::identity::Correction;
 use crate::model::Kind;
-use crate::model::text::fold;
+use crate::model::text::{fold, is_among};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

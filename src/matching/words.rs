@@ -86,11 +86,6 @@ pub fn key(parts: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Whether a list of words that are parted by spaces has this one.
-pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 pub fn is_filler(word: &str) -> bool {
     matches!(
         word,

@@ -3,7 +3,7 @@
 //! Publishers' systems strip the spaces around an inline element, or add line breaks there. Which it was shows only in
 //! the words: `of<i>Poa</i>in` lost two spaces, and `H<sub>2</sub>O` none.
 
-use super::text::superscript;
+use super::text::{is_among, superscript};
 use regex::Regex;
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -70,7 +70,7 @@ impl OpenElement {
             "sup" => Style::Superscript,
             _ if let Some(parent) = parent.as_ref().filter(|parent| parent.style != Style::Plain) => parent.style,
             "i" | "em" | "italic" | "emph" => Style::Italic,
-            name if is_among(BLOCKS, name) || name == "inline-formula" || name == "alternatives" => Style::Plain,
+            name if is_among(name, BLOCKS) || name == "inline-formula" || name == "alternatives" => Style::Plain,
             _ => Style::Marked,
         };
         let is_hidden = has_math && (name == "annotation" || name == "tex-math");
@@ -83,10 +83,6 @@ impl OpenElement {
         }
         element
     }
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }
 
 /// Drops tags but not look-alikes: `List<T>` stays, since nothing closes it.
@@ -141,7 +137,7 @@ fn runs(text: &str) -> Vec<Stretch> {
         }
         push_text(&mut runs, open.last(), &text[from..tag.get_match().start()]);
         from = tag.get_match().end();
-        if is_among(BLOCKS, &name) {
+        if is_among(&name, BLOCKS) {
             runs.push(Stretch { style: Style::Break, text: String::new() });
         } else if &tag[1] == "/" {
             // Elements that were left open end with it. Looking only so far up keeps the work linear.
@@ -177,7 +173,7 @@ fn push_exponent(joined: &mut String, exponent: &str) {
     if let Some(raised) = superscript(exponent) {
         return joined.push_str(&raised);
     }
-    let is_ordinal = is_among("st nd rd th e er o a", &exponent.to_lowercase());
+    let is_ordinal = is_among(&exponent.to_lowercase(), "st nd rd th e er o a");
     if joined.ends_with(|c: char| c.is_ascii_digit()) && !is_ordinal && exponent.contains(char::is_alphanumeric) {
         joined.push('^');
     }
@@ -195,7 +191,7 @@ fn first_word(text: &str) -> &str {
 
 /// A word of the running text, as opposed to a symbol or a part of a name.
 fn is_ordinary_word(word: &str) -> bool {
-    is_among(FUNCTION_WORDS, word) || (word.len() > 3 && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()))
+    is_among(word, FUNCTION_WORDS) || (word.len() > 3 && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()))
 }
 
 /// The 18 of `with ¹⁸F`, which belongs to what follows it.
@@ -241,22 +237,22 @@ fn has_lost_a_space(before: &str, left: &Stretch, right: &Stretch) -> bool {
         _ if !after.starts_with(char::is_alphanumeric) => false,
         _ if before.ends_with([',', ';', ':']) => is_phrase(right) || right.style == Style::Math,
         _ if before.ends_with(['.', ')']) => is_phrase(right),
-        Style::Marked => last.len() > 1 && is_among(FUNCTION_WORDS, last) && after.starts_with(char::is_uppercase),
+        Style::Marked => last.len() > 1 && is_among(last, FUNCTION_WORDS) && after.starts_with(char::is_uppercase),
         _ => is_ordinary_word(last) || (is_phrase(right) && last.len() > 1 && after.starts_with(char::is_uppercase)),
     };
     let is_capitalised =
         next.len() > 2 && next.starts_with(char::is_uppercase) && next.chars().skip(1).all(char::is_lowercase);
-    let is_word = next.len() > 1 && !is_among(ENDINGS, next) && (is_ordinary_word(next) || is_capitalised);
+    let is_word = next.len() > 1 && !is_among(next, ENDINGS) && (is_ordinary_word(next) || is_capitalised);
     let ends_an_element = match left.style {
         _ if right.style != Style::Plain || !before.ends_with(|c: char| c.is_alphanumeric() || ".)+⁺⁻".contains(c)) => {
             false
         }
         Style::Plain | Style::Break => false,
 
-        Style::Marked => is_word && (left.text.len() > 3 && is_among(FUNCTION_WORDS, next)),
-        Style::Italic if is_phrase(left) => after.starts_with('(') || (!next.is_empty() && !is_among(ENDINGS, next)),
+        Style::Marked => is_word && (left.text.len() > 3 && is_among(next, FUNCTION_WORDS)),
+        Style::Italic if is_phrase(left) => after.starts_with('(') || (!next.is_empty() && !is_among(next, ENDINGS)),
         Style::Italic => {
-            is_word && (is_capitalised || is_among(FUNCTION_WORDS, next) || left.text.chars().count() == 1)
+            is_word && (is_capitalised || is_among(next, FUNCTION_WORDS) || left.text.chars().count() == 1)
         }
         Style::Subscript | Style::Superscript | Style::Math => is_word,
     };

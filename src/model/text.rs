@@ -88,3 +88,8 @@ pub fn defused(text: &str) -> Cow<'_, str> {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}").into() } else { text.into() }
 }
+
+/// Whether a list of words that are parted by spaces has this one.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}

@@ -158,7 +158,7 @@ impl MemberFinder<'_> {
     }
 
     fn by_name(&self, row: &MemberRow, wanted: Option<Thing>) -> Result<NameBearers, Failure> {
-        let typed = TypedName::new(&row.spoken_name(), row.is_in_order);
+        let typed = TypedName::new(&row.spoken_name(), row.is_inverted());
         let mut alike = BTreeMap::<Id, Resemblance>::new();
         for &(thing, class) in CLASSES[1..].iter().filter(|(thing, _)| wanted.is_none_or(|wanted| wanted == *thing)) {
             let mut named = Vec::new();

@@ -1,6 +1,7 @@
 //! The countries that an affiliation names.
 
-use crate::matching::words::{Gap, TextWord, is_among, tokens};
+use crate::matching::words::{Gap, TextWord, tokens};
+use crate::model::text::is_among;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -1,7 +1,8 @@
 //! ROR's names, arranged so that those within a text are found word by word, abbreviated or not.
 
 use super::countries::{self, joined};
-use crate::matching::words::{Gap, TextWord, is_among, is_filler, key, tokens, without_umlaut_spellings};
+use crate::matching::words::{Gap, TextWord, is_filler, key, tokens, without_umlaut_spellings};
+use crate::model::text::is_among;
 use crate::model::{Body, BodyStatus};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -2,7 +2,8 @@
 
 use super::countries::{self, CountryMention};
 use super::gazetteer::{Gazetteer, is_generic_word, is_passed_over, plain_place, plain_words, usual};
-use crate::matching::words::{Gap, TextWord, is_among, tokens};
+use crate::matching::words::{Gap, TextWord, tokens};
+use crate::model::text::is_among;
 use crate::model::{Body, Site};
 use rustc_hash::FxHashSet;
 use std::ops::Range;

@@ -2,9 +2,9 @@
 
 use super::title::Title;
 use crate::matching::WorkProfile;
-use crate::matching::words::{abbreviates, in_order, is_among, is_filler, squeezed, without_umlaut_spellings};
+use crate::matching::words::{abbreviates, in_order, is_filler, squeezed, without_umlaut_spellings};
 use crate::model::name::{name_key, surname};
-use crate::model::text::fold;
+use crate::model::text::{fold, is_among};
 use crate::model::{Kind, Scheme};
 
 /// Further authors add nothing to a comparison.

@@ -1,7 +1,7 @@
 //! A title without what databases add to it, and how two compare.
 
-use crate::matching::words::{is_among, is_filler, with_signs_spelt};
-use crate::model::text::fold;
+use crate::matching::words::{is_filler, with_signs_spelt};
+use crate::model::text::{fold, is_among};
 use regex::Regex;
 use std::sync::LazyLock;
 

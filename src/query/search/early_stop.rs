@@ -4,7 +4,7 @@
 //! others could only add rows after it.
 
 use super::add_hits;
-use super::pattern::{is_search, take_searches};
+use super::pattern::take_searches;
 use crate::failure::Failure;
 use crate::query::{Evaluator, collect};
 use crate::sparql::algebra;
@@ -37,8 +37,8 @@ pub fn best_rows(evaluator: &Evaluator, query: &Query) -> Result<Option<Rows>, F
 }
 
 fn has_one_ranking(pattern: &GraphPattern) -> bool {
-    let searches = algebra::triple_patterns(pattern).into_iter().filter(|triple| is_search(triple));
-    searches.filter(|triple| algebra::has_predicate(triple, text::QUERY)).count() == 1
+    let triples = algebra::triple_patterns(pattern).into_iter();
+    triples.filter(|triple| algebra::has_predicate(triple, text::QUERY)).count() == 1
         && !algebra::contains(pattern, |node| matches!(node, GraphPattern::Service { .. }))
 }
 
