@@ -1,10 +1,23 @@
-//! Takes the query editor from npm, at the version that `web/package-lock.json` pins.
+//! Takes the site's libraries from npm, at the versions that `web/package-lock.json` pins.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const FILES: [&str; 2] = ["yasqe.min.js", "yasqe.min.css"];
+/// Each file that the site serves, with the files of `node_modules` that it is made of.
+const BUNDLES: [(&str, &[&str]); 3] = [
+    ("yasqe.min.js", &["@zazuko/yasqe/build/yasqe.min.js"]),
+    ("yasqe.min.css", &["@zazuko/yasqe/build/yasqe.min.css"]),
+    (
+        "d3-force.min.js",
+        &[
+            "d3-dispatch/dist/d3-dispatch.min.js",
+            "d3-quadtree/dist/d3-quadtree.min.js",
+            "d3-timer/dist/d3-timer.min.js",
+            "d3-force/dist/d3-force.min.js",
+        ],
+    ),
+];
 const MANIFESTS: [&str; 2] = ["package.json", "package-lock.json"];
 
 fn main() -> io::Result<()> {
@@ -13,33 +26,41 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={path}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?);
-    let bundle = install(&out.join("npm")).inspect_err(|cause| {
-        println!("cargo::warning=the site gets a plain text area instead of its query editor: {cause}");
+    let modules = install(&out.join("npm")).inspect_err(|cause| {
+        println!("cargo::warning=the site gets a plain text area for its editor, and networks as tables only: {cause}");
         println!("cargo::rerun-if-env-changed=PATH");
     });
-    for name in FILES {
-        fs::write(out.join(name), bundle.as_ref().map_or(Ok(Vec::new()), |bundle| fs::read(bundle.join(name)))?)?;
+    for (name, parts) in BUNDLES {
+        let mut bundle = Vec::new();
+        if let Ok(modules) = &modules {
+            for part in parts {
+                bundle.extend(fs::read(modules.join(part))?);
+                bundle.push(b'\n');
+            }
+        }
+        fs::write(out.join(name), bundle)?;
     }
     Ok(())
 }
 
-/// Returns the folder of the editor's files.
+/// Returns the folder `node_modules`.
 fn install(folder: &Path) -> io::Result<PathBuf> {
-    let bundle = folder.join("node_modules/@zazuko/yasqe/build");
+    let modules = folder.join("node_modules");
     let is_current = |name: &&str| fs::read(Path::new("web").join(name)).ok() == fs::read(folder.join(name)).ok();
-    if MANIFESTS.iter().all(is_current) && FILES.iter().all(|name| bundle.join(name).exists()) {
-        return Ok(bundle);
+    let mut parts = BUNDLES.iter().flat_map(|(_, parts)| *parts);
+    if MANIFESTS.iter().all(is_current) && parts.all(|part| modules.join(part).exists()) {
+        return Ok(modules);
     }
     fs::create_dir_all(folder)?;
     for name in MANIFESTS {
         fs::copy(Path::new("web").join(name), folder.join(name))?;
     }
     let npm = Command::new("npm")
-        .args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=1"])
+        .args(["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=1"])
         .current_dir(folder)
         .output();
     match npm.map_err(|error| io::Error::other(format!("cannot run npm ({error})")))? {
-        output if output.status.success() => Ok(bundle),
+        output if output.status.success() => Ok(modules),
         output => Err(io::Error::other(format!(
             "`npm ci` failed: {}",
             String::from_utf8_lossy(&output.stderr).replace('\n', " ")

@@ -14,6 +14,7 @@ COMPLETIONS = {
     "zsh": "zsh/site-functions/_offprint",
     "fish": "fish/vendor_completions.d/offprint.fish",
 }
+NPM_PACKAGES = ("@zazuko/yasqe", "d3-dispatch", "d3-force", "d3-quadtree", "d3-timer")
 LICENCE_NAMES = ("LICEN", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE")
 
 
@@ -22,7 +23,7 @@ def output(*command: str | Path) -> str:
 
 
 def build() -> tuple[Path, Path]:
-    """The program, and the folder of the query editor's npm package."""
+    """The program, and the folder of its npm packages."""
     lines = output("cargo", "build", "--locked", "--release", "--message-format=json-render-diagnostics")
     own = [
         message for message in map(json.loads, lines.splitlines()) if message.get("package_id", "").startswith("path")
@@ -30,8 +31,8 @@ def build() -> tuple[Path, Path]:
     program = next(message["executable"] for message in own if message.get("executable"))
     generated = Path(next(message["out_dir"] for message in own if "out_dir" in message))
     if not (generated / "yasqe.min.js").stat().st_size:
-        sys.exit("The query editor could not be fetched; see the build's warning.")
-    return Path(program), generated / "npm/node_modules/@zazuko/yasqe"
+        sys.exit("The site's libraries could not be fetched; see the build's warning.")
+    return Path(program), generated / "npm/node_modules"
 
 
 def linked_crates(host: str) -> list[dict[str, Any]]:
@@ -43,10 +44,11 @@ def linked_crates(host: str) -> list[dict[str, Any]]:
     ]
 
 
-def notices(crates: list[dict[str, Any]], editor: Path) -> str:
+def notices(crates: list[dict[str, Any]], modules: Path) -> str:
     """Each part with its licence's name, then each different licence text with the parts that carry it."""
     parts = [(crate, Path(crate["manifest_path"]).parent) for crate in crates]
-    parts.append((json.loads((editor / "package.json").read_text()), editor))
+    for package in NPM_PACKAGES:
+        parts.append((json.loads((modules / package / "package.json").read_text()), modules / package))
     lines, texts = ["offprint contains these works of others.", ""], dict[str, list[str]]()
     for part, folder in parts:
         name = f"{part['name']} {part['version']}"
@@ -62,7 +64,7 @@ def notices(crates: list[dict[str, Any]], editor: Path) -> str:
 
 
 def main() -> None:
-    program, editor = build()
+    program, modules = build()
     host = output("rustc", "--print", "host-tuple").strip()
     name = f"offprint-{output(program, '--version').split()[1]}-{host}"
     with tempfile.TemporaryDirectory() as scratch:
@@ -76,7 +78,7 @@ def main() -> None:
         output(program, "manual", place("share/man/man1/offprint.1").parent)
         for shell, path in COMPLETIONS.items():
             place(f"share/{path}").write_text(output(program, "completions", shell), "utf-8")
-        place("share/doc/offprint/LICENSE-THIRD-PARTY").write_text(notices(linked_crates(host), editor), "utf-8")
+        place("share/doc/offprint/LICENSE-THIRD-PARTY").write_text(notices(linked_crates(host), modules), "utf-8")
         for file in ("README.md", "ARCHITECTURE.md", "LICENSE-MIT", "LICENSE-APACHE"):
             shutil.copy(ROOT / file, top / "share/doc/offprint")
         for folder in ("docs", "samples"):

@@ -67,7 +67,7 @@ pub async fn report(server: State, request: Incoming) -> Result<Response, Refusa
     Ok(if is_workbook { as_file(response, "report", &head.extension) } else { response })
 }
 
-fn as_file(mut response: Response, name: &str, extension: &str) -> Response {
+pub fn as_file(mut response: Response, name: &str, extension: &str) -> Response {
     let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_. ".contains(c), "_");
     if let Ok(disposition) = HeaderValue::from_str(&format!("attachment; filename=\"{plain}.{extension}\"")) {
         response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition);

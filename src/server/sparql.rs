@@ -1,5 +1,6 @@
 //! The SPARQL 1.1 Protocol.
 
+use super::api::as_file;
 use super::request::{FORM, Incoming, Refusal, bad_request, header, utf8};
 use super::{State, pages};
 use crate::query::Dataset;
@@ -47,7 +48,11 @@ pub async fn endpoint(server: State, request: Incoming) -> Result<Response, Refu
             wish: request.wish(),
         },
     };
-    server.dispatch(job).await
+    let (response, head) = server.dispatch_with_head(job).await?;
+    Ok(match request.values("filename").pop().filter(|_| !head.extension.is_empty()) {
+        Some(name) => as_file(response, &name, &head.extension),
+        None => response,
+    })
 }
 
 fn unsupported(message: &str) -> Refusal {

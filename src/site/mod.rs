@@ -27,15 +27,16 @@ struct Templates;
 #[folder = "web/static"]
 struct Assets;
 
-/// What `build.rs` took from npm; both are empty if it could not.
-const EDITOR: [(&str, &[u8]); 2] = [
+/// What `build.rs` took from npm. All are empty if it could not.
+const LIBRARIES: [(&str, &[u8]); 3] = [
     ("yasqe.min.js", include_bytes!(concat!(env!("OUT_DIR"), "/yasqe.min.js"))),
     ("yasqe.min.css", include_bytes!(concat!(env!("OUT_DIR"), "/yasqe.min.css"))),
+    ("d3-force.min.js", include_bytes!(concat!(env!("OUT_DIR"), "/d3-force.min.js"))),
 ];
 
 pub fn asset(name: &str) -> Option<Cow<'static, [u8]>> {
-    let of_editor = EDITOR.iter().find(|(known, bytes)| *known == name && !bytes.is_empty());
-    of_editor.map(|(_, bytes)| Cow::Borrowed(*bytes)).or_else(|| Some(Assets::get(name)?.data))
+    let library = LIBRARIES.iter().find(|(known, bytes)| *known == name && !bytes.is_empty());
+    library.map(|(_, bytes)| Cow::Borrowed(*bytes)).or_else(|| Some(Assets::get(name)?.data))
 }
 
 /// What a template sees as `request`.
@@ -93,7 +94,7 @@ impl Visit {
         environment.add_global("args", Value::from(Serde(first_values)));
         environment.add_global("store", Value::from(Serde(manifest)));
         environment.add_global("prefixes", Value::from(Serde(BTreeMap::from(crate::vocab::PREFIXES))));
-        environment.add_global("has_editor", !EDITOR[0].1.is_empty());
+        environment.add_global("has_libraries", !LIBRARIES[0].1.is_empty());
         environment.add_global("version", env!("CARGO_PKG_VERSION"));
         functions::register(&mut environment, self);
         links::register(&mut environment, &self.request.root, &manifest.settings.base);
