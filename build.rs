@@ -22,7 +22,7 @@ const MANIFESTS: [&str; 2] = ["package.json", "package-lock.json"];
 
 fn main() -> io::Result<()> {
     // The folders are embedded, and cargo does not notice a new file in them by itself.
-    for path in ["web/package-lock.json", "web/templates", "web/static", "queries"] {
+    for path in ["web/package-lock.json", "web/templates", "web/static", "queries", "ontology"] {
         println!("cargo::rerun-if-changed={path}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?);

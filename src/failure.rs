@@ -35,6 +35,21 @@ impl Cause {
     pub fn because(self, message: impl ToString) -> Failure {
         Failure { cause: self, message: message.to_string() }
     }
+
+    pub fn http_status(self) -> u16 {
+        match self {
+            Self::Invalid | Self::Usage => 400,
+            Self::NotAllowed => 403,
+            Self::NotFound => 404,
+            Self::NotAcceptable => 406,
+            Self::TooHeavy => 422,
+            Self::Internal => 500,
+            Self::Remote => 502,
+            Self::Busy => 503,
+            Self::Timeout => 504,
+            Self::DiskFull => 507,
+        }
+    }
 }
 
 impl From<StoreError> for Failure {

@@ -13,7 +13,7 @@ pub fn queries(name: Option<&str>, folder: Option<PathBuf>) -> Outcome {
     }
     let (mut queries, faults) = catalogue.all();
     faults.iter().for_each(|fault| say(format_args!("warning: {fault}")));
-    queries.sort_by_key(|query| (query.tags.first().is_some_and(|tag| tag == "site"), query.tags.first().cloned()));
+    queries.sort_by_key(|query| (!query.is_users, query.tags.first().cloned()));
     let row = |query: &SavedQuery| {
         let required: Vec<_> = query
             .parameters
@@ -43,7 +43,7 @@ fn describe(query: &SavedQuery, out: &mut impl Write) -> io::Result<()> {
         let listed = parameter.choices.as_ref().filter(|choices| !choices.is_empty());
         let value =
             listed.map_or_else(|| parameter.kind.expected(), |choices| format!("one of {}", choices.join(", ")));
-        let default = if parameter.required { "(required)".into() } else { parameter.default.join(", ") };
+        let default = if parameter.required { "(required)".into() } else { parameter.defaults().join(", ") };
         vec![parameter.name.clone(), value, default, parameter.description.clone().unwrap_or_default()]
     };
     if !query.parameters.is_empty() {

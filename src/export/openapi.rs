@@ -76,7 +76,7 @@ fn schema(parameter: &Parameter, choices: Option<Vec<String>>) -> Value {
     if let Some(choices) = choices {
         schema["enum"] = choices.iter().filter_map(value).collect();
     }
-    if let [default] = &parameter.default.iter().filter_map(value).collect::<Vec<_>>()[..] {
+    if let [default] = &parameter.defaults().iter().filter_map(value).collect::<Vec<_>>()[..] {
         schema["default"] = default.clone();
     }
     schema

@@ -7,6 +7,8 @@ mod clauses;
 mod directory;
 mod entries;
 mod fields;
+mod marking;
+mod numbers;
 mod ranking;
 mod syntax;
 mod words;
@@ -14,16 +16,21 @@ mod writing;
 
 pub use entries::changed_subjects;
 pub use fields::{SearchScope, Searched, TextPart};
+pub use marking::marked;
 pub use ranking::Hit;
-pub use syntax::{QUOTES, TextSearch, any_of, slip_in};
+pub use syntax::{QUOTES, TextSearch, any_of, slip_in, starts_of_words};
 pub use words::is_syllabic;
 pub use writing::{write_changed, write_whole};
 
+use crate::index::{Index, TermId};
 use directory::CheckedDirectory;
 use fields::TextFields;
+use numbers::EntryNumbers;
 use std::io;
 use std::path::Path;
-use tantivy::{ReloadPolicy, Searcher};
+use std::sync::{Arc, Mutex};
+use tantivy::schema::Value;
+use tantivy::{DocAddress, ReloadPolicy, Searcher, TantivyDocument};
 
 pub const TEXT_FOLDER: &str = "text";
 
@@ -34,6 +41,7 @@ pub struct TextIndex {
     searcher: Searcher,
     fields: TextFields,
     directory: CheckedDirectory,
+    numbers: Mutex<Option<Arc<EntryNumbers>>>,
 }
 
 impl TextIndex {
@@ -43,7 +51,12 @@ impl TextIndex {
             let reader = open_index(&directory)?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
             tantivy::Result::Ok(reader.searcher())
         };
-        Ok(Self { searcher: open().map_err(io_error)?, fields: TextFields::new(), directory })
+        Ok(Self {
+            searcher: open().map_err(io_error)?,
+            fields: TextFields::new(),
+            directory,
+            numbers: Mutex::default(),
+        })
     }
 
     /// Checks every byte now. A search checks only what it reads.
@@ -58,7 +71,18 @@ impl TextIndex {
 
     /// The IRIs of the works that have all that is asked for.
     pub fn matching(&self, search: &TextSearch) -> io::Result<Vec<String>> {
-        ranking::matching(self, search).map_err(io_error)
+        let entries = ranking::matching(self, search).map_err(io_error)?;
+        entries.into_iter().map(|entry| self.iri(entry).map_err(io_error)).collect()
+    }
+
+    /// The same works by their ids in `index`, or `None` if it lacks one.
+    pub fn matching_ids(&self, search: &TextSearch, index: &Arc<Index>) -> io::Result<Option<Vec<TermId>>> {
+        ranking::matching(self, search).and_then(|entries| self.ids_of(&entries, index)).map_err(io_error)
+    }
+
+    fn iri(&self, entry: DocAddress) -> tantivy::Result<String> {
+        let stored: TantivyDocument = self.searcher.doc(entry)?;
+        Ok(stored.get_first(self.fields.iri).and_then(|iri| iri.as_str()).unwrap_or_default().to_owned())
     }
 }
 

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use std::collections::BTreeSet;
 use tantivy::postings::Postings;
 use tantivy::query::{Bm25StatisticsProvider, Bm25Weight, EnableScoring};
-use tantivy::schema::{Field, IndexRecordOption, Value};
-use tantivy::{DocAddress, DocSet, Result, Searcher, TantivyDocument, Term};
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{DocAddress, DocSet, Result, Searcher, Term};
 
 /// So many of the best are looked at for neighbours, and those that tie with them unless they are too many.
 const LOOKED_AT: usize = 100;
@@ -57,9 +57,9 @@ pub fn ranked(text: &TextIndex, search: &TextSearch, among: &[SearchScope], limi
     Ok(hits)
 }
 
-pub fn matching(text: &TextIndex, search: &TextSearch) -> Result<Vec<String>> {
+pub fn matching(text: &TextIndex, search: &TextSearch) -> Result<Vec<DocAddress>> {
     let ranker = Ranker::new(text, search, Searched::Works.into())?;
-    ranker.scored(&ranker.clauses.strict(search)?)?.into_iter().map(|scored| ranker.iri(scored.entry)).collect()
+    Ok(ranker.scored(&ranker.clauses.strict(search)?)?.into_iter().map(|scored| scored.entry).collect())
 }
 
 /// Keeps the `count` highest, and all that tie with the last of them, in their order.
@@ -154,8 +154,9 @@ impl<'a> Ranker<'a> {
             self.reward_neighbours(&mut looked_at)?;
         }
         keep_best(&mut found, limit, rounded);
-        let hit =
-            |scored| Ok(Hit { score: (score(rounded(scored)) * 1e9).round() / 1e9, iri: self.iri(scored.entry)? });
+        let hit = |scored| {
+            Ok(Hit { score: (score(rounded(scored)) * 1e9).round() / 1e9, iri: self.clauses.text.iri(scored.entry)? })
+        };
         found.iter().map(hit).collect()
     }
 
@@ -201,11 +202,5 @@ impl<'a> Ranker<'a> {
             }
         }
         Ok(counts)
-    }
-
-    fn iri(&self, entry: DocAddress) -> Result<String> {
-        let stored: TantivyDocument = self.searcher.doc(entry)?;
-        let iri = stored.get_first(self.clauses.text.fields.iri).and_then(|iri| iri.as_str());
-        Ok(iri.unwrap_or_default().to_owned())
     }
 }

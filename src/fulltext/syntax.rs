@@ -50,6 +50,13 @@ pub fn any_of(searches: &[String]) -> String {
     searches.join(&BETWEEN_SEARCHES.to_string())
 }
 
+/// A search for what has a word that starts with each of this text's, as a name does while it is being typed.
+pub fn starts_of_words(text: &str) -> String {
+    let mut starts = Vec::new();
+    for_each_word(text, |word| starts.push(format!("{word}*")));
+    starts.join(" AND ")
+}
+
 /// Other catalogues' syntax, which is only punctuation here, and would give the opposite of what was meant.
 pub fn slip_in(text: &str) -> Option<String> {
     let word = text
@@ -298,6 +305,11 @@ mod tests {
         }
         assert_eq!(read(&format!("{}a", "(".repeat(100_000))), "a");
         assert_eq!(read(&any_of(&["(a \"b".into(), "c\" d".into()])), "((a b) | (c d))");
+    }
+
+    #[test]
+    fn a_name_that_is_being_typed_has_no_syntax() {
+        assert_eq!(read(&starts_of_words("Test, Zoë OR \"title:x")), "(test* & zoe* & or* & title* & x*)");
     }
 
     #[test]

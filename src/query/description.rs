@@ -8,6 +8,7 @@ use crate::input::parse_rdf;
 use crate::model::name::name_key;
 use oxigraph::io::RdfFormat;
 use oxigraph::model::{Literal, NamedNode, Triple};
+use rust_embed::Embed;
 use spareval::QueryResults;
 
 const OUTGOING: &str = "CONSTRUCT { ?iri ?p ?o . ?node ?q ?v } {
@@ -25,7 +26,8 @@ fn triples(results: QueryResults<'_>) -> Result<Vec<Triple>, Failure> {
     Ok(triples)
 }
 
-/// Its triples and those of the nodes that it owns; for one that has none, those that name it, or its name's bearers.
+/// Its triples and those of the nodes that it owns; for one that has none, those that name it, its definition,
+/// or its name's bearers.
 pub fn describe_resource(evaluator: &Evaluator, iri: &NamedNode, base: &str) -> Result<Vec<Triple>, Failure> {
     let subject = [iri.clone().into()];
     for query in [OUTGOING, INCOMING] {
@@ -33,6 +35,11 @@ pub fn describe_resource(evaluator: &Evaluator, iri: &NamedNode, base: &str) -> 
         if !found.is_empty() {
             return Ok(found);
         }
+    }
+    let mut definition = ontology()?;
+    definition.retain(|triple| triple.subject == iri.clone().into());
+    if !definition.is_empty() {
+        return Ok(definition);
     }
     if let Some(MintedName { name, class }) = minted_name(iri.as_str(), base) {
         let key = [Literal::from(name_key(&name)).into()];
@@ -62,8 +69,13 @@ pub fn describe_service(evaluator: &Evaluator, root: &str, writable: bool) -> Re
     Ok(description)
 }
 
-/// Our terms, and their alignment with SWRC's and dblp's.
+#[derive(Embed)]
+#[folder = "ontology"]
+struct Ontology;
+
+/// Our terms, their alignment with SWRC's and dblp's, and what the others' terms mean in this graph.
 pub fn ontology() -> Result<Vec<Triple>, Failure> {
-    let files = [include_str!("../../ontology/offprint.ttl"), include_str!("../../ontology/alignment.ttl")];
-    parse_rdf(RdfFormat::Turtle, None, files.concat().as_bytes()).map_err(|error| Cause::Internal.because(error))
+    let files = ["offprint.ttl", "alignment.ttl", "usage.ttl"].into_iter().filter_map(Ontology::get);
+    let files: Vec<_> = files.map(|file| file.data).collect();
+    parse_rdf(RdfFormat::Turtle, None, &files.concat()[..]).map_err(|error| Cause::Internal.because(error))
 }

@@ -33,7 +33,7 @@ use crate::failure::Failure;
 use crate::index::Index;
 use crate::remote::Policy;
 use crate::sparql::algebra;
-use crate::sparql::replay::{Replays, Rows};
+use crate::sparql::replay::{NumberedThings, Replays, Rows};
 use crate::store::{Generation, Preview, Snapshot};
 use oxigraph::model::Term;
 use oxigraph::store::Store;
@@ -60,6 +60,14 @@ pub struct Notes {
     pub warnings: Vec<String>,
     pub used_reference: bool,
     pub index_unusable: bool,
+    /// The warnings and errors that are about one parameter, for a form to show at its field.
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    pub parameter: String,
+    pub message: String,
 }
 
 #[derive(Clone)]
@@ -76,13 +84,13 @@ pub struct Evaluator {
     options: Options,
     deadline: Option<Instant>,
     notes: Mutex<Notes>,
-    /// The works of the selections with a search so far, since a report asks for the same ones many times.
-    remembered: Mutex<HashMap<String, Vec<String>>>,
+    /// The works of each `op:match` so far, by its words.
+    matches: Mutex<HashMap<String, NumberedThings>>,
 }
 
 impl Evaluator {
     pub fn new(data: Data, options: Options, deadline: Option<Instant>) -> Self {
-        Self { data, records: None, options, deadline, notes: Mutex::default(), remembered: Mutex::default() }
+        Self { data, records: None, options, deadline, notes: Mutex::default(), matches: Mutex::default() }
     }
 
     pub fn of_snapshot(snapshot: Arc<Snapshot>, options: Options, deadline: Option<Instant>) -> Self {
@@ -135,6 +143,15 @@ impl Evaluator {
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }
+    }
+
+    fn warn_of(&self, parameter: &str, warning: String) {
+        self.remark(parameter, &warning);
+        self.warn(warning);
+    }
+
+    fn remark(&self, parameter: &str, message: &str) {
+        self.notes().remarks.push(Remark { parameter: parameter.into(), message: message.into() });
     }
 
     pub fn evaluate(&self, mut query: Query) -> Result<QueryResults<'static>, Failure> {

@@ -1,7 +1,8 @@
 //! Saved queries and the report as routes.
 
+use super::State;
+use super::pages::{FAILURE_PAGE, FORM_PAGE, page};
 use super::request::{FORM, Incoming, Refusal, bad_request};
-use super::{State, pages};
 use crate::export::{AnswerFormat, Wish};
 use crate::query::saved::{Form, Page, Paging};
 use crate::site::ReportRequest;
@@ -26,7 +27,7 @@ pub async fn saved_query(server: State, Path(path): Path<String>, request: Incom
     let mut wish = request.wish();
     wish.name = suffix.map(str::to_owned).or(wish.name);
     if wish.prefers_html(Form::Rows) {
-        return server.dispatch(pages::page("form.html", Some(name.into()), &request)).await;
+        return server.show(page(FORM_PAGE, Some(name.into()), &request)).await;
     }
     let text =
         Text::Saved { name: name.into(), file: None, arguments: request.arguments.clone(), paging: Paging::AsSaved };
@@ -48,8 +49,13 @@ pub async fn download(server: State, Path(path): Path<String>, request: Incoming
     wish.name = wish.name.filter(|_| suffix == "txt").or_else(|| Some(suffix.into()));
     let arguments = request.arguments.clone();
     let text = Text::Saved { name: name.into(), file: None, arguments, paging: Paging::Never };
-    let (response, head) = server.dispatch_with_head(Job::Query { text, wish, csv: Csv::DefusedAndMarked }).await?;
-    Ok(as_file(response, name, &head.extension))
+    match server.dispatch_with_head(Job::Query { text, wish, csv: Csv::DefusedAndMarked }).await {
+        Ok((response, head)) => Ok(as_file(response, name, &head.extension)),
+        Err(refusal) if request.is_from_browser() => {
+            server.show_failure(page(FORM_PAGE, Some(name.into()), &request), refusal).await
+        }
+        Err(refusal) => Err(refusal),
+    }
 }
 
 /// A page, or with `.xlsx` or `format=xlsx` a workbook.
@@ -63,8 +69,13 @@ pub async fn report(server: State, request: Incoming) -> Result<Response, Refusa
     };
     let arguments = request.arguments.iter().filter(|(name, _)| name != "format").cloned().collect();
     let job = Job::Report(ReportRequest { arguments, is_workbook, template: None });
-    let (response, head) = server.dispatch_with_head(job).await?;
-    Ok(if is_workbook { as_file(response, "report", &head.extension) } else { response })
+    match server.dispatch_with_head(job).await {
+        Ok((response, head)) => Ok(if is_workbook { as_file(response, "report", &head.extension) } else { response }),
+        Err(refusal) if request.is_from_browser() => {
+            server.show_failure(page(FAILURE_PAGE, None, &request), refusal).await
+        }
+        Err(refusal) => Err(refusal),
+    }
 }
 
 pub fn as_file(mut response: Response, name: &str, extension: &str) -> Response {

@@ -20,19 +20,7 @@ const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'%
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        let status = match failure.cause {
-            Cause::Invalid | Cause::Usage => StatusCode::BAD_REQUEST,
-            Cause::NotFound => StatusCode::NOT_FOUND,
-            Cause::NotAllowed => StatusCode::FORBIDDEN,
-            Cause::NotAcceptable => StatusCode::NOT_ACCEPTABLE,
-            Cause::Remote => StatusCode::BAD_GATEWAY,
-            Cause::Timeout => StatusCode::GATEWAY_TIMEOUT,
-            Cause::TooHeavy => StatusCode::UNPROCESSABLE_ENTITY,
-            Cause::Busy => StatusCode::SERVICE_UNAVAILABLE,
-            Cause::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
-            Cause::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-        };
-        Self(status, failure.message)
+        Self(StatusCode::from_u16(failure.cause.http_status()).unwrap_or_default(), failure.message)
     }
 }
 

@@ -14,13 +14,10 @@ use std::sync::LazyLock;
 
 async fn describe(server: &State, identifier: String, request: &Incoming) -> Result<Response, Refusal> {
     let wish = request.wish();
-    server
-        .dispatch(if wish.prefers_html(Form::Graph) {
-            pages::page("resource.html", Some(identifier), request)
-        } else {
-            Job::Resource { identifier, wish }
-        })
-        .await
+    if wish.prefers_html(Form::Graph) {
+        return server.show(pages::page("resource.html", Some(identifier), request)).await;
+    }
+    server.dispatch(Job::Resource { identifier, wish }).await
 }
 
 pub async fn resource(server: State, request: Incoming) -> Result<Response, Refusal> {
@@ -54,7 +51,7 @@ pub async fn elsewhere(server: State, request: Incoming) -> Result<Response, Ref
     match request.parts.uri.path().strip_prefix(&base_path).filter(|_| is_read && !base_path.is_empty()) {
         Some(path) => describe(&server, minted_iri(&server.base, path), &request).await,
         None if request.wish().prefers_html(Form::Graph) => {
-            server.dispatch(pages::page("missing.html", None, &request)).await
+            server.show(pages::page("missing.html", None, &request)).await
         }
         None => Err(Refusal(StatusCode::NOT_FOUND, "there is no such route; queries go to /sparql".into())),
     }
@@ -62,22 +59,16 @@ pub async fn elsewhere(server: State, request: Incoming) -> Result<Response, Ref
 
 pub async fn ontology(server: State, request: Incoming) -> Result<Response, Refusal> {
     let wish = request.wish();
-    server
-        .dispatch(if wish.prefers_html(Form::Graph) {
-            pages::page("ontology.html", None, &request)
-        } else {
-            Job::Ontology { wish }
-        })
-        .await
+    if wish.prefers_html(Form::Graph) {
+        return server.show(pages::page("ontology.html", None, &request)).await;
+    }
+    server.dispatch(Job::Ontology { wish }).await
 }
 
 pub async fn void(server: State, request: Incoming) -> Result<Response, Refusal> {
     let wish = request.wish();
-    server
-        .dispatch(if wish.prefers_html(Form::Graph) {
-            pages::page("dataset.html", None, &request)
-        } else {
-            Job::Void { root: request.public_root(), wish }
-        })
-        .await
+    if wish.prefers_html(Form::Graph) {
+        return server.show(pages::page("dataset.html", None, &request)).await;
+    }
+    server.dispatch(Job::Void { root: request.public_root(), wish }).await
 }

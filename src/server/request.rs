@@ -3,7 +3,7 @@
 use super::Server;
 use super::budget::Reservation;
 use crate::export::Wish;
-use crate::query::saved::Arguments;
+use crate::query::saved::{Arguments, Form};
 use axum::body::{Body, BodyDataStream, Bytes};
 use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
@@ -56,7 +56,12 @@ pub fn utf8(bytes: impl Into<Vec<u8>>) -> Result<String, Refusal> {
 /// The usual decoders turn bytes that are not UTF-8 into U+FFFD in silence.
 fn pairs(form: &[u8]) -> Result<Arguments, Refusal> {
     utf8(percent_decode(form).collect::<Vec<_>>())?;
-    Ok(form_urlencoded::parse(form).into_owned().collect())
+    Ok(form_urlencoded::parse(form).into_owned().filter(|(name, _)| !is_tracker(name)).collect())
+}
+
+/// What mail programs and social sites add to the links that pass through them.
+fn is_tracker(name: &str) -> bool {
+    name.starts_with("utm_") || ["fbclid", "gclid", "msclkid", "mc_cid", "mc_eid"].contains(&name)
 }
 
 async fn read_body(body: Body, server: &Server) -> Result<(Vec<u8>, Reservation), Refusal> {
@@ -134,6 +139,11 @@ impl Incoming {
             table_width: None,
             style: self.values("style").into_iter().find(|style| !style.is_empty()),
         }
+    }
+
+    /// Whether the answer takes the place of a page that a person is looking at.
+    pub fn is_from_browser(&self) -> bool {
+        Wish { name: None, ..self.wish() }.prefers_html(Form::Rows)
     }
 
     /// The server's address as the client knows it, ending in a slash.

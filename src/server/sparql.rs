@@ -41,7 +41,9 @@ pub async fn endpoint(server: State, request: Incoming) -> Result<Response, Refu
         }
         (None, Some(_)) => return Err(bad_request("an update has to be sent by POST")),
         (None, None) if is_post => return Err(bad_request("the form has no `query` and no `update`")),
-        (None, None) if request.wish().prefers_html(Form::Graph) => pages::page("editor.html", None, &request),
+        (None, None) if request.wish().prefers_html(Form::Graph) => {
+            return server.show(pages::page("editor.html", None, &request)).await;
+        }
         (None, None) => Job::ServiceDescription {
             root: request.public_root(),
             writable: server.config.write_token.is_some(),

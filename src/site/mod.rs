@@ -1,8 +1,12 @@
 //! The pages and the report. Templates in `web/templates` ask saved queries for all that they show, and escape it.
 
+mod answers;
+mod forms;
 mod functions;
 mod links;
+mod network;
 mod report;
+mod things;
 
 pub use report::{ReportRequest, report, shipped_report};
 
@@ -18,6 +22,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, OnceLock};
+use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Embed)]
 #[folder = "web/templates"]
@@ -40,16 +45,30 @@ pub fn asset(name: &str) -> Option<Cow<'static, [u8]>> {
 }
 
 /// What a template sees as `request`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PageRequest {
     pub template: String,
     /// The way from the page's address back to the site's, such as `../../`, which holds behind any proxy.
     pub root: String,
-    /// What the page is about: an identifier, or the name of a saved query.
+    /// The site's address, for the few places that need a whole one.
+    pub public_root: String,
+    /// What the page is about: an identifier, or the name of a saved query or of a view.
     pub subject: Option<String>,
     pub arguments: Arguments,
     /// Whether a form was sent, without which no other endpoint is called.
     pub submitted: bool,
+    /// Why the first try at this page, or a download from it, failed.
+    pub failure: Option<String>,
+}
+
+impl PageRequest {
+    pub fn content_type(&self) -> &'static str {
+        match self.template.rsplit('.').next() {
+            Some("xml") => "application/xml",
+            Some("txt") => "text/plain; charset=utf-8",
+            _ => "text/html; charset=utf-8",
+        }
+    }
 }
 
 /// One page while it is rendered.
@@ -67,7 +86,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         return Ok(environment.clone());
     }
     let mut environment = Environment::new();
-    environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    environment.set_auto_escape_callback(|name| if name == "robots.txt" { AutoEscape::None } else { AutoEscape::Html });
     for (name, file) in Templates::iter().filter_map(|name| Some((name.clone(), Templates::get(&name)?))) {
         environment.add_template_owned(name, String::from_utf8_lossy(&file.data).into_owned())?;
     }
@@ -85,6 +104,10 @@ impl Visit {
         Arc::new(Self { request, snapshot, evaluator, catalogue, status: AtomicU16::new(200) })
     }
 
+    fn base(&self) -> &str {
+        &self.snapshot.manifest.settings.base
+    }
+
     /// The templates, with all that they may ask.
     fn environment(self: &Arc<Self>) -> Result<Environment<'static>, minijinja::Error> {
         let mut environment = environment()?;
@@ -96,6 +119,9 @@ impl Visit {
         environment.add_global("prefixes", Value::from(Serde(BTreeMap::from(crate::vocab::PREFIXES))));
         environment.add_global("has_libraries", !LIBRARIES[0].1.is_empty());
         environment.add_global("version", env!("CARGO_PKG_VERSION"));
+        // Stores that are served in turn at one address share the browser's storage.
+        let folder = self.snapshot.generation.parent_folder().unwrap_or_default();
+        environment.add_global("store_key", format!("{:x}", xxh3_64(folder.as_os_str().as_encoded_bytes()) as u32));
         functions::register(&mut environment, self);
         links::register(&mut environment, &self.request.root, &manifest.settings.base);
         Ok(environment)

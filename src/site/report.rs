@@ -1,14 +1,14 @@
 //! A report on a selection: a template whose `table` calls give the parts of a page, or the sheets of a workbook.
 
-use super::functions::{named_arguments, rows};
+use super::answers::described;
+use super::functions::named_arguments;
 use super::{PageRequest, Templates, Visit};
 use crate::export::{AnswerBook, AnswerFormat, ReferenceList};
 use crate::failure::{Cause, Failure, suggestion};
-use crate::query::saved::{Arguments, Catalogue, Paging, ValueKind};
-use crate::query::{self, Criterion, Evaluator};
+use crate::query::saved::{Arguments, Catalogue, Paging};
+use crate::query::{Criterion, Evaluator};
 use crate::sparql::replay::Rows;
 use crate::store::{Snapshot, locked};
-use crate::term;
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Error, ErrorKind, Value};
 use oxigraph::model::{Literal, Term, Variable};
@@ -58,7 +58,7 @@ pub fn report(
     arguments.retain(|(_, value)| !value.trim().is_empty());
     check_names(&arguments)?;
     let own_template = template.map_or_else(|| catalogue.own_file(TEMPLATE), |text| Ok(Some(text)))?;
-    let page = PageRequest { template: TEMPLATE.into(), root: "./".into(), subject: None, arguments, submitted: false };
+    let page = PageRequest { template: TEMPLATE.into(), root: "./".into(), arguments, ..PageRequest::default() };
     let reporting = Arc::new(Reporting {
         visit: Visit::new(page, snapshot, evaluator, catalogue),
         is_workbook,
@@ -122,23 +122,11 @@ impl Reporting {
         })
     }
 
-    /// Each criterion that is given, with its values; an identifier also with the name of its thing.
+    /// Each criterion that is given, with its values.
     fn selection(&self) -> Result<Vec<serde_json::Value>, Failure> {
-        let Visit { request, evaluator, .. } = &*self.visit;
         let mut selection = Vec::new();
         for (criterion, name, _) in Criterion::SHARED {
-            let mut values = Vec::new();
-            for (_, value) in request.arguments.iter().filter(|(given, _)| given == name) {
-                let mut label = None;
-                if criterion.kind() == ValueKind::Iri
-                    && let Some(iri) = query::resolve(evaluator, value, self.visit.base())?
-                {
-                    let labels =
-                        evaluator.run("SELECT ?label { ?thing rdfs:label ?label }", &[("thing", &[iri.into()])])?;
-                    label = query::collect(labels)?.rows.concat().pop().flatten();
-                }
-                values.push(json!({ "given": value, "label": label.as_ref().map(term::text) }));
-            }
+            let values = self.visit.given(&self.visit.request.arguments, name, &criterion.kind())?;
             selection.extend((!values.is_empty()).then(|| json!({ "name": name, "values": values })));
         }
         Ok(selection)
@@ -172,11 +160,10 @@ impl Reporting {
             locked(&self.sheets).push((title.into(), table.clone()));
             table.rows.truncate(shown.unwrap_or(usize::MAX));
         }
-        let columns: Vec<_> = table.variables.iter().map(Variable::as_str).collect();
-        let has_more = page.is_some_and(|page| page.has_next);
-        Ok(Value::from(Serde(
-            json!({ "title": title, "columns": columns, "rows": rows(&table), "has_more": has_more }),
-        )))
+        let mut answer = described(&table);
+        answer["title"] = json!(title);
+        answer["has_more"] = json!(page.is_some_and(|page| page.has_next));
+        Ok(Value::from(Serde(answer)))
     }
 
     fn references(&self, title: &str, name: &str, own: Arguments) -> Result<Value, Failure> {

@@ -3,6 +3,8 @@
 //! Unlike VALUES they may hold blank nodes, and oxigraph joins them by hashing instead of scanning
 //! them once for each row.
 
+use crate::failure::Failure;
+use crate::index::{Index, TermId};
 use crate::sparql::algebra;
 use oxigraph::model::{Literal, NamedNode, Term, Variable};
 use oxiri::Iri;
@@ -61,28 +63,71 @@ impl Rows {
     }
 }
 
+/// One column of things by their ids, which spares the engine looking each up.
+#[derive(Clone)]
+pub struct NumberedThings {
+    pub index: Arc<Index>,
+    pub ids: Arc<[TermId]>,
+}
+
+type RowMaker = dyn Fn() -> Result<Arc<Rows>, Failure> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Replay {
+    pub variables: Vec<Variable>,
+    pub numbered: Option<NumberedThings>,
+    rows: Arc<RowMaker>,
+}
+
+impl Replay {
+    pub fn rows(&self) -> Result<Arc<Rows>, Failure> {
+        (self.rows)()
+    }
+}
+
 #[derive(Clone, Default)]
-pub struct Replays(Vec<Arc<Rows>>);
+pub struct Replays(Vec<Replay>);
 
 impl Replays {
     /// The pattern whose solutions are these rows. What it holds only declares their variables.
     pub fn add(&mut self, rows: Rows) -> GraphPattern {
+        let is_certain: Vec<_> = (0..rows.variables.len()).map(|column| rows.is_always_bound(column)).collect();
+        let (variables, rows) = (rows.variables.clone(), Arc::new(rows));
+        self.declare(Replay { variables, numbered: None, rows: Arc::new(move || Ok(rows.clone())) }, &is_certain)
+    }
+
+    /// `terms` gives the same things to whoever does not read that index.
+    pub fn add_numbered(
+        &mut self,
+        variable: Variable,
+        things: NumberedThings,
+        terms: impl Fn() -> Result<Vec<Term>, Failure> + Send + Sync + 'static,
+    ) -> GraphPattern {
+        let variables = vec![variable.clone()];
+        let rows = move || {
+            let rows = terms()?.into_iter().map(|term| vec![Some(term)]).collect();
+            Ok(Arc::new(Rows { variables: vec![variable.clone()], rows }))
+        };
+        self.declare(Replay { variables, numbered: Some(things), rows: Arc::new(rows) }, &[true])
+    }
+
+    fn declare(&mut self, replay: Replay, is_certain: &[bool]) -> GraphPattern {
         let name = NamedNode::new_unchecked(format!("{}{}", *PREFIX, self.0.len()));
         let declare = |always: bool| {
-            let variables = rows.variables.iter().enumerate().filter(|(at, _)| rows.is_always_bound(*at) == always);
+            let variables = replay.variables.iter().zip(is_certain).filter(|(_, is_certain)| **is_certain == always);
             let triple = |variable: &Variable| TriplePattern {
                 subject: name.clone().into(),
                 predicate: name.clone().into(),
                 object: variable.clone().into(),
             };
-            Box::new(GraphPattern::Bgp { patterns: variables.map(|(_, variable)| triple(variable)).collect() })
+            Box::new(GraphPattern::Bgp { patterns: variables.map(|(variable, _)| triple(variable)).collect() })
         };
         let inner = GraphPattern::LeftJoin { left: declare(true), right: declare(false), expression: None };
-        self.0.push(Arc::new(rows));
+        self.0.push(replay);
         GraphPattern::Service { name: name.into(), inner: inner.into(), silent: false }
     }
 
-    pub fn get(&self, name: &NamedNode) -> Option<&Arc<Rows>> {
+    pub fn get(&self, name: &NamedNode) -> Option<&Replay> {
         self.0.get(name.as_str().strip_prefix(&*PREFIX)?.parse::<usize>().ok()?)
     }
 }
@@ -110,6 +155,7 @@ impl DefaultServiceHandler for Replays {
         _: &GraphPattern,
         _: Option<&Iri<String>>,
     ) -> Result<QuerySolutionIter<'static>, Self::Error> {
-        Ok(self.get(name).ok_or_else(|| QueryEvaluationError::UnsupportedService(name.clone()))?.clone().solutions())
+        let replay = self.get(name).ok_or_else(|| QueryEvaluationError::UnsupportedService(name.clone()))?;
+        Ok(replay.rows().map_err(|failure| QueryEvaluationError::Dataset(failure.into()))?.solutions())
     }
 }

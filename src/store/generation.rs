@@ -171,6 +171,11 @@ impl Generation {
         slot.as_ref().map(|(_, index)| index.clone()).filter(|index| index.check().is_ok())
     }
 
+    /// The folder that holds all of its store's generations.
+    pub fn parent_folder(&self) -> io::Result<PathBuf> {
+        std::path::absolute(self.path.parent().unwrap_or(&self.path))
+    }
+
     /// The read index, if all of it is sound.
     pub fn checked_index(&self) -> Option<Arc<Index>> {
         self.index().filter(|index| index.check_whole().is_ok())

@@ -161,8 +161,9 @@ impl Session {
                 return Ok(self.catalogue.all().1.iter().try_for_each(|fault| writeln!(out, "{fault}"))?);
             }
             Job::Page(request) => {
+                let content_type = request.content_type();
                 let (status, html) = site::render(request, snapshot, evaluator.clone(), self.catalogue.clone())?;
-                out.begin(ReplyHead { status, ..head("text/html; charset=utf-8") });
+                out.begin(ReplyHead { status, ..head(content_type) });
                 return Ok(out.write_all(html.as_bytes())?);
             }
             Job::Report(request) => {

@@ -12,6 +12,7 @@ use crate::engine::variables::{MOST_VARIABLES, Var, Vars};
 use crate::engine::{Flow, Halt};
 use crate::index::{Direction, GraphView, TermId, UNBOUND};
 use crate::sparql::algebra;
+use crate::sparql::replay::Replay;
 use oxigraph::model::{Term, Variable};
 use rustc_hash::FxHashMap;
 use spargebra::algebra::{Expression, GraphPattern, PropertyPathExpression};
@@ -117,9 +118,9 @@ impl<'a> Lowering<'a> {
                 self.values(variables, bindings.len(), |row, at| bindings[row][at].clone().map(Into::into))?
             }
             P::Service { name: NamedNodePattern::NamedNode(name), .. }
-                if let Some(rows) = self.environment.replays.get(name) =>
+                if let Some(replay) = self.environment.replays.get(name) =>
             {
-                self.values(&rows.variables, rows.rows.len(), |row, at| rows.rows[row][at].clone())?
+                self.replay(replay)?
             }
             P::Service { .. } => return Err(Halt::NotCovered("SERVICE")),
             P::Join { left, right } => Node::join(vec![self.pattern(left)?, self.pattern(right)?], Vec::new()),
@@ -196,6 +197,16 @@ impl<'a> Lowering<'a> {
                 PathShape::Except(iris.iter().map(|iri| self.terms.intern(iri.clone())).collect(), Direction::Forward)
             }
         }
+    }
+
+    fn replay(&mut self, replay: &Replay) -> Flow<Node> {
+        if let Some(things) = replay.numbered.as_ref().filter(|things| Arc::ptr_eq(&things.index, &self.terms.index)) {
+            let table =
+                IdTable::with_len(things.ids.len()).with(self.variable(&replay.variables[0])?, things.ids.to_vec());
+            return Ok(self.leaf(Node::values(table), Vec::new()));
+        }
+        let rows = replay.rows().map_err(|_| Halt::NotCovered("rows that could not be read"))?;
+        self.values(&rows.variables, rows.rows.len(), |row, at| rows.rows[row][at].clone())
     }
 
     fn values(

@@ -1,6 +1,6 @@
-//! From the values that a caller gives to one page of a saved query's answer.
+//! From the values that a caller gives to a saved query that can be evaluated.
 
-use super::{Form, Parameter, SavedQuery, ValueKind, bind};
+use super::{Parameter, SavedQuery, ValueKind, bind};
 use crate::failure::{Cause, Failure, suggestion};
 use crate::query::identifiers::is_mentioned;
 use crate::query::search::is_searched_for;
@@ -10,12 +10,9 @@ use crate::sparql::algebra;
 use crate::vocab::{dblp, foaf, owl, rdfs};
 use crate::{fulltext, term};
 use oxigraph::model::{Literal, Term, Variable};
-use serde::{Deserialize, Serialize};
-use spareval::QueryResults;
 use spargebra::Query;
 use spargebra::algebra::GraphPattern;
 use std::mem::take;
-use std::sync::Arc;
 
 /// Names and values; a name may be repeated.
 pub type Arguments = Vec<(String, String)>;
@@ -26,27 +23,28 @@ const RESERVED: [&str; 3] = ["page", "format", "style"];
 /// A parameter with more values than this in the data is not held to them.
 const MOST_CHOICES: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Paging {
-    /// The whole answer, whatever is asked for.
-    Never,
-    /// The whole answer, unless a `page` is asked for.
-    OnRequest,
-    /// The file's pages, if it has any.
-    AsSaved,
-    /// Pages of this many rows.
-    Rows(usize),
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Page {
-    /// From 1.
-    pub number: usize,
-    pub has_next: bool,
-}
-
-fn wrong(message: String) -> Failure {
+pub(super) fn wrong(message: String) -> Failure {
     Cause::Usage.because(message)
+}
+
+/// What the parameters so far have made of a query.
+struct Call {
+    query: Query,
+    selection: Selection,
+    given: Vec<String>,
+}
+
+/// `to=20` selects nothing, and `from=215` everything.
+fn warn_if_no_year(evaluator: &Evaluator, parameter: &Parameter, values: &[String]) {
+    let name = &parameter.name;
+    if !matches!(parameter.selects, Some(Criterion::From | Criterion::To)) && !parameter.is_year() {
+        return;
+    }
+    for year in values.iter().filter_map(|value| value.trim().parse::<i64>().ok()) {
+        if year != 0 && !(1000..=9999).contains(&year) {
+            evaluator.warn_of(name, format!("the parameter {name} is {year}, but a year has four digits"));
+        }
+    }
 }
 
 impl Parameter {
@@ -58,53 +56,29 @@ impl Parameter {
 impl SavedQuery {
     /// The query with its parameters bound. `base` is the store's base IRI.
     pub fn bound(&self, evaluator: &Evaluator, base: &str, arguments: &Arguments) -> Result<Query, Failure> {
-        let names = || self.parameters.iter().map(|parameter| parameter.name.as_str());
-        if let Some((unknown, _)) =
-            arguments.iter().find(|(name, _)| !RESERVED.contains(&name.as_str()) && !names().any(|known| known == name))
-        {
-            let (nearest, all) = (suggestion(unknown, names()), names().collect::<Vec<_>>().join(", "));
-            let help = if !nearest.is_empty() {
-                nearest
-            } else if all.is_empty() {
-                "; it takes none".into()
-            } else {
-                format!("; it takes {all}")
-            };
-            return Err(wrong(format!("{} has no parameter {unknown:?}{help}", self.name)));
+        if let Some((unknown, _)) = arguments.iter().find(|(name, _)| !self.takes(name)) {
+            return Err(wrong(self.lacks_parameter(unknown)));
         }
-        let mut query = self.query.clone();
-        let mut selection = Selection::default();
-        let mut given = Vec::new();
+        let mut call = Call { query: self.query.clone(), selection: Selection::default(), given: Vec::new() };
+        let mut outcome = Ok(());
+        // It goes on after a wrong one, so that a form can mark them all.
         for parameter in &self.parameters {
-            let values = self.values(evaluator, parameter, arguments)?;
-            given.extend((!values.is_empty()).then_some(&parameter.name));
-            if let Some(criterion) = parameter.selects {
-                let terms = self.terms(evaluator, base, parameter, &criterion.kind(), false, &values)?;
-                selection.add(evaluator, criterion, terms)?;
-            }
-            for (variable, kind) in &parameter.variables {
-                let is_as_written = self.is_matched_as_written(variable);
-                let mut terms = self.terms(evaluator, base, parameter, kind, is_as_written, &values)?;
-                // Each work then has one score.
-                if terms.len() > 1 && is_searched_for(algebra::root(&query), variable) {
-                    terms = vec![Literal::from(fulltext::any_of(&values)).into()];
-                }
-                let filled = self.placeholders.fill(algebra::root_mut(&mut query), variable, &terms);
-                filled.map_err(|expected| parameter.refusal(expected, &values.join(", ")))?;
-                if !terms.is_empty() {
-                    bind(&mut query, variable, &terms);
-                }
-            }
+            let bound = self.bind_one(evaluator, base, parameter, arguments, &mut call);
+            outcome = outcome.and(bound.inspect_err(|failure| evaluator.remark(&parameter.name, &failure.message)));
         }
-        if !self.needs_one_of.is_empty() && !self.needs_one_of.iter().any(|name| given.contains(&name)) {
-            evaluator.warn(format!("{} selects no works without one of {}", self.name, self.needs_one_of.join(", ")));
+        outcome?;
+        let Call { mut query, mut selection, given } = call;
+        if let Some(first) = self.needs_one_of.first()
+            && !self.needs_one_of.iter().any(|name| given.contains(name))
+        {
+            let needed = self.needs_one_of.join(", ");
+            evaluator.warn_of(first, format!("{} selects no works without one of {needed}", self.name));
             selection = Selection::of_nothing();
         }
         selection.check_years(evaluator);
         if let Some(text) = self.parameters.iter().find(|own| own.selects == Some(Criterion::Affiliation)) {
             selection.check_affiliations(evaluator, &text.name)?;
         }
-        selection.find_once(evaluator)?;
         selection.apply(algebra::root_mut(&mut query))?;
         if let Some(endpoint) = &self.endpoint {
             let pattern = algebra::root_mut(&mut query);
@@ -115,6 +89,55 @@ impl SavedQuery {
             );
         }
         Ok(query)
+    }
+
+    pub fn takes(&self, name: &str) -> bool {
+        RESERVED.contains(&name) || self.parameters.iter().any(|parameter| parameter.name == name)
+    }
+
+    fn lacks_parameter(&self, unknown: &str) -> String {
+        let names: Vec<_> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let nearest = suggestion(unknown, names.iter().copied());
+        let help = if !nearest.is_empty() {
+            nearest
+        } else if names.is_empty() {
+            "; it takes none".into()
+        } else {
+            format!("; it takes {}", names.join(", "))
+        };
+        format!("{} has no parameter {unknown:?}{help}", self.name)
+    }
+
+    fn bind_one(
+        &self,
+        evaluator: &Evaluator,
+        base: &str,
+        parameter: &Parameter,
+        arguments: &Arguments,
+        call: &mut Call,
+    ) -> Result<(), Failure> {
+        let Call { query, selection, given } = call;
+        let values = self.values(evaluator, parameter, arguments)?;
+        given.extend((!values.is_empty()).then(|| parameter.name.clone()));
+        warn_if_no_year(evaluator, parameter, &values);
+        if let Some(criterion) = parameter.selects {
+            let terms = self.terms(evaluator, base, parameter, &criterion.kind(), false, &values)?;
+            selection.add(evaluator, criterion, terms)?;
+        }
+        for (variable, kind) in &parameter.variables {
+            let is_as_written = self.is_matched_as_written(variable);
+            let mut terms = self.terms(evaluator, base, parameter, kind, is_as_written, &values)?;
+            // Each work then has one score.
+            if terms.len() > 1 && is_searched_for(algebra::root(query), variable) {
+                terms = vec![Literal::from(fulltext::any_of(&values)).into()];
+            }
+            let filled = self.placeholders.fill(algebra::root_mut(query), variable, &terms);
+            filled.map_err(|expected| parameter.refusal(expected, &values.join(", ")))?;
+            if !terms.is_empty() {
+                bind(query, variable, &terms);
+            }
+        }
+        Ok(())
     }
 
     /// Each once.
@@ -152,7 +175,7 @@ impl SavedQuery {
             || algebra::contains(algebra::root(&self.query), |part| matches!(part, GraphPattern::Graph { .. }));
         if !looks_elsewhere && !is_mentioned(evaluator, iri)? {
             let name = &parameter.name;
-            evaluator.warn(format!("the parameter {name} is {value:?}, which the store knows nothing about"));
+            evaluator.warn_of(name, format!("the parameter {name} is {value:?}, which the store knows nothing about"));
         }
         Ok(())
     }
@@ -170,7 +193,7 @@ impl SavedQuery {
             return if parameter.required {
                 Err(wrong(format!("{} needs the parameter {}: {about}", self.name, parameter.name)))
             } else {
-                Ok(parameter.default.clone())
+                Ok(parameter.defaults())
             };
         }
         let Some(choices) = self.choices(evaluator, parameter)? else { return Ok(values) };
@@ -227,54 +250,5 @@ impl SavedQuery {
                 algebra::is_variable(&triple.object, variable)
                     && identifying.iter().any(|predicate| triple.predicate == predicate.into_owned().into())
             })
-    }
-
-    /// Evaluates what [`SavedQuery::bound`] gave, or the page of it that `arguments` ask for.
-    pub fn answer(
-        &self,
-        evaluator: &Evaluator,
-        mut query: Query,
-        arguments: &Arguments,
-        paging: Paging,
-    ) -> Result<(QueryResults<'static>, Option<Page>), Failure> {
-        let is_own = self.parameters.iter().any(|parameter| parameter.name == "page");
-        let asked = arguments
-            .iter()
-            .find(|(name, value)| name == "page" && !value.is_empty() && !is_own && paging != Paging::Never)
-            .map(|(_, value)| value.as_str());
-        let size = match (paging, asked) {
-            (_, Some("all")) | (Paging::OnRequest | Paging::Never, None) => None,
-            (Paging::Rows(size), _) => Some(size),
-            _ => self.pagination,
-        };
-        let number = asked
-            .filter(|&page| page != "all")
-            .map_or(Some(1), |page| page.parse::<u32>().ok().filter(|&number| number > 0));
-        let number = number.ok_or_else(|| {
-            wrong(format!("the parameter page has to be a number from 1, or all, not {:?}", asked.unwrap_or_default()))
-        })? as usize;
-        let Some(size) = size.filter(|_| self.form != Form::Boolean) else {
-            return if number > 1 {
-                Err(wrong(format!("{} has no pages, so no page {number}", self.name)))
-            } else {
-                Ok((evaluator.evaluate(query)?, None))
-            };
-        };
-        let (whole, start) = (take(algebra::root_mut(&mut query)), (number - 1).saturating_mul(size));
-        if self.form == Form::Rows {
-            *algebra::root_mut(&mut query) = algebra::slice(whole, start, size.saturating_add(1));
-            let mut rows = evaluator.rows(query)?;
-            let has_next = rows.rows.len() > size;
-            rows.rows.truncate(size);
-            return Ok((Arc::new(rows).solutions().into(), Some(Page { number, has_next })));
-        }
-        let beyond = Query::Ask {
-            dataset: query.dataset().cloned(),
-            pattern: algebra::slice(whole.clone(), start.saturating_add(size), 1),
-            base_iri: None,
-        };
-        let has_next = matches!(evaluator.evaluate(beyond)?, QueryResults::Boolean(true));
-        *algebra::root_mut(&mut query) = algebra::slice(whole, start, size);
-        Ok((evaluator.evaluate(query)?, Some(Page { number, has_next })))
     }
 }

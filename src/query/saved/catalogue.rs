@@ -59,7 +59,9 @@ impl Catalogue {
         let text = text.map_err(|error| format!("{place}: {error}"))?;
         let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
         if parsed.get(name).is_none_or(|(known, _)| *known != text) {
-            let query = SavedQuery::parse(name, &text).map(Arc::new).map_err(|fault| format!("{place}: {fault}"));
+            let is_users = matches!(location, Location::File(_));
+            let query = SavedQuery::parse(name, &text).map_err(|fault| format!("{place}: {fault}"));
+            let query = query.map(|query| Arc::new(SavedQuery { is_users, ..query }));
             parsed.insert(name.into(), (text, query));
         }
         parsed[name].1.clone()
@@ -86,10 +88,13 @@ impl Catalogue {
         self.parse(name, locations.get(name).ok_or_else(unknown)?).map_err(|fault| Cause::Internal.because(fault))
     }
 
-    /// The usable queries by name, and what is wrong with or ignored in any file.
+    /// The usable queries by name, but those behind the site's pages; and what is wrong with or ignored in any file.
     pub fn all(&self) -> (Vec<Arc<SavedQuery>>, Vec<String>) {
         let (mut queries, mut faults) = (Vec::new(), Vec::new());
         for (name, location) in self.locations() {
+            if matches!(&location, Location::Shipped(file) if file.starts_with("site/")) {
+                continue;
+            }
             match self.parse(&name, &location) {
                 Ok(query) => {
                     faults.extend(

@@ -12,6 +12,7 @@ use regex::Regex;
 use serde::Serialize;
 use serde_norway::Value;
 use spargebra::Query;
+use spargebra::algebra::GraphPattern;
 use std::collections::BTreeMap;
 
 const UNSUPPORTED: [&str; 4] = ["transform", "mime", "endpoint-method", "endpoint_in_url"];
@@ -37,10 +38,14 @@ impl Form {
 #[derive(Clone, Debug, Serialize)]
 pub struct SavedQuery {
     pub name: String,
+    /// Whether it comes from the user's folder.
+    pub is_users: bool,
     pub summary: String,
     pub description: Option<String>,
     pub tags: Vec<String>,
     pub parameters: Vec<Parameter>,
+    /// The parameters that the file describes itself. Any others are the selection's, or need no words.
+    pub declared: Vec<String>,
     /// Parameters of which it takes one for the selection to have any works.
     pub needs_one_of: Vec<String>,
     /// Rows a page.
@@ -50,6 +55,8 @@ pub struct SavedQuery {
     pub form: Form,
     pub columns: Vec<String>,
     pub is_federated: bool,
+    /// Whether it calls another endpoint or a matcher, and so should not run twice for one page.
+    pub is_costly: bool,
     /// Decorators of grlc's that have no effect here.
     pub unsupported: Vec<&'static str>,
     pub text: String,
@@ -83,18 +90,26 @@ impl SavedQuery {
         if algebra::triple_patterns(algebra::root(&query)).into_iter().any(is_selecting) {
             add_selection(&mut parameters, &decorators)?;
         }
+        let declared = names_in_order(&decorators["parameters"]);
+        parameters.sort_by_key(|parameter| {
+            (declared.iter().position(|name| *name == parameter.name).unwrap_or(usize::MAX), !parameter.required)
+        });
         Ok(Self {
             name: name.into(),
+            is_users: false,
             summary: get("summary").unwrap_or_default(),
             description: get("description"),
             tags: scalars(&decorators["tags"]),
             parameters,
+            declared,
             needs_one_of: scalars(&decorators["selection"]["needsOneOf"]),
             pagination: pagination.filter(|&rows| rows > 0),
             method: if get("method").is_some_and(|verb| verb.eq_ignore_ascii_case("post")) { "post" } else { "get" },
             form,
             columns: columns.map(oxigraph::model::Variable::into_string).collect(),
             is_federated: endpoint.is_some() || replay::calls_remote(algebra::root(&query)),
+            is_costly: endpoint.is_some()
+                || algebra::contains(algebra::root(&query), |part| matches!(part, GraphPattern::Service { .. })),
             unsupported: UNSUPPORTED.into_iter().filter(|key| !decorators[*key].is_null()).collect(),
             text,
             endpoint,
@@ -125,6 +140,15 @@ pub(super) fn by_name(value: &Value) -> BTreeMap<String, Vec<String>> {
     }
 }
 
+/// The keys of a mapping, or of a list of them.
+fn names_in_order(value: &Value) -> Vec<String> {
+    match value {
+        Value::Sequence(items) => items.iter().flat_map(names_in_order).collect(),
+        Value::Mapping(entries) => entries.keys().flat_map(scalars).collect(),
+        bare => scalars(bare),
+    }
+}
+
 fn parameters(
     query: &Query,
     placeholders: &Placeholders,
@@ -140,7 +164,7 @@ fn parameters(
     let mut variables = algebra::mentioned(algebra::root(query));
     variables.extend(placeholders.variables.iter().cloned());
     if let Query::Construct { template, .. } = query {
-        variables.extend(algebra::in_scope(&spargebra::algebra::GraphPattern::Bgp { patterns: template.clone() }));
+        variables.extend(algebra::in_scope(&GraphPattern::Bgp { patterns: template.clone() }));
     }
     let [mut defaults, mut choices, mut descriptions] =
         ["defaults", "enumerate", "parameters"].map(|key| by_name(&decorators[key]));

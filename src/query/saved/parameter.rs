@@ -13,7 +13,9 @@ pub struct Parameter {
     pub required: bool,
     pub kind: ValueKind,
     pub description: Option<String>,
-    pub default: Vec<String>,
+    /// As the file has them. [`Parameter::defaults`] works them out.
+    #[serde(skip)]
+    pub(super) default: Vec<String>,
     /// The values that it may have. An empty list stands for those in the data.
     pub choices: Option<Vec<String>>,
     /// What it means to the selection, if the query has one.
@@ -21,6 +23,31 @@ pub struct Parameter {
     /// One name may stand in several variables, each with its own suffix.
     #[serde(skip)]
     pub(super) variables: Vec<(Variable, ValueKind)>,
+}
+
+const THIS_YEAR: &str = "this year";
+
+impl Parameter {
+    /// An integer's may be `this year`, or some years before it: `this year - 4`.
+    pub fn defaults(&self) -> Vec<String> {
+        let this_year = oxsdatatypes::DateTime::now().year();
+        let worked_out = |text: &String| {
+            let year = years_back(text).filter(|_| self.kind == ValueKind::Integer).map(|back| this_year - back);
+            year.map_or_else(|| text.clone(), |year| year.to_string())
+        };
+        self.default.iter().map(worked_out).collect()
+    }
+
+    pub(super) fn is_year(&self) -> bool {
+        self.kind == ValueKind::Integer && self.default.iter().any(|text| years_back(text).is_some())
+    }
+}
+
+fn years_back(text: &str) -> Option<i64> {
+    match text.strip_prefix(THIS_YEAR)?.trim() {
+        "" => Some(0),
+        rest => rest.strip_prefix('-')?.trim().parse::<u16>().ok().map(i64::from),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -39,6 +39,5 @@ pub fn add_selection(parameters: &mut Vec<Parameter>, decorators: &Value) -> Res
             variables: own.map(|own| own.variables).unwrap_or_default(),
         });
     }
-    parameters.sort_by_key(|parameter| !parameter.required);
     Ok(())
 }

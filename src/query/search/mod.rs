@@ -6,11 +6,11 @@ mod pattern;
 pub use early_stop::best_rows;
 pub use pattern::is_searched_for;
 
-use super::Evaluator;
+use super::{Data, Evaluator};
 use crate::failure::{Cause, Failure};
 use crate::fulltext::{self, Hit, TextIndex, TextSearch};
 use crate::sparql::algebra;
-use crate::sparql::replay::{Replays, Rows};
+use crate::sparql::replay::{NumberedThings, Replays, Rows};
 use crate::store::locked;
 use crate::term;
 use oxigraph::model::{Literal, NamedNode, Term, Variable};
@@ -18,7 +18,7 @@ use pattern::{SearchPattern, take_searches};
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::TermPattern;
 use std::io;
-use xxhash_rust::xxh3::xxh3_128;
+use std::sync::Arc;
 
 /// The text index of a larger graph takes more than a few seconds to build.
 const MOST_TRIPLES_INDEXED_AT_ONCE: usize = 5_000_000;
@@ -39,6 +39,10 @@ pub fn add_hits(
         let searches = take_searches(&mut triples)?;
         let mut joined = GraphPattern::Bgp { patterns: triples };
         for search in searches {
+            if let Some(matches) = numbered_matches(evaluator, &search, replays)? {
+                joined = algebra::join(matches, joined);
+                continue;
+            }
             let mut rows = Rows { variables: search.variables(), rows: Vec::new() };
             for words in texts_of(&search.words, &whole)? {
                 let hits = hits(evaluator, &search, words.value(), depth)?;
@@ -115,16 +119,7 @@ fn hits(
     words: &str,
     depth: Option<usize>,
 ) -> Result<Vec<Hit>, Failure> {
-    if let Some(works) = locked(&evaluator.remembered).get(words) {
-        return Ok(works.iter().cloned().map(unranked).collect());
-    }
-    let Some(search) = TextSearch::parse(words).map_err(|fault| Cause::Usage.because(fault))? else {
-        evaluator.warn(format!("{words:?} has no word to search for"));
-        return Ok(Vec::new());
-    };
-    if let Some(slip) = fulltext::slip_in(words) {
-        evaluator.warn(slip);
-    }
+    let Some(search) = parsed(evaluator, words)? else { return Ok(Vec::new()) };
     if !pattern.is_ranked {
         return Ok(read_text(evaluator, |text| text.matching(&search))?.into_iter().map(unranked).collect());
     }
@@ -137,18 +132,43 @@ fn unranked(iri: String) -> Hit {
     Hit { iri, score: 1.0 }
 }
 
-/// Gives a name for which `op:match` has the works that `find` gives. It is called once for each `key`.
-pub fn remember(
-    evaluator: &Evaluator,
-    key: &str,
-    find: impl FnOnce() -> Result<Vec<String>, Failure>,
-) -> Result<Literal, Failure> {
-    let name = format!("{:032x}", xxh3_128(key.as_bytes()));
-    if !locked(&evaluator.remembered).contains_key(&name) {
-        let works = find()?;
-        locked(&evaluator.remembered).insert(name.clone(), works);
+fn parsed(evaluator: &Evaluator, words: &str) -> Result<Option<TextSearch>, Failure> {
+    let search = TextSearch::parse(words).map_err(|fault| Cause::Usage.because(fault))?;
+    let warning =
+        if search.is_none() { Some(format!("{words:?} has no word to search for")) } else { fulltext::slip_in(words) };
+    if let Some(warning) = warning {
+        evaluator.warn(warning);
     }
-    Ok(name.into())
+    Ok(search)
+}
+
+/// The quick way for `?work op:match "words"`, which each query of a page or a report has several times.
+fn numbered_matches(
+    evaluator: &Evaluator,
+    pattern: &SearchPattern,
+    replays: &mut Replays,
+) -> Result<Option<GraphPattern>, Failure> {
+    let (TermPattern::Variable(work), TermPattern::Literal(words), false, Data::Generation(generation)) =
+        (&pattern.thing, &pattern.words, pattern.is_ranked, &evaluator.data)
+    else {
+        return Ok(None);
+    };
+    let (Some(search), Some(index)) = (parsed(evaluator, words.value())?, evaluator.index()) else { return Ok(None) };
+    let known = locked(&evaluator.matches).get(words.value()).cloned();
+    let things = match known {
+        Some(things) => things,
+        None => match read_text(evaluator, |text| text.matching_ids(&search, &index))? {
+            Some(ids) => NumberedThings { index, ids: Arc::from(ids) },
+            None => return Ok(None),
+        },
+    };
+    locked(&evaluator.matches).insert(words.value().into(), things.clone());
+    let generation = generation.clone();
+    let iris = move || {
+        let iris = generation.read_text(|text| text.matching(&search))?;
+        Ok(iris.into_iter().map(|iri| NamedNode::new_unchecked(iri).into()).collect())
+    };
+    Ok(Some(replays.add_numbered(work.clone(), things, iris)))
 }
 
 fn read_text<T>(evaluator: &Evaluator, read: impl Fn(&TextIndex) -> io::Result<T>) -> Result<T, Failure> {

@@ -4,6 +4,10 @@ use crate::mapping::kind_classes;
 use crate::query::saved::ValueKind;
 use serde::Serialize;
 
+/// The kind, or the status, of a work for which no source gives one.
+pub const UNKNOWN: &str = "unknown";
+const STATUSES: [&str; 7] = ["diamond", "gold", "hybrid", "bronze", "green", "closed", UNKNOWN];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Criterion {
@@ -14,6 +18,9 @@ pub enum Criterion {
     Funder,
     Venue,
     Kind,
+    Access,
+    Topic,
+    Keyword,
     From,
     To,
     Parts,
@@ -23,7 +30,7 @@ pub enum Criterion {
 
 impl Criterion {
     /// Each with its parameter's name and description.
-    pub const SHARED: [(Self, &str, &str); 10] = [
+    pub const SHARED: [(Self, &str, &str); 13] = [
         (
             Self::Set,
             "set",
@@ -39,6 +46,9 @@ impl Criterion {
         (Self::Funder, "funder", "Only the works that name this funder (funder DOI, ROR id or IRI)."),
         (Self::Venue, "venue", "Only the works in this journal or conference series (ISSN, dblp stream or IRI)."),
         (Self::Kind, "kind", "Only the works of this kind."),
+        (Self::Access, "access", "Only the works with this open-access status."),
+        (Self::Topic, "topic", "Only the works with this primary topic of OpenAlex's, by its whole name."),
+        (Self::Keyword, "keyword", "Only the works with this whole keyword, in any case."),
         (Self::From, "from", "The first year."),
         (Self::To, "to", "The last year."),
         (Self::Parts, "parts", "Whether the works of an institution's or a funder's parts count too."),
@@ -54,7 +64,8 @@ impl Criterion {
 
     pub fn choices(self) -> Option<Vec<String>> {
         match self {
-            Self::Kind => Some(kind_classes().into_keys().map(Into::into).collect()),
+            Self::Kind => Some(kind_classes().into_keys().chain([UNKNOWN]).map(Into::into).collect()),
+            Self::Access => Some(STATUSES.map(Into::into).into()),
             Self::Parts => Some(vec!["yes".into(), "no".into()]),
             _ => None,
         }

@@ -2,10 +2,12 @@
 //!
 //! Values enter the text as terms, in the spelling of N-Triples, which is SPARQL's too.
 
+use super::criterion::UNKNOWN;
 use super::{Selection, Selector};
+use crate::mapping::kind_classes;
 use crate::model::Years;
 use crate::sparql::algebra::fresh_variable;
-use oxigraph::model::Literal;
+use oxigraph::model::{Literal, NamedNode};
 use std::fmt::Display;
 
 const NOTHING: &str = "{ FILTER(false) }";
@@ -39,14 +41,35 @@ fn linked(work: &str, path: &str, thing: &str, selectors: &[Selector]) -> Vec<St
     branches
 }
 
+fn of_kind(work: &str, class: Option<&NamedNode>) -> String {
+    if let Some(class) = class {
+        return format!("{work} a {class}");
+    }
+    let (any, kinds) = (fresh_variable(), listed(kind_classes().into_values()));
+    format!("{work} a dblp:Publication FILTER NOT EXISTS {{ VALUES {any} {{ {kinds} }} {work} a {any} }}")
+}
+
+fn of_access(work: &str, status: Option<&str>) -> String {
+    match status {
+        Some(status) => format!("{work} op:openAccessStatus {}", Literal::from(status)),
+        None => {
+            let stated = fresh_variable();
+            let is_known = format!("{work} op:openAccessStatus {stated} FILTER({stated} != '{UNKNOWN}')");
+            format!("{work} a dblp:Publication FILTER NOT EXISTS {{ {is_known} }}")
+        }
+    }
+}
+
+fn with_keyword(work: &str, keyword: &str) -> String {
+    let subject = fresh_variable();
+    format!("{work} dc:subject {subject} FILTER(LCASE({subject}) = {})", Literal::from(keyword))
+}
+
 impl Selection {
     /// What narrows all works to the selected ones, each once.
     pub(super) fn works(&self, work: &str) -> String {
         if self.is_nothing {
             return NOTHING.into();
-        }
-        if let Some(name) = &self.found {
-            return format!("{{ {work} op:match {name} }}");
         }
         let through = |path: &str, selectors: &[Selector]| linked(work, path, &fresh_variable().to_string(), selectors);
         let through_body = |path: &str, selectors: &[Selector]| {
@@ -59,7 +82,7 @@ impl Selection {
                 "{work} dblp:hasSignature/op:affiliation {text} FILTER(CONTAINS(CONCAT(' ', op:fold({text}), ' '), {spaced}))"
             )
         };
-        let criteria: [Vec<String>; 8] = [
+        let criteria: [Vec<String>; 11] = [
             [
                 self.sets.iter().map(|set| format!("{set} op:member {work}")).collect(),
                 through("dblp:authoredBy", &self.members.authors),
@@ -77,7 +100,10 @@ impl Selection {
             .concat(),
             through_body("schema:funder", &self.named.funders),
             through("dblp:publishedInStream", &self.named.venues),
-            self.kinds.iter().map(|class| format!("{work} a {class}")).collect(),
+            self.kinds.iter().map(|class| of_kind(work, class.as_ref())).collect(),
+            self.access.iter().map(|status| of_access(work, status.as_deref())).collect(),
+            self.topics.iter().map(|topic| format!("{work} op:topic {}", Literal::from(&**topic))).collect(),
+            self.keywords.iter().map(|keyword| with_keyword(work, keyword)).collect(),
             self.years(work).into_iter().collect(),
         ];
         let given = listed(criteria.into_iter().filter(|branches| !branches.is_empty()).map(union));

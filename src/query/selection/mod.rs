@@ -7,14 +7,15 @@ mod sets;
 pub use criterion::Criterion;
 pub use sets::find_set;
 
-use super::{Evaluator, collect, parse_query, search};
+use super::{Evaluator, collect, parse_query};
 use crate::failure::Failure;
 use crate::model::Years;
 use crate::model::text::fold;
 use crate::sparql::algebra::{self, has_predicate};
 use crate::vocab::{dblp, op};
 use crate::{mapping, term};
-use oxigraph::model::{Literal, NamedNode, Term};
+use criterion::UNKNOWN;
+use oxigraph::model::{NamedNode, Term};
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{TermPattern, TriplePattern};
 
@@ -43,13 +44,16 @@ pub struct Selection {
     searches: Vec<Term>,
     /// Folded phrases, whose works are added to those of the named institutions.
     affiliations: Vec<String>,
-    kinds: Vec<NamedNode>,
+    /// `None` stands for the works that have no kind, and below for those with no status.
+    kinds: Vec<Option<NamedNode>>,
+    access: Vec<Option<String>>,
+    topics: Vec<String>,
+    /// In lower case.
+    keywords: Vec<String>,
     from: Option<i64>,
     to: Option<i64>,
     has_parts: bool,
     is_nothing: bool,
-    /// The name under which `op:match` gives its works, once they have been found.
-    found: Option<Literal>,
 }
 
 /// Whether the selection stands behind this triple.
@@ -77,9 +81,10 @@ impl Selection {
                 Criterion::Funder => self.named.funders.push(selector()),
                 Criterion::Venue => self.named.venues.push(selector()),
                 Criterion::Affiliation => self.affiliations.push(fold(&text)),
-                Criterion::Kind => {
-                    self.kinds.extend(mapping::kind_classes().get(&*text).map(|class| class.into_owned()))
-                }
+                Criterion::Kind => self.kinds.push(mapping::kind_classes().get(&*text).map(|class| class.into_owned())),
+                Criterion::Access => self.access.push(Some(text).filter(|status| status != UNKNOWN)),
+                Criterion::Topic => self.topics.push(text),
+                Criterion::Keyword => self.keywords.push(text.trim().to_lowercase()),
                 Criterion::From => self.from = self.from.into_iter().chain(text.parse().ok()).min(),
                 Criterion::To => self.to = self.to.into_iter().chain(text.parse().ok()).max(),
                 Criterion::Parts => self.has_parts |= text == "yes",
@@ -90,7 +95,7 @@ impl Selection {
 
     pub fn check_years(&self, evaluator: &Evaluator) {
         if let Some((from, to)) = self.from.zip(self.to).filter(|(from, to)| from > to) {
-            evaluator.warn(format!("from is {from}, which is after to, {to}; so no work is selected"));
+            evaluator.warn_of("from", format!("from is {from}, which is after to, {to}; so no work is selected"));
         }
     }
 
@@ -111,20 +116,6 @@ impl Selection {
                  adds them, and `offprint link` identifies most"
             ));
         }
-        Ok(())
-    }
-
-    /// A search's hits are looked up anew wherever they stand, so they are first narrowed by the other criteria, once for
-    /// all the queries of a report.
-    pub fn find_once(&mut self, evaluator: &Evaluator) -> Result<(), Failure> {
-        if self.searches.is_empty() {
-            return Ok(());
-        }
-        let name = search::remember(evaluator, &format!("{self:?}"), || {
-            let works = collect(evaluator.run(&format!("SELECT ?work {{ {} }}", self.works("?work")), &[])?)?;
-            Ok(works.rows.iter().flatten().flatten().map(|work| term::text(work).into_owned()).collect())
-        })?;
-        self.found = Some(name);
         Ok(())
     }
 
