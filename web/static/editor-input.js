@@ -1,15 +1,25 @@
-// YASQE in the place of the text area, which keeps the text. A build without YASQE leaves the text area as it is.
-import { abbreviate } from "./editor-results.js";
+// Where the query is typed: YASQE, or the plain text area in a build without it.
+import { addCompletion } from "./editor-completion.js";
+import { openDraft } from "./editor-draft.js";
 
+/** Gives `text()`, which reads what is on screen, and `markError(line, column)`, both counted from 0. */
 export function createInput(textarea, site, run) {
-  return window.Yasqe ? richInput(textarea, site, run) : plainInput(textarea, run);
+  const draft = openDraft({ mayResume: !("given" in textarea.dataset) });
+  const wasTypedWhileLoading = textarea.value !== textarea.defaultValue;
+  if (wasTypedWhileLoading) draft.save(textarea.value);
+  else if (draft.text !== null) textarea.value = draft.text;
+  // The draft takes over from the browser's own restoring of forms, which a page without scripts still needs.
+  textarea.setAttribute("autocomplete", "off");
+  return window.Yasqe ? richInput(textarea, site, draft, run) : plainInput(textarea, draft, run);
 }
 
-function plainInput(textarea, run) {
+function plainInput(textarea, draft, run) {
+  textarea.addEventListener("input", () => draft.save(textarea.value));
   textarea.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
   });
   return {
+    text: () => textarea.value,
     markError(line, column) {
       const at = textarea.value.split("\n", line).reduce((sum, text) => sum + text.length + 1, column);
       textarea.focus();
@@ -18,45 +28,10 @@ function plainInput(textarea, run) {
   };
 }
 
-/** The classes and properties that the store uses, as prefixed names where they have one. */
-async function fetchTerms(site) {
-  const lists = Object.entries({ "site-properties": "property", "site-classes": "class" }).map(async ([name, column]) => {
-    const response = await fetch(`${site.root}api/${name}.json`);
-    return response.ok ? (await response.json()).results.bindings.map((row) => row[column].value) : [];
-  });
-  return (await Promise.all(lists)).flat().map((iri) => abbreviate(iri, site.prefixes) ?? `<${iri}>`);
-}
-
-function termCompleter(site) {
-  let terms;
-  const prefixes = Object.keys(site.prefixes).map((prefix) => `${prefix}:`);
-  return {
-    name: "terms",
-    autoShow: true,
-    bulk: false,
-    isValidCompletionPosition(yasqe) {
-      const token = yasqe.getCompleteToken();
-      return /^(<\w|[a-z]\w|[a-z]:)/.test(token.string) && token.end === yasqe.getCursor().ch && yasqe.isTyping;
-    },
-    async get(yasqe, token) {
-      const typed = token.string.toLowerCase();
-      const isDeclaration = /^prefix$/i.test(yasqe.getPreviousNonWsToken(yasqe.getCursor().line, token).string);
-      const candidates = isDeclaration
-        ? Object.entries(site.prefixes).map(([prefix, iri]) => `${prefix}: <${iri}>`)
-        : /[:<]/.test(typed)
-          ? await (terms ??= fetchTerms(site).catch(() => []))
-          : prefixes;
-      // A finished term gets no list, so that Enter starts a new line.
-      if (candidates.includes(token.string)) return [];
-      return candidates.filter((term) => term.toLowerCase().startsWith(typed)).sort();
-    },
-  };
-}
-
-function richInput(textarea, site, run) {
+function richInput(textarea, site, draft, run) {
   // YASQE's own completers of terms ask a public service, and its default endpoint is a public one.
-  Yasqe.defaults.autocompleters = ["variables"];
-  Yasqe.registerAutocompleter(termCompleter(site));
+  Yasqe.defaults.autocompleters = [];
+  const hadFocus = document.activeElement === textarea;
   const frame = document.createElement("div");
   textarea.after(frame);
   textarea.hidden = true;
@@ -69,12 +44,19 @@ function richInput(textarea, site, run) {
     consumeShareLink: null,
     persistenceId: null,
     resizeable: false,
-    editorHeight: "20rem",
+    editorHeight: "18rem",
     // The server's parser has the last word, and the tooltips of this one need inline styles.
     syntaxErrorCheck: false,
-    screenReaderLabel: textarea.ariaLabel,
+    screenReaderLabel: textarea.getAttribute("aria-label"),
     // Tab moves on, so that a keyboard is never trapped.
-    extraKeys: { "Ctrl-Enter": run, "Cmd-Enter": run, Tab: false, "Shift-Tab": false },
+    extraKeys: { "Ctrl-Enter": () => void run(), "Cmd-Enter": () => void run(), Tab: false, "Shift-Tab": false },
+  });
+  // CodeMirror would take whatever the browser restored into its hidden field for typing.
+  yasqe.getInputField().setAttribute("autocomplete", "off");
+  // While the text overflows, a keyboard can reach its frame and scroll it, as it can any other.
+  yasqe.on("update", () => {
+    const { height, clientHeight } = yasqe.getScrollInfo();
+    yasqe.getScrollerElement().tabIndex = height > clientHeight ? 0 : -1;
   });
 
   // The tokenizer stops at a prefix that it has not seen declared.
@@ -83,19 +65,24 @@ function richInput(textarea, site, run) {
   mode.startState = () => ({ ...startState(), prefixes: { ...site.prefixes } });
   yasqe.setValue(textarea.value);
   yasqe.clearHistory();
+  if (hadFocus) {
+    yasqe.setCursor(yasqe.posFromIndex(textarea.selectionEnd));
+    yasqe.focus();
+  }
+  const completion = addCompletion(yasqe, site);
 
   let faultyLine = null;
-  yasqe.on("keydown", (_, event) => (yasqe.isTyping = !/^(Arrow|Home|End|Page|Enter)/.test(event.key)));
-  yasqe.on("mousedown", () => (yasqe.isTyping = false));
   yasqe.on("change", () => {
     textarea.value = yasqe.getValue();
+    draft.save(textarea.value);
     if (faultyLine) yasqe.removeLineClass(faultyLine, "background", "faulty-line");
     faultyLine = null;
   });
   return {
+    text: () => yasqe.getValue(),
     markError(line, column) {
       faultyLine = yasqe.addLineClass(Math.min(line, yasqe.lastLine()), "background", "faulty-line");
-      yasqe.isTyping = false;
+      completion.dismiss();
       yasqe.setCursor({ line, ch: column });
       yasqe.focus();
     },

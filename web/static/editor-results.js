@@ -1,51 +1,77 @@
-// Shows an answer. Values reach the page only as text nodes.
+// The section of results: an answer's size, its downloads and its table.
+import { createDownloads } from "./editor-downloads.js";
+import { counted, element, number } from "./editor-elements.js";
+import { Table } from "./editor-table.js";
 
-const MOST_ROWS = 1000;
-const MOST_CHARACTERS = 200_000;
+/** How much of the table is brought into view, in pixels: the headings, a few rows and the pager. */
+const FIRST_ROWS_HEIGHT = 220;
 
-export function element(tag, properties = {}, children = []) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
+/** How many rows or triples have arrived. */
+export function sizeOf(answer) {
+  return counted(answer.count, nounOf(answer));
 }
 
-export function abbreviate(iri, prefixes) {
-  const known = Object.entries(prefixes).find(([, namespace]) => iri.startsWith(namespace));
-  return known && `${known[0]}:${iri.slice(known[1].length)}`;
+function nounOf(answer) {
+  return answer.form === "graph" ? "triple" : "row";
 }
 
-function cell(term, site) {
-  if (term?.type !== "uri") return element("td", { textContent: `${term?.type === "bnode" ? "_:" : ""}${term?.value ?? ""}` });
-  const href = `${site.root}resource?${new URLSearchParams({ iri: term.value })}`;
-  const textContent = abbreviate(term.value, site.prefixes) ?? term.value;
-  return element("td", {}, [element("a", { className: "iri", href, textContent })]);
-}
+export class Results {
+  #section = document.getElementById("results");
+  #total = document.getElementById("total");
+  #held = document.getElementById("held");
+  #tools = document.getElementById("table-tools");
+  #frame = document.getElementById("answer");
+  #pager = document.getElementById("pages");
+  #table;
+  #offerDownloads;
+  #shown = null;
 
-function table(columns, rows, site) {
-  const headings = columns.map((textContent) => element("th", { scope: "col", textContent }));
-  const lines = rows.map((row) => element("tr", {}, columns.map((column) => cell(row[column], site))));
-  return element("table", {}, [element("thead", {}, [element("tr", {}, headings)]), element("tbody", {}, lines)]);
-}
-
-/** The answer's element, and its size in words. */
-function render(text, isGraph, site) {
-  if (isGraph) {
-    const size = text.length > MOST_CHARACTERS ? "A graph, of which the start is shown," : "A graph";
-    return [element("pre", { textContent: text.slice(0, MOST_CHARACTERS) }), size];
+  constructor(site) {
+    this.#table = new Table(site);
+    this.#offerDownloads = createDownloads(site.endpoint);
   }
-  const { head, results, boolean } = JSON.parse(text);
-  if (!results) return [element("p", { textContent: String(boolean) }), "Answered"];
-  const count = results.bindings.length;
-  const cut = count > MOST_ROWS ? `, of which ${MOST_ROWS.toLocaleString("en")} are shown,` : "";
-  const size = `${count.toLocaleString("en")} ${count === 1 ? "row" : "rows"}${cut}`;
-  return [table(head.vars, results.bindings.slice(0, MOST_ROWS), site), size];
+
+  hide() {
+    this.#section.hidden = true;
+  }
+
+  /** Called again for the same answer, it only brings the size up to date, and leaves the reader's page as it is. */
+  show(answer, { isArriving }) {
+    this.#total.textContent = describeTotal(answer, isArriving);
+    this.#held.textContent = describeHeld(answer);
+    if (answer === this.#shown) return;
+    this.#shown = answer;
+    this.#offerDownloads(answer);
+    this.#tools.hidden = answer.rows.length < 2;
+    if (answer.form === "boolean") {
+      this.#frame.replaceChildren(element("p", { className: "truth" }, [answer.truth]));
+      this.#pager.hidden = true;
+    } else {
+      this.#table.show(answer.columns, answer.rows);
+    }
+    this.#section.hidden = false;
+    this.#reveal();
+  }
+
+  /** Scrolls no further than it has to, so that the query stays in view where there is room. */
+  #reveal() {
+    const { top, height } = this.#frame.getBoundingClientRect();
+    const overhang = top + Math.min(height, FIRST_ROWS_HEIGHT) - innerHeight;
+    if (overhang > 0) scrollBy(0, Math.ceil(overhang));
+  }
 }
 
-export function showAnswer(section, text, contentType, site) {
-  const isGraph = !contentType.includes("json");
-  const [answer, size] = render(text, isGraph, site);
-  section.querySelector("#answer").replaceChildren(answer);
-  for (const button of section.querySelectorAll("[data-form]")) button.hidden = isGraph !== (button.dataset.form === "graph");
-  section.hidden = false;
-  return size;
+function describeTotal(answer, isArriving) {
+  if (answer.form === "boolean") return "";
+  if (answer.isWhole) return sizeOf(answer);
+  return isArriving ? `Counting: ${sizeOf(answer)} so far` : `Stopped after ${sizeOf(answer)}; total unknown`;
+}
+
+function describeHeld(answer) {
+  const noun = nounOf(answer);
+  if (answer.rows.length === answer.count && answer.isWhole) return "";
+  if (answer.rows.length === 0) return `The first ${noun} is too long to show. A download has it.`;
+  const first = answer.rows.length === 1 ? noun : `${number(answer.rows.length)} ${noun}s`;
+  const downloads = answer.isWhole ? ` A download has all ${number(answer.count)}.` : "";
+  return `Pages, order and filter cover only the first ${first}.${downloads}`;
 }

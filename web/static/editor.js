@@ -1,89 +1,96 @@
 // Runs the editor's query without leaving the page. Without this script, the form posts to /sparql by itself.
+import { Answer, ANSWER_TYPES } from "./editor-answer.js";
+import { element, notice, problem } from "./editor-elements.js";
 import { createInput } from "./editor-input.js";
-import { element, showAnswer } from "./editor-results.js";
+import { Results, sizeOf } from "./editor-results.js";
 
-const LARGEST_ANSWER = 20_000_000;
+const BROKEN_OFF =
+  "The answer broke off before its end, so its total is not known. " +
+  "The query may have passed the server's limit of time or memory.";
 
-const [form, cancel, status, messages, results] = ["editor", "cancel", "status", "messages", "results"].map((id) =>
-  document.getElementById(id),
-);
-const site = { root: form.dataset.root, prefixes: JSON.parse(form.dataset.prefixes) };
+const form = document.getElementById("editor");
+const cancel = document.getElementById("cancel");
+const status = document.getElementById("status");
+const messages = document.getElementById("messages");
+const site = { root: form.dataset.root, endpoint: form.action, prefixes: JSON.parse(form.dataset.prefixes) };
 const input = createInput(form.elements.query, site, run);
+const results = new Results(site);
 let running = null;
-
-function say(text, className) {
-  messages.append(element("p", { className, textContent: text }));
-}
-
-/** Gives up on an answer that would exhaust the tab's memory. */
-async function readText(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let text = "";
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
-    text += part.value;
-    if (text.length > LARGEST_ANSWER) {
-      await reader.cancel();
-      throw new Error("The answer is too large to show. Add a LIMIT, or use offprint query.");
-    }
-  }
-  return text;
-}
-
-/** The header escapes what is not ASCII, and leaves a percent sign as it is. */
-function decodeHint(header) {
-  return header.replace(/(%[0189a-f][0-9a-f])+/gi, (escapes) => {
-    try {
-      return decodeURIComponent(escapes);
-    } catch {
-      return escapes;
-    }
-  });
-}
 
 async function run() {
   running?.abort();
-  const request = (running = new AbortController());
-  const start = performance.now();
+  const request = new AbortController();
+  running = request;
   messages.replaceChildren();
-  [results.hidden, cancel.hidden, status.textContent] = [true, false, "Running…"];
-  let outcome = "";
+  results.hide();
+  cancel.hidden = false;
+  status.textContent = "Running…";
+
+  const answer = new Answer(input.text());
+  const start = performance.now();
+  let failure = null;
   try {
-    const response = await fetch(form.action, {
-      method: "POST",
-      headers: { Accept: "application/sparql-results+json, text/turtle" },
-      body: new URLSearchParams({ query: form.elements.query.value }),
-      signal: request.signal,
-    });
-    const text = await readText(response);
-    if (!response.ok) throw new Error(text.trim());
-    const size = showAnswer(results, text, response.headers.get("Content-Type"), site);
-    outcome = `${size} in ${Math.round(performance.now() - start)} ms`;
-    if (response.headers.has("Offprint-Hint")) say(decodeHint(response.headers.get("Offprint-Hint")), "notice");
+    await receive(answer, request.signal);
   } catch (error) {
-    if (request.signal.aborted) {
-      outcome = "Cancelled";
-    } else {
-      say(error instanceof TypeError ? "The server did not answer in full." : error.message, "notice danger");
-      const place = error.message.match(/line (\d+), column (\d+)/);
-      if (place) input.markError(place[1] - 1, place[2] - 1);
-    }
+    failure = error;
   }
-  if (running === request) [cancel.hidden, status.textContent] = [true, outcome];
+  // A later run has the page by now.
+  if (running !== request) return;
+
+  if (document.activeElement === cancel) form.elements.run.focus({ preventScroll: true });
+  cancel.hidden = true;
+  if (answer.isWhole) {
+    const size = answer.form === "boolean" ? "Answered" : sizeOf(answer);
+    status.textContent = `${size} in ${Math.round(performance.now() - start)} ms`;
+  } else {
+    status.textContent = request.signal.aborted ? "Cancelled" : "";
+  }
+  if (answer.isWhole || answer.rows.length > 0) results.show(answer, { isArriving: false });
+  if (failure && !request.signal.aborted) report(failure);
+}
+
+/** Fills `answer`, and throws an error that is worded for the page. */
+async function receive(answer, signal) {
+  const body = new URLSearchParams({ query: answer.query });
+  const request = { method: "POST", headers: { Accept: ANSWER_TYPES.join(", ") }, body, signal };
+  const response = await fetch(site.endpoint, request).catch(() => {
+    throw new Error("The server did not answer.");
+  });
+  if (!response.ok) throw new Error((await response.text()).trim() || `The server answered ${response.status}.`);
+  const type = response.headers.get("Content-Type")?.split(";")[0];
+  if (!ANSWER_TYPES.includes(type)) throw new Error(`The answer came as ${type}, which the editor did not ask for.`);
+  const hint = response.headers.get("Offprint-Hint");
+  if (hint) messages.append(notice(decodeURIComponent(hint)));
+  try {
+    await answer.read(response, () => {
+      if (answer.isFull && !signal.aborted) results.show(answer, { isArriving: true });
+    });
+  } catch (cause) {
+    throw new Error(BROKEN_OFF, { cause });
+  }
+}
+
+function report(failure) {
+  const message = problem(failure.message);
+  messages.append(message);
+  const place = failure.message.match(/line (?<line>\d+), column (?<column>\d+)/)?.groups;
+  if (place) input.markError(place.line - 1, place.column - 1);
+  message.scrollIntoView({ block: "nearest" });
 }
 
 function share() {
-  const address = new URL(`${site.root}editor?${new URLSearchParams({ query: form.elements.query.value })}`, location);
-  const box = element("input", { value: address, readOnly: true, ariaLabel: "Link to this query" });
-  history.replaceState(null, "", address);
+  const address = new URL(`${site.root}editor?${new URLSearchParams({ query: input.text() })}`, location);
+  const box = element("input", { value: address, readOnly: true });
+  box.setAttribute("aria-label", "Link to this query");
+  history.replaceState(history.state, "", address);
   messages.replaceChildren(box);
+  box.focus();
   box.select();
 }
 
 cancel.addEventListener("click", () => running.abort());
 form.addEventListener("submit", (event) => {
-  const action = { run, share }[event.submitter?.id];
-  if (action) {
-    event.preventDefault();
-    action();
-  }
+  event.preventDefault();
+  if (event.submitter?.id === "share") share();
+  else run();
 });
