@@ -45,7 +45,7 @@ check:
 	scripts/cargo test
 
 test:
-	@scripts/need c++ libclang pkg-config venv curl ps npm chromium pdflatex biber biblatex pdftotext
+	@scripts/need c++ libclang pkg-config venv curl ps npm chromium firefox pdflatex biber biblatex pdftotext
 	@$(MAKE) --no-print-directory build python
 	scripts/cargo test
 	"$(PYTHON)/pytest" -q --numprocesses 3 --dist loadfile $(ARGS)

@@ -17,6 +17,8 @@ from urllib.parse import urlencode
 
 DBLP = "https://sparql.dblp.org/sparql"
 TARGET_MS = 100
+# For a network or a report.
+LONG_TARGET_MS = 1000
 
 # The thing that matches a pattern most often has the most to show.
 HEAVIEST = {
@@ -27,16 +29,26 @@ HEAVIEST = {
     "Venue with the most works": "?other dblp:publishedInStream ?thing",
     "Funder with the most works": "?other schema:funder ?thing ; a dblp:Publication",
     "Institution with the most works": "?other op:institution ?thing ; a dblp:Publication",
-    "Other IRI: the largest class": "?other a ?thing",
+    "Term: the largest class": "?other a ?thing",
 }
 FIXED = {
     "Front page": "/",
     "Saved queries": "/queries",
     "Form with results": "/queries/top-funders",
+    "Form with all works": "/queries/works",
     "Editor": "/editor",
     "Vocabulary": "/ontology",
+    "Term: `rdf:type`": "/resource?iri=rdf:type",
     "Dataset": "/.well-known/void",
+    "Review, before its matches come": "/review",
+    "Sitemap, one part": "/sitemap.xml?part=2",
+    "All works, by title": "/selection/works?works-sort=title",
+    "All works, last page": "/selection/works?works=LAST",
+    "All people, by name": "/selection/people?people-sort=name",
+    "All people, filtered": "/selection/people?people-filter=ann",
 }
+VIEWS = ["overview", "works", "people", "partners", "venues", "topics", "questions", "downloads"]
+NETWORKS = ["coauthors", "cocitations", "keywords"]
 
 
 @contextlib.contextmanager
@@ -81,22 +93,32 @@ def commonest(connection: http.client.HTTPConnection, pattern: str) -> str | Non
     )
 
 
-def pages(connection: http.client.HTTPConnection) -> dict[str, str]:
+def pages(connection: http.client.HTTPConnection, works: int) -> dict[str, str]:
     """Each page's address. A kind of thing that the store lacks is left out."""
     things = {name: commonest(connection, pattern) for name, pattern in HEAVIEST.items()}
     first_word = '?work op:titleKey ?key BIND(STRBEFORE(?key, " ") AS ?thing) FILTER(STRLEN(?thing) > 3)'
     searches = {
         "Search: the commonest first word of titles": commonest(connection, first_word),
+        "Search: `of`": "of",
         "Search: the commonest surname": commonest(connection, "?signature schema:familyName ?thing"),
         "Search: the commonest full name": commonest(connection, "?work dblp:authoredBy/foaf:name ?thing"),
         "Search: a DOI": first_value(connection, "SELECT ?thing { ?work op:doi ?thing } LIMIT 1"),
     }
-    return (
-        {"`/health`": "/health"}
-        | FIXED
-        | {name: "/resource?" + urlencode({"iri": iri}) for name, iri in things.items() if iri}
-        | {name: "/search?" + urlencode({"q": words}) for name, words in searches.items() if words}
-    )
+    found = {"`/health`": "/health"} | FIXED
+    found["All works, last page"] = FIXED["All works, last page"].replace("LAST", str(max(works // 20, 1)))
+    found |= {name: "/resource?" + urlencode({"iri": iri}) for name, iri in things.items() if iri}
+    found |= {name: "/search?" + urlencode({"q": words}) for name, words in searches.items() if words}
+    word = searches["Search: the commonest first word of titles"]
+    venue = things["Venue with the most works"]
+    found["Search, narrowed to the largest venue"] = "/selection/works?" + urlencode({"match": word, "venue": venue})
+    name = searches["Search: the commonest full name"] or ""
+    found["Completing half a name"] = "/complete?" + urlencode({"role": "author", "q": name[: len(name) // 2 + 1]})
+    for label, selection in {"All works": {}, "Largest venue": {"venue": venue}}.items():
+        found |= {f"{label}: {view}": f"/selection/{view}?{urlencode(selection)}" for view in VIEWS}
+        for network in NETWORKS:
+            found[f"{label}: network of {network}"] = f"/selection/networks?network={network}&{urlencode(selection)}"
+        found[f"{label}: report"] = f"/report?{urlencode(selection)}"
+    return found
 
 
 def milliseconds(connection: http.client.HTTPConnection, path: str) -> float:
@@ -112,13 +134,15 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=11, help="timed requests for each page, after the first")
     arguments = parser.parse_args()
     with serve(arguments.offprint, arguments.store) as connection:
-        works = first_value(connection, "SELECT (COUNT(*) AS ?thing) { ?work a dblp:Publication }")
-        print(f"{int(works or 0):,} works; the median of {arguments.runs} requests after the first.\n")
-        print(f"| Page | First, ms | Median, ms | Within {TARGET_MS} ms |\n|---|--:|--:|---|")
-        for name, path in pages(connection).items():
+        works = int(first_value(connection, "SELECT (COUNT(*) AS ?thing) { ?work a dblp:Publication }") or 0)
+        print(f"{works:,} works; the median of {arguments.runs} requests after the first.\n")
+        print("| Page | First, ms | Median, ms | Target, ms | Met |\n|---|--:|--:|--:|---|")
+        for name, path in pages(connection, works).items():
             first, *later = (milliseconds(connection, path) for _ in range(arguments.runs + 1))
             median = statistics.median(later)
-            print(f"| {name} | {first:.1f} | {median:.1f} | {'yes' if median <= TARGET_MS else 'no'} |", flush=True)
+            target = LONG_TARGET_MS if path.startswith(("/selection/networks", "/report")) else TARGET_MS
+            verdict = "yes" if median <= target else "no"
+            print(f"| {name} | {first:.1f} | {median:.1f} | {target} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from support import site_library
+from support.browser import chromium, watched_page
 from support.fetching import Fetching
 from support.invented import crossref
 from support.program import SAMPLES, Offprint
@@ -66,6 +68,33 @@ def two_works(new_offprint):
     program.load(crossref("a"))
     program.load(crossref("b"))
     return program
+
+
+@pytest.fixture(scope="session")
+def site_store(new_offprint):
+    """The records of support/site_library.py, with the set `lab` of Ann and Ida Test. Tests only read it."""
+    program = new_offprint()
+    program.load(*site_library.RECORDS)
+    program.run("set", "lab", "0000-0002-1825-0097", "Ida Test")
+    return program
+
+
+@pytest.fixture(scope="module")
+def site(site_store):
+    with site_store.serve() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page of `site`."""
+    return lambda path, **options: watched_page(browser, site.url + path, **options)
 
 
 @pytest.fixture(scope="session")

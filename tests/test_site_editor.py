@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 import rdflib
 from playwright.sync_api import expect
-from support.browser import chromium, watched_page
+from support.browser import watched_page
 from support.serving import DOI, ENDLESS_ROWS, ENDLESS_SUM, LOOK_UP, workers
 
 YEAR = "2015"
@@ -28,12 +28,6 @@ def numbers(count):
     thousands = " ".join(map(str, range(0, count, 1000)))
     units = " ".join(map(str, range(1, min(count, 1000) + 1)))
     return f"SELECT (?thousand + ?unit AS ?n) {{ VALUES ?thousand {{ {thousands} }} VALUES ?unit {{ {units} }} }}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 from rdflib import DCTERMS, RDF, RDFS, SKOS, URIRef
-from support.browser import chromium, watched_page
+from support.browser import watched_page
 from support.graphs import OP, Graph
 from support.program import ROOT, SAMPLES, plain_rows
 from support.small_library import ALPHA, RECORDS
@@ -66,12 +66,6 @@ def library(new_offprint):
     program.run("update", f"INSERT DATA {{ {OWN_TERMS} }}")
     with program.serve() as server:
         yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

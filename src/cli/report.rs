@@ -24,7 +24,7 @@ pub fn report(store: &Path, arguments: ReportArguments) -> Outcome {
     let mut parameters = arguments.param;
     read_style(&mut parameters)?;
     let template = arguments.template.as_deref().map(read_text).transpose()?;
-    let job = Job::Report(ReportRequest { arguments: parameters, is_workbook, template });
+    let job = Job::Report(ReportRequest { arguments: parameters, is_workbook, is_served: false, template });
     let setup = Setup { queries: arguments.queries, ..own_setup(store, &arguments.engine) };
 
     // A report that fails leaves the last one as it was.

@@ -6,7 +6,7 @@ use crate::export::grid;
 use crate::ingest::{self, Shown, ShownLink, View};
 use crate::model::Id;
 use crate::query::collect;
-use crate::store::Snapshot;
+use crate::store::{Snapshot, StoreError};
 use crate::term;
 use serde_json::json;
 use std::io::{self, Write};
@@ -20,7 +20,7 @@ pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
         Err(error) => return show_other(&snapshot, &view, id, as_json).unwrap_or_else(|| Err(error.into())),
     };
     let shown = ingest::show(&view, &work)?;
-    let links = ingest::links_of(&view, &work)?;
+    let links = links_of(&view, &work)?;
     if as_json {
         let mut all = json!(shown);
         all["links"] = json!(links);
@@ -56,6 +56,10 @@ pub fn show(store: &Path, id: &str, as_json: bool) -> Outcome {
     done(writeln!(io::stdout(), "{iri}\n{table}{verdict}{edits}{}", table_of_links(links)))
 }
 
+fn links_of(view: &View<'_>, id: &Id) -> Result<Vec<ShownLink>, StoreError> {
+    ingest::links_of(view, &ingest::guesses_in_force(view.ledger)?, id)
+}
+
 fn table_of_links(links: Vec<ShownLink>) -> String {
     if links.is_empty() {
         return String::new();
@@ -77,7 +81,7 @@ fn show_other(snapshot: &Snapshot, view: &View<'_>, id: &str, as_json: bool) -> 
     let cell = |value| crate::vocab::abbreviate(&term::text(value)).unwrap_or_else(|| term::text(value).into_owned());
     let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().flatten().map(cell).collect()).collect();
     let readings = Id::candidates(iri.as_str(), &view.settings.base);
-    let links = match readings.first().map(|id| ingest::links_of(view, id)).transpose() {
+    let links = match readings.first().map(|id| links_of(view, id)).transpose() {
         Ok(links) => links.unwrap_or_default(),
         Err(error) => return Some(Err(error.into())),
     };

@@ -37,7 +37,7 @@ pub use inspect::{Census, Shown, census, find_work, show};
 pub use intake::read_document;
 pub use linking::{Linked, correct, guesses_in_force, link, unlink};
 pub use observer::{Observer, Phase, Silent};
-pub use provenance::{LinkCensus, ShownLink, link_census, links_of};
+pub use provenance::{LinkCensus, LinkMemory, ShownLink, link_census, links_of};
 pub use report::{reject_entry, warning_entry};
 pub use sets::revise_set;
 pub use survey::suggest;

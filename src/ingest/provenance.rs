@@ -2,14 +2,15 @@
 
 use super::Silent;
 use super::linking::{LinkCounts, count_links, guesses_in_force};
-use super::view::View;
+use super::view::{SettledCorrections, View};
 use crate::identity::{Correction, Guess};
 use crate::matching::WorkProfile;
 use crate::model::text::fold;
 use crate::model::{Id, ListField, Thing};
-use crate::store::Result;
+use crate::store::{Generation, Result, Snapshot, locked};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use std::sync::{Arc, Mutex, Weak};
 
 #[derive(Debug, Serialize)]
 pub struct ShownLink {
@@ -19,9 +20,39 @@ pub struct ShownLink {
     pub evidence: String,
 }
 
-/// For a work, also those of its people, affiliations, funders and venue.
-pub fn links_of(view: &View<'_>, id: &Id) -> Result<Vec<ShownLink>> {
-    let guesses = guesses_in_force(view.ledger)?;
+/// Keeps a store's links between one page and the next, since reading them all takes longer than a page may.
+#[derive(Default)]
+pub struct LinkMemory(Mutex<Option<RememberedLinks>>);
+
+#[derive(Clone)]
+struct RememberedLinks {
+    /// Weak, so that it does not keep an old generation from being swept.
+    generation: Weak<Generation>,
+    layers: [u64; 3],
+    corrections: SettledCorrections,
+    guesses: Arc<[Guess]>,
+}
+
+impl LinkMemory {
+    /// A view of the snapshot, and the guesses in force.
+    pub fn view<'a>(&self, snapshot: &'a Snapshot) -> Result<(View<'a>, Arc<[Guess]>)> {
+        let (ledger, settings) = (snapshot.ledger()?, &snapshot.manifest.settings);
+        let generation = Arc::downgrade(&snapshot.generation);
+        let layers = ledger.digest_of_layers()?;
+        let known = locked(&self.0).clone();
+        if let Some(known) = known.filter(|known| known.generation.ptr_eq(&generation) && known.layers == layers) {
+            return Ok((View::resumed(ledger, settings, known.corrections)?, known.guesses));
+        }
+        let view = View::new(ledger, settings)?;
+        let guesses: Arc<[Guess]> = guesses_in_force(ledger)?.into();
+        let corrections = view.settled_corrections();
+        *locked(&self.0) = Some(RememberedLinks { generation, layers, corrections, guesses: guesses.clone() });
+        Ok((view, guesses))
+    }
+}
+
+/// Those of the guesses in force that are about it; for a work, also about its people, affiliations, funders and venue.
+pub fn links_of(view: &View<'_>, guesses: &[Guess], id: &Id) -> Result<Vec<ShownLink>> {
     let mut mentioned = FxHashSet::default();
     let mut affiliations = FxHashSet::default();
     if id.scheme().thing() == Thing::Work && !guesses.is_empty() {
@@ -33,7 +64,7 @@ pub fn links_of(view: &View<'_>, id: &Id) -> Result<Vec<ShownLink>> {
     let is_it = |other: &Id| view.settled.get(other).unwrap_or(other) == id;
     let mut shown = Vec::new();
     for Guess { row, evidence } in guesses {
-        let is_about = match &row {
+        let is_about = match row {
             Correction::Institution { text, .. } => !affiliations.is_empty() && affiliations.contains(&fold(text)),
             other => other.subject().is_some_and(|subject| is_it(subject) || mentioned.contains(subject)),
         };
@@ -43,7 +74,7 @@ pub fn links_of(view: &View<'_>, id: &Id) -> Result<Vec<ShownLink>> {
                 action: row.action(),
                 subject: row.subject_text(base),
                 object: row.object().iri(base),
-                evidence,
+                evidence: evidence.clone(),
             });
         }
     }

@@ -16,10 +16,18 @@ pub struct View<'a> {
     pub ledger: Ledger<'a>,
     pub settings: &'a Settings,
     pub(super) corrections: Arc<Corrections>,
-    pub(super) settled: Aliases,
+    pub(super) settled: Arc<Aliases>,
     pub(super) registers: StoredRegisters<'a>,
     /// For a work, the identifiers that corrections lead to it.
-    pub(super) merged_into: FxHashMap<Id, Vec<Id>>,
+    pub(super) merged_into: Arc<FxHashMap<Id, Vec<Id>>>,
+}
+
+/// What a view works out from all the corrections, for another view of the same state.
+#[derive(Clone)]
+pub(super) struct SettledCorrections {
+    corrections: Arc<Corrections>,
+    settled: Arc<Aliases>,
+    merged_into: Arc<FxHashMap<Id, Vec<Id>>>,
 }
 
 /// A work before edits.
@@ -50,7 +58,20 @@ impl<'a> View<'a> {
         for (id, work) in settled.iter().filter(|(id, _)| id.scheme().thing() == Thing::Work) {
             merged_into.entry(work.clone()).or_default().push(id.clone());
         }
-        Ok(Self { ledger, settings, corrections, settled, registers, merged_into })
+        Ok(Self { ledger, settings, corrections, settled: settled.into(), registers, merged_into: merged_into.into() })
+    }
+
+    pub(super) fn settled_corrections(&self) -> SettledCorrections {
+        SettledCorrections {
+            corrections: self.corrections.clone(),
+            settled: self.settled.clone(),
+            merged_into: self.merged_into.clone(),
+        }
+    }
+
+    pub(super) fn resumed(ledger: Ledger<'a>, settings: &'a Settings, known: SettledCorrections) -> Result<Self> {
+        let SettledCorrections { corrections, settled, merged_into } = known;
+        Ok(Self { ledger, settings, corrections, settled, registers: StoredRegisters::new(ledger)?, merged_into })
     }
 
     pub fn records(&self, work: &Id) -> Result<Vec<Record>> {

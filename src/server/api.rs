@@ -11,6 +11,9 @@ use axum::extract::Path;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 
+/// Formatting more references than this keeps a visitor waiting, so a served report offers them by a link.
+const LISTED_AT_ONCE: &str = "1000";
+
 /// The name, and the format that its suffix names.
 fn name_and_format<'a>(path: &'a str, request: &Incoming) -> Result<(&'a str, Option<&'a str>), Refusal> {
     if !request.body.is_empty() && request.media_type().as_deref() != Some(FORM) {
@@ -67,8 +70,11 @@ pub async fn report(server: State, request: Incoming) -> Result<Response, Refusa
         Some("xlsx") => true,
         Some(other) => return Err(bad_request(format!("a report has no format {other:?}, only html and xlsx"))),
     };
-    let arguments = request.arguments.iter().filter(|(name, _)| name != "format").cloned().collect();
-    let job = Job::Report(ReportRequest { arguments, is_workbook, template: None });
+    let mut arguments: Vec<_> = request.arguments.iter().filter(|(name, _)| name != "format").cloned().collect();
+    if !is_workbook && request.values("listed").is_empty() {
+        arguments.push(("listed".into(), LISTED_AT_ONCE.into()));
+    }
+    let job = Job::Report(ReportRequest { arguments, is_workbook, is_served: true, template: None });
     match server.dispatch_with_head(job).await {
         Ok((response, head)) => Ok(if is_workbook { as_file(response, "report", &head.extension) } else { response }),
         Err(refusal) if request.is_from_browser() => {

@@ -42,6 +42,10 @@ impl Server {
         mut page: PageRequest,
         refusal: Refusal,
     ) -> Result<Response, Refusal> {
+        // A second job would only lengthen the queue.
+        if refusal.0 == StatusCode::SERVICE_UNAVAILABLE {
+            return Err(refusal);
+        }
         if ![FORM_PAGE, SELECTION_PAGE].contains(&page.template.as_str()) {
             page.template = FAILURE_PAGE.into();
         }

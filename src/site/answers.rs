@@ -125,7 +125,7 @@ impl Visit {
     }
 
     pub(super) fn bound(&self, name: &str, arguments: &Arguments) -> Result<(Arc<SavedQuery>, Query), Failure> {
-        let saved = self.catalogue.get(name)?;
+        let saved = self.site.catalogue.get(name)?;
         if saved.is_federated && !self.request.submitted {
             return Err(
                 Cause::NotAllowed.because("this query calls another endpoint, so it runs only when its form is sent")

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 impl Visit {
     /// What a list of the queries shows of each.
     pub(super) fn catalogue(&self, _: &str) -> Result<Json, Failure> {
-        let (queries, faults) = self.catalogue.all();
+        let (queries, faults) = self.site.catalogue.all();
         let mut listed = Vec::new();
         for saved in queries {
             let names = |test: &dyn Fn(&Parameter) -> bool| -> Vec<_> {
@@ -29,7 +29,7 @@ impl Visit {
 
     /// A saved query's description, or its `error`.
     pub(super) fn saved(&self, name: &str) -> Result<Json, Failure> {
-        let saved = match self.catalogue.get(name) {
+        let saved = match self.site.catalogue.get(name) {
             Ok(saved) => saved,
             Err(failure) => return Ok(json!({ "error": failure.message })),
         };
@@ -44,7 +44,7 @@ impl Visit {
     /// `pairs` are the arguments that it takes, and `fault` says why it cannot run with them.
     pub(super) fn form(&self, name: &str, arguments: Arguments) -> Result<Json, Failure> {
         let mut form = self.saved(name)?;
-        let Ok(saved) = self.catalogue.get(name) else { return Ok(form) };
+        let Ok(saved) = self.site.catalogue.get(name) else { return Ok(form) };
         let mut pairs = Arguments::new();
         let mut warnings = Vec::new();
         for (name, value) in arguments.into_iter().filter(|(_, value)| !value.trim().is_empty()) {

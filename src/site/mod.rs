@@ -11,11 +11,12 @@ mod things;
 pub use report::{ReportRequest, report, shipped_report};
 
 use crate::failure::{Cause, Failure};
+use crate::ingest::LinkMemory;
 use crate::query::Evaluator;
 use crate::query::saved::{Arguments, Catalogue};
 use crate::store::Snapshot;
 use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, Value};
+use minijinja::{AutoEscape, Environment, Output, State, Value};
 use rust_embed::Embed;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -71,13 +72,35 @@ impl PageRequest {
     }
 }
 
+/// What lasts from one page to the next.
+pub struct Site {
+    catalogue: Arc<Catalogue>,
+    links: LinkMemory,
+}
+
+impl Site {
+    pub fn new(catalogue: Arc<Catalogue>) -> Arc<Self> {
+        Arc::new(Self { catalogue, links: LinkMemory::default() })
+    }
+}
+
 /// One page while it is rendered.
 struct Visit {
     request: PageRequest,
     snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
-    catalogue: Arc<Catalogue>,
+    site: Arc<Site>,
     status: AtomicU16,
+}
+
+/// MiniJinja's own also escapes each slash, which makes addresses longer and hard to read.
+fn write_escaped(out: &mut Output, state: &mut State, value: &Value) -> Result<(), minijinja::Error> {
+    match value.as_str() {
+        Some(text) if *state.auto_escape() == AutoEscape::Html && !value.is_safe() => {
+            Ok(out.write_str(&html_escape::encode_quoted_attribute(text))?)
+        }
+        _ => minijinja::escape_formatter(out, state, value),
+    }
 }
 
 fn environment() -> Result<Environment<'static>, minijinja::Error> {
@@ -87,6 +110,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     }
     let mut environment = Environment::new();
     environment.set_auto_escape_callback(|name| if name == "robots.txt" { AutoEscape::None } else { AutoEscape::Html });
+    environment.set_formatter(write_escaped);
     for (name, file) in Templates::iter().filter_map(|name| Some((name.clone(), Templates::get(&name)?))) {
         environment.add_template_owned(name, String::from_utf8_lossy(&file.data).into_owned())?;
     }
@@ -95,13 +119,8 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
 }
 
 impl Visit {
-    fn new(
-        request: PageRequest,
-        snapshot: Arc<Snapshot>,
-        evaluator: Arc<Evaluator>,
-        catalogue: Arc<Catalogue>,
-    ) -> Arc<Self> {
-        Arc::new(Self { request, snapshot, evaluator, catalogue, status: AtomicU16::new(200) })
+    fn new(request: PageRequest, snapshot: Arc<Snapshot>, evaluator: Arc<Evaluator>, site: Arc<Site>) -> Arc<Self> {
+        Arc::new(Self { request, snapshot, evaluator, site, status: AtomicU16::new(200) })
     }
 
     fn base(&self) -> &str {
@@ -133,9 +152,9 @@ pub fn render(
     request: PageRequest,
     snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
-    catalogue: Arc<Catalogue>,
+    site: Arc<Site>,
 ) -> Result<(u16, String), Failure> {
-    let visit = Visit::new(request, snapshot, evaluator, catalogue);
+    let visit = Visit::new(request, snapshot, evaluator, site);
     let render = || visit.environment()?.get_template(&visit.request.template)?.render(());
     let html = render().map_err(|error| Cause::Internal.because(format!("the page failed: {error:#}")))?;
     Ok((visit.status.load(Ordering::Relaxed), html))

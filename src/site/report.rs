@@ -2,10 +2,10 @@
 
 use super::answers::described;
 use super::functions::named_arguments;
-use super::{PageRequest, Templates, Visit};
+use super::{PageRequest, Site, Templates, Visit};
 use crate::export::{AnswerBook, AnswerFormat, ReferenceList};
 use crate::failure::{Cause, Failure, suggestion};
-use crate::query::saved::{Arguments, Catalogue, Paging};
+use crate::query::saved::{Arguments, Paging};
 use crate::query::{Criterion, Evaluator};
 use crate::sparql::replay::Rows;
 use crate::store::{Snapshot, locked};
@@ -17,12 +17,14 @@ use serde_json::json;
 use std::sync::{Arc, Mutex};
 
 const TEMPLATE: &str = "report.html";
-const OWN_PARAMETERS: [&str; 2] = ["title", "style"];
+const OWN_PARAMETERS: [&str; 3] = ["title", "style", "listed"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ReportRequest {
     pub arguments: Arguments,
     pub is_workbook: bool,
+    /// Whether it has an address, to which it may link.
+    pub is_served: bool,
     /// Its text. Without one, that of the user's folder of queries, or else the shipped one.
     pub template: Option<String>,
 }
@@ -52,15 +54,15 @@ pub fn report(
     request: ReportRequest,
     snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
-    catalogue: Arc<Catalogue>,
+    site: Arc<Site>,
 ) -> Result<Vec<u8>, Failure> {
-    let ReportRequest { mut arguments, is_workbook, template } = request;
+    let ReportRequest { mut arguments, is_workbook, is_served, template } = request;
     arguments.retain(|(_, value)| !value.trim().is_empty());
-    check_names(&arguments)?;
-    let own_template = template.map_or_else(|| catalogue.own_file(TEMPLATE), |text| Ok(Some(text)))?;
+    check_arguments(&arguments)?;
+    let own_template = template.map_or_else(|| site.catalogue.own_file(TEMPLATE), |text| Ok(Some(text)))?;
     let page = PageRequest { template: TEMPLATE.into(), root: "./".into(), arguments, ..PageRequest::default() };
     let reporting = Arc::new(Reporting {
-        visit: Visit::new(page, snapshot, evaluator, catalogue),
+        visit: Visit::new(page, snapshot, evaluator, site),
         is_workbook,
         sheets: Mutex::default(),
         facts: Mutex::default(),
@@ -71,6 +73,7 @@ pub fn report(
     let render = || {
         let mut environment = reporting.visit.environment()?;
         environment.add_global("selection", Value::from(Serde(selection)));
+        environment.add_global("is_served", is_served);
         register(&mut environment, &reporting);
         if let Some(text) = own_template {
             environment.add_template_owned("your template", text)?;
@@ -85,8 +88,11 @@ pub fn report(
 }
 
 /// A mistyped parameter would make it a report on other works.
-fn check_names(arguments: &Arguments) -> Result<(), Failure> {
+fn check_arguments(arguments: &Arguments) -> Result<(), Failure> {
     let known: Vec<_> = Criterion::SHARED.iter().map(|(_, name, _)| *name).chain(OWN_PARAMETERS).collect();
+    if let Some((_, count)) = arguments.iter().find(|(name, count)| name == "listed" && count.parse::<u32>().is_err()) {
+        return Err(Cause::Usage.because(format!("the parameter listed has to be a number of works, not {count:?}")));
+    }
     let Some((unknown, _)) = arguments.iter().find(|(name, _)| !known.contains(&name.as_str())) else { return Ok(()) };
     let nearest = suggestion(unknown, known.iter().copied());
     let help = if nearest.is_empty() { format!("; it takes {}", known.join(", ")) } else { nearest };
@@ -134,7 +140,7 @@ impl Reporting {
 
     /// The template's own arguments, and those of the selection that the query takes.
     fn arguments_for(&self, name: &str, mut own: Arguments) -> Result<Arguments, Failure> {
-        let saved = self.visit.catalogue.get(name)?;
+        let saved = self.visit.site.catalogue.get(name)?;
         let is_passed = |given: &String| {
             saved.parameters.iter().any(|parameter| parameter.name == *given)
                 && !OWN_PARAMETERS.contains(&given.as_str())
@@ -154,7 +160,7 @@ impl Reporting {
         let paging = shown.filter(|_| !self.is_workbook).map_or(Paging::Never, Paging::Rows);
         let (mut table, page) = self.visit.page_of(name, &self.arguments_for(name, own)?, paging)?;
         if self.is_workbook {
-            let saved = self.visit.catalogue.get(name)?;
+            let saved = self.visit.site.catalogue.get(name)?;
             let about = format!("{}. {}", saved.summary, saved.description.as_deref().unwrap_or_default());
             locked(&self.facts).push([format!("Sheet: {title}"), about]);
             locked(&self.sheets).push((title.into(), table.clone()));

@@ -3,7 +3,7 @@
 use super::Visit;
 use crate::export::{self, AnswerFormat};
 use crate::failure::Failure;
-use crate::ingest::{self, View};
+use crate::ingest;
 use crate::model::Id;
 use crate::sparql::replay::Rows;
 use crate::{query, term};
@@ -33,11 +33,11 @@ impl Visit {
 
     /// The `links` that made a thing what it is, and for a work what each source `said`.
     pub(super) fn provenance(&self, iri: &str) -> Result<Json, Failure> {
-        let view = View::new(self.snapshot.ledger()?, &self.snapshot.manifest.settings)?;
+        let (view, guesses) = self.site.links.view(&self.snapshot)?;
         let work = ingest::find_work(view.ledger, iri, self.base()).ok();
         let said = work.as_ref().map(|work| ingest::show(&view, work)).transpose()?;
         let id = work.or_else(|| Id::candidates(iri, self.base()).into_iter().next());
-        let links = id.map(|id| ingest::links_of(&view, &id)).transpose()?;
+        let links = id.map(|id| ingest::links_of(&view, &guesses, &id)).transpose()?;
         Ok(json!({ "said": said, "links": links.unwrap_or_default() }))
     }
 

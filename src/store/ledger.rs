@@ -147,6 +147,12 @@ impl Ledger<'_> {
         self.rows(GUESSES_IN_FORCE)
     }
 
+    /// Changes whenever the corrections or the guesses do, and is far quicker than reading them.
+    pub fn digest_of_layers(self) -> Result<[u64; 3]> {
+        let digest = |key| self.0.get(LedgerTable::Meta, key).map(|bytes| xxh3_64(&bytes.unwrap_or_default()));
+        Ok([digest(CORRECTIONS)?, digest(GUESSES)?, digest(GUESSES_IN_FORCE)?])
+    }
+
     /// By their names.
     pub fn sets(self) -> Result<Vec<NamedSet>> {
         self.collect(LedgerTable::Meta, SETS, |_, bytes| Ok(postcard::from_bytes(bytes)?))

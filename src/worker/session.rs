@@ -6,7 +6,7 @@ use crate::failure::{Cause, Failure};
 use crate::ingest::{Effect, Observer, Phase, SharedCommit};
 use crate::query::saved::{Catalogue, Form, SavedQuery};
 use crate::query::{self, Evaluator, Notes};
-use crate::site;
+use crate::site::{self, Site};
 use crate::sparql::algebra;
 use crate::store::{Folder, Reader, Snapshot};
 use oxigraph::model::Triple;
@@ -31,6 +31,7 @@ pub struct Session {
     setup: Setup,
     reader: Option<Reader>,
     catalogue: Arc<Catalogue>,
+    site: Arc<Site>,
     /// The writes that wait for [`Job::Commit`].
     uncommitted: Option<SharedCommit>,
 }
@@ -59,7 +60,8 @@ const TEXT: &str = "text/plain; charset=utf-8";
 
 impl Session {
     pub fn new(setup: Setup) -> Self {
-        Self { catalogue: Arc::new(Catalogue::new(setup.queries.clone())), setup, reader: None, uncommitted: None }
+        let catalogue = Arc::new(Catalogue::new(setup.queries.clone()));
+        Self { site: Site::new(catalogue.clone()), catalogue, setup, reader: None, uncommitted: None }
     }
 
     pub fn perform(&mut self, job: Job, out: &mut impl Responder) -> (Result<(), Failure>, Notes) {
@@ -162,13 +164,13 @@ impl Session {
             }
             Job::Page(request) => {
                 let content_type = request.content_type();
-                let (status, html) = site::render(request, snapshot, evaluator.clone(), self.catalogue.clone())?;
+                let (status, html) = site::render(request, snapshot, evaluator.clone(), self.site.clone())?;
                 out.begin(ReplyHead { status, ..head(content_type) });
                 return Ok(out.write_all(html.as_bytes())?);
             }
             Job::Report(request) => {
                 let format = request.format();
-                let bytes = site::report(request, snapshot, evaluator.clone(), self.catalogue.clone())?;
+                let bytes = site::report(request, snapshot, evaluator.clone(), self.site.clone())?;
                 let hints = evaluator.notes().warnings.iter().take(MOST_WARNINGS).cloned().collect();
                 out.begin(ReplyHead { hints, extension: format.extension().into(), ..head(format.content_type()) });
                 return Ok(out.write_all(&bytes)?);

@@ -7,6 +7,8 @@ from urllib.parse import urlparse
 import pytest
 from playwright.sync_api import sync_playwright
 
+PHONE = {"viewport": {"width": 390, "height": 700}}
+
 NO_BACKGROUND_TRAFFIC = [
     "--disable-gpu",
     "--disable-quic",
@@ -24,6 +26,13 @@ def chromium():
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=NO_BACKGROUND_TRAFFIC)
+
+
+def saved(page, control):
+    """The name and the bytes of the file that a click saves."""
+    with page.expect_download() as download:
+        control.click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
 
 
 @contextlib.contextmanager

@@ -1,5 +1,5 @@
 // How a term reads in the table.
-import { counted, element } from "./editor-elements.js";
+import { counted, element } from "./elements.js";
 import { abbreviate, isNumber, XSD } from "./editor-terms.js";
 
 const MOST_CHARACTERS = 5000;

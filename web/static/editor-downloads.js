@@ -1,10 +1,7 @@
 // Saves an answer as a file, by sending its query again.
 //
 // The page fetches the file itself. A form would leave the page when the query fails, and could not say why.
-import { element, problem } from "./editor-elements.js";
-
-/** How long a browser is given to start saving, before the file's memory is freed. */
-const SAVING_MILLISECONDS = 60_000;
+import { element, problem, saveFile } from "./elements.js";
 
 /** Gives a function that offers an answer's downloads. */
 export function createDownloads(endpoint) {
@@ -19,7 +16,8 @@ export function createDownloads(endpoint) {
     messages.append(message);
     button.setAttribute("aria-disabled", true);
     try {
-      save(await fetchFile(endpoint, query, button.value));
+      const file = await fetchFile(endpoint, query, button.value);
+      saveFile(file.name, file.blob);
       message.remove();
     } catch (error) {
       const cause = error instanceof TypeError ? "the server did not answer in full." : error.message;
@@ -47,10 +45,4 @@ async function fetchFile(endpoint, query, format) {
   const name = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "answer";
   // A blob lies outside the page's memory, and a large one on disk.
   return { name, blob: await response.blob() };
-}
-
-function save({ name, blob }) {
-  const href = URL.createObjectURL(blob);
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), SAVING_MILLISECONDS);
 }

@@ -1,6 +1,6 @@
 // The section of results: an answer's size, its downloads and its table.
 import { createDownloads } from "./editor-downloads.js";
-import { counted, element, number } from "./editor-elements.js";
+import { counted, element, number } from "./elements.js";
 import { Table } from "./editor-table.js";
 
 /** How much of the table is brought into view, in pixels: the headings, a few rows and the pager. */

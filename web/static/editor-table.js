@@ -1,6 +1,6 @@
 // An answer's rows as a table, with pages, an order and a filter.
 import { showTerm, textOfTerm } from "./editor-cells.js";
-import { element, number } from "./editor-elements.js";
+import { element, number } from "./elements.js";
 import { compareTerms, isNumber } from "./editor-terms.js";
 
 const PAGE_SIZE = 50;

@@ -1,6 +1,6 @@
 // Runs the editor's query without leaving the page. Without this script, the form posts to /sparql by itself.
 import { Answer, ANSWER_TYPES } from "./editor-answer.js";
-import { element, notice, problem } from "./editor-elements.js";
+import { element, notice, problem } from "./elements.js";
 import { createInput } from "./editor-input.js";
 import { Results, sizeOf } from "./editor-results.js";
 

@@ -4,6 +4,8 @@ const COLOURS = ["#2f7fb0", "#d9822b", "#3f9b5f", "#c8504a", "#8b68b8", "#9c6b4e
 const SMALL_CLUSTERS = "#8d9199";
 const FONT = { size: 12, family: "system-ui, sans-serif" };
 const LONGEST_LABEL = 30;
+/** Square pixels of the picture for each label. More labels would hide the clusters. */
+const ROOM_OF_LABEL = 11_000;
 const EDGE_WIDTHS = [0.6, 1.3, 2.4];
 /** The table beside the picture serves a keyboard better than hundreds of stops would. */
 const TAB_STOPS = 20;
@@ -89,7 +91,8 @@ export class Picture {
     for (const node of this.byStrength) {
       const half = node.labelWidth / 2 + 5;
       const middle = Math.min(Math.max(node.left, half), view.width - half);
-      const tops = node.left < 0 || node.left > view.width ? [] : [node.top - node.size - 17, node.top + node.size];
+      const isWanted = node.left >= 0 && node.left <= view.width && taken.length < (view.width * view.height) / ROOM_OF_LABEL;
+      const tops = !isWanted ? [] : [node.top - node.size - 17, node.top + node.size];
       const boxes = tops.map((top) => ({ left: middle - half, right: middle + half, top, bottom: top + 17 }));
       const box = boxes.find((own) => own.top >= 0 && own.bottom <= view.height && !taken.some((other) => overlap(own, other)));
       set(node.label, { display: box ? "inline" : "none" });

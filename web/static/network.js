@@ -5,6 +5,7 @@ import { layOut } from "./network-layout.js";
 import { Picture } from "./network-picture.js";
 
 const MARGIN = 28;
+const SMALLEST_SCALE = 0.1;
 const LARGEST_FIT = 3.5;
 const KEYS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
 
@@ -28,7 +29,8 @@ function wholeView(nodes, frame) {
   const [xs, ys] = [nodes.map((node) => node.x), nodes.map((node) => node.y)];
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
   const { clientWidth: width, clientHeight: height } = frame;
-  const scale = Math.min((width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top), LARGEST_FIT);
+  const fit = Math.min((width - 2 * MARGIN) / (right - left + 1), (height - 2 * MARGIN) / (bottom - top + 1));
+  const scale = Math.min(Math.max(fit, SMALLEST_SCALE), LARGEST_FIT);
   return { width, height, scale, x: (left + right) / 2, y: (top + bottom) / 2 };
 }
 
@@ -46,7 +48,7 @@ function makeMovable(picture, frame) {
     });
   }
   const move = (right, down) => change({ x: view.x - right / view.scale, y: view.y - down / view.scale });
-  const zoom = (factor) => change({ scale: Math.min(Math.max(view.scale * factor, 0.1), 12) });
+  const zoom = (factor) => change({ scale: Math.min(Math.max(view.scale * factor, SMALLEST_SCALE), 12) });
   const showAll = () => change(wholeView(picture.nodes, frame));
 
   let last = null;
@@ -93,7 +95,9 @@ async function draw(figure) {
 
   const save = document.getElementById("save-picture");
   const description = document.getElementById("left-out").innerText;
-  save.addEventListener("click", () => saveFile(`${figure.dataset.name}.svg`, "image/svg+xml", picture.asFile(description)));
+  save.addEventListener("click", () => {
+    saveFile(`${figure.dataset.name}.svg`, new Blob([picture.asFile(description)], { type: "image/svg+xml" }));
+  });
   save.hidden = false;
 }
 

@@ -1,5 +1,5 @@
 // Shows the matches of one kind, one at a time, and takes a decision on each.
-import { element, saveFile } from "./elements.js";
+import { element, number, saveFile } from "./elements.js";
 import { Decisions } from "./review-decisions.js";
 import { KINDS, questionOf } from "./review-kinds.js";
 
@@ -11,8 +11,6 @@ const undoable = [];
 let matches = [];
 let withoutCandidate = 0;
 let position = 0;
-
-const number = (count) => count.toLocaleString("en");
 
 async function fetchMatches() {
   const response = await fetch(`${root}api/suggest-${kind}.json?page=all`);
@@ -141,7 +139,7 @@ function listen() {
 }
 
 part("review").hidden = false;
-part("download").addEventListener("click", () => saveFile("decisions.csv", "text/csv", decisions.asFile()));
+part("download").addEventListener("click", () => saveFile("decisions.csv", new Blob([decisions.asFile()], { type: "text/csv" })));
 part("forget").addEventListener("click", forget);
 showDecisions();
 part("progress").textContent = "Comparing all the records, which takes some seconds…";
@@ -150,7 +148,7 @@ try {
   listen();
   showUndecided(0);
 } catch (error) {
-  part("progress").textContent = "";
-  part("fault").textContent = `The matches could not be found: ${error.message.trim()}. The command "offprint query suggest-${kind}" has no time limit.`;
-  part("fault").hidden = false;
+  const cause = `The matches could not be found: ${error.message.trim()}.`;
+  const remedy = ` The command "offprint query suggest-${kind}" has no time limit.`;
+  part("progress").replaceWith(element("p", { className: "notice danger", role: "alert" }, [cause, remedy]));
 }

@@ -1,6 +1,6 @@
 //! An answer as a visitor's list: filtered, in the order of a column, and counted.
 
-use crate::failure::Failure;
+use crate::failure::{Cause, Failure};
 use crate::query::{Evaluator, parse_query};
 use crate::sparql::algebra;
 use crate::sparql::replay::Rows;
@@ -9,6 +9,8 @@ use oxigraph::model::{Literal, Variable};
 use spargebra::Query;
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 use std::mem::take;
+
+const MOST_WORDS: usize = 40;
 
 #[derive(Clone, Debug, Default)]
 pub struct Arrangement {
@@ -46,6 +48,35 @@ impl Parts {
         }
     }
 
+    /// Folding every row takes most of a sort's time, so a query may bind `?titleKey` beside its column `?title`.
+    fn folded(&self, column: &Variable) -> Option<Variable> {
+        let key = Variable::new_unchecked(format!("{}Key", column.as_str()));
+        (!self.columns.contains(&key) && algebra::in_scope(&self.rows).contains(&key)).then_some(key)
+    }
+
+    /// Each word may be in another cell. All IRIs have `org` or `doi`, so they count only for what looks like part of one.
+    fn has_words(&self, words: &str) -> Result<Expression, Failure> {
+        let mut conditions = Vec::new();
+        for word in words.split_whitespace() {
+            let is_of_iri = word.contains(|c: char| c == '/' || c.is_ascii_digit());
+            let word = Literal::from(word);
+            let mut in_any = vec!["false".to_owned()];
+            for cell in &self.columns {
+                let known = self.folded(cell).map(|key| format!("{key}, ")).unwrap_or_default();
+                in_any
+                    .push(format!("(isLiteral({cell}) && op:hasWords(COALESCE({known}op:fold(STR({cell}))), {word}))"));
+                if is_of_iri {
+                    in_any.push(format!("(isIRI({cell}) && CONTAINS(LCASE(STR({cell})), LCASE({word})))"));
+                }
+            }
+            conditions.push(format!("({})", in_any.join(" || ")));
+        }
+        if conditions.len() > MOST_WORDS {
+            return Err(Cause::Usage.because(format!("a filter has at most {MOST_WORDS} words")));
+        }
+        expression(&conditions.join(" && "))
+    }
+
     fn joined(self) -> GraphPattern {
         let Self { mut rows, keys, columns, is_distinct } = self;
         if !keys.is_empty() {
@@ -63,13 +94,16 @@ impl Arrangement {
         }
         let mut parts = Parts::of(take(algebra::root_mut(select)));
         if let Some(words) = &self.filter {
-            parts.rows = GraphPattern::Filter { expr: has_words(&parts.columns, words)?, inner: parts.rows.into() };
+            parts.rows = GraphPattern::Filter { expr: parts.has_words(words)?, inner: parts.rows.into() };
         }
         if let Some(column) = &self.order {
             // SPARQL puts empty cells first, and small letters after all capitals.
             let is_empty = expression(&format!("!BOUND({column})"))?;
-            let key =
-                expression(&format!("IF(isLiteral({column}) && {}, op:fold({column}), {column})", is_text(column)))?;
+            let is_text = format!("isLiteral({column}) && DATATYPE({column}) IN (xsd:string, rdf:langString)");
+            let key = match parts.folded(column) {
+                Some(key) => key.into(),
+                None => expression(&format!("IF({is_text}, op:fold({column}), {column})"))?,
+            };
             let key = if self.is_descending { OrderExpression::Desc(key) } else { OrderExpression::Asc(key) };
             parts.keys.splice(0..0, [OrderExpression::Asc(is_empty), key]);
             // Ties in no order could come on two pages.
@@ -78,26 +112,6 @@ impl Arrangement {
         *algebra::root_mut(select) = parts.joined();
         Ok(())
     }
-}
-
-fn is_text(column: &Variable) -> String {
-    format!("DATATYPE({column}) IN (xsd:string, rdf:langString)")
-}
-
-/// Each word may be in another cell. An IRI counts only for what is typed as part of one, since all have `org` or `doi`.
-fn has_words(columns: &[Variable], words: &str) -> Result<Expression, Failure> {
-    let mut conditions = Vec::new();
-    for word in words.split_whitespace().take(20) {
-        let is_of_iri = word.contains(|c: char| c == '/' || c.is_ascii_digit());
-        let word = Literal::from(word);
-        let mut in_any = vec!["false".to_owned()];
-        for cell in columns {
-            in_any.push(format!("(isLiteral({cell}) && op:hasWords(op:fold(STR({cell})), {word}))"));
-            in_any.extend(is_of_iri.then(|| format!("(isIRI({cell}) && CONTAINS(LCASE(STR({cell})), LCASE({word})))")));
-        }
-        conditions.push(format!("({})", in_any.join(" || ")));
-    }
-    expression(&conditions.join(" && "))
 }
 
 fn expression(text: &str) -> Result<Expression, Failure> {
