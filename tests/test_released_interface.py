@@ -109,8 +109,10 @@ def server(program):
 
 
 @pytest.fixture(scope="module")
-def api(server):
-    return server.get("/openapi.json").json()["paths"]
+def api(program):
+    """The site's queries are described only where they are given as the user's own."""
+    with program.serve("--queries", ROOT / "queries/site") as server:
+        return server.get("/openapi.json").json()["paths"]
 
 
 def help_of(command_line):

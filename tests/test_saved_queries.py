@@ -353,7 +353,7 @@ def test_openapi_is_valid_and_describes_each_file(server):
 def test_every_shipped_parameter_is_described(samples):
     with samples.serve() as server:
         paths = server.get("/openapi.json").json()["paths"]
-    operations = [path["get"] for name, path in paths.items() if not name.startswith("/api/site-")]
+    operations = [path["get"] for path in paths.values()]
     assert len(operations) >= 30
     for operation in operations:
         assert operation["summary"] and operation["tags"], operation["operationId"]

@@ -6,6 +6,7 @@ from support.program import ROOT, plain_rows
 from support.small_library import ALPHA, ANN, ISSN, NORTH, RECORDS, SOUTH
 
 SHARED = {"set", "match", "author", "institution", "funder", "venue", "kind", "from", "to", "parts"}
+SHARED |= {"access", "topic", "keyword"}
 # About one thing, about things that are no works, or with an `author` of their own.
 OTHERS = {"work", "cited-by", "author-affiliations", "conflicts", "find-person", "find-organisation", "sets"}
 OTHERS |= {"dblp-author-works", "dblp-coauthors", "dblp-missing-works"}
@@ -20,6 +21,9 @@ SELECTIONS = [
     ({"funder": ALPHA, "to": 2019}, "a"),
     ({"kind": "informal"}, "d"),
     ({"kind": ["Article", "Informal"], "from": [2020, 2022]}, "bce"),
+    ({"kind": "unknown"}, ""),
+    ({"access": "GOLD"}, "a"),
+    ({"access": ["unknown", "green"], "author": ANN}, "bc"),
     ({"match": "graph query"}, "abdr"),
     ({"match": ["trees", "colours"]}, "ces"),
     ({"set": "lab"}, "bcd"),

@@ -87,7 +87,25 @@ ANSWERS = [
             (DEE, "same institution", 1, 2017, "North University"),
         ],
     ),
-    ("conflicts", {"author": ANN, "from": 2019}, "name works", [(BOB, 1), (EVE, 1)]),
+    (
+        "conflicts",
+        {"author": ANN, "from": 2019},
+        "name works conflict fromYear authorWorks personWorks",
+        [(BOB, 1, "yes", 2019, 2, 1), (EVE, 1, "possibly", 2019, 2, 1)],
+    ),
+    *[
+        ("conflicts", {"author": author, "reviewer": reviewer, "from": 2019}, "name conflict reason", rows)
+        for author, reviewer, rows in [
+            (ANN, "person/Bob_Test", [(BOB, "yes", "co-author")]),
+            (ANN, ["person/Cyd_Test", "person/Bob_Test"], [(CYD, "no", _), (BOB, "yes", "co-author")]),
+            (ANN, ANN, [("Ann Test", "yes", "an author")]),
+            # Bob wrote with the Ann who has an ORCID.
+            ("person/Bob_Test", "person/Ann_Test", [("Ann Test", "possibly", "co-author")]),
+            (ANN, "12/3457", [(_, "unknown", _)]),
+            ("12/3457", "person/Bob_Test", [(BOB, "unknown", _)]),
+            ([ANN, "12/3457"], "person/Cyd_Test", [(CYD, "unknown", _)]),
+        ]
+    ],
     (
         "find-reviewers",
         {"q": "graph queries"},

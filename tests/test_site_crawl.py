@@ -10,8 +10,6 @@ import pytest
 import requests
 
 EMPTY_TAGS = {"input", "link", "meta", "br"}
-# Their arguments have no end, so only the first few addresses with each set of parameters are followed.
-ENDLESS = ("/selection/", "/queries/", "/download/", "/report", "/editor")
 
 
 @dataclass
@@ -67,19 +65,27 @@ class Page(HTMLParser):
         return 0
 
 
+def shape(url):
+    """Selections, orders and pages combine without end, so few links to each route are followed."""
+    parts = urlsplit(url)
+    arguments = parse_qsl(parts.query)
+    own = [(name, value) for name, value in arguments if name in ("iri", "role", "q", "network", "example")]
+    if parts.path.startswith(("/download/", "/queries/")):
+        return parts.path, bool(arguments) and parts.path.startswith("/queries/")
+    return parts.path, *own, *[name for name, _ in arguments[-1:]]
+
+
 class Crawl:
     def __init__(self, server):
         self.server, self.session, self.pages = server, requests.Session(), {}
         self.session.headers["Accept"] = "text/html, */*;q=0.1"
-        seen, waiting = {}, deque([server.url + "/", server.url + "/search?q=test", server.url + "/search?q=graph"])
+        seen, waiting = set(), deque([server.url + "/", server.url + "/search?q=test", server.url + "/search?q=graph"])
         while waiting:
-            url = urldefrag(waiting.popleft()).url
-            parts = urlsplit(url)
-            shape = (parts.path, *sorted({name for name, _ in parse_qsl(parts.query)})[:2])
-            seen[shape] = seen.get(shape, 0) + (url not in self.pages)
-            is_enough = parts.path.startswith(ENDLESS) and (seen[shape] > 1 or parts.query.count("=") > 2)
-            if url not in self.pages and not is_enough and (page := self.get(url)):
-                waiting.extend(page.links())
+            url = waiting.popleft()
+            if shape(url) not in seen:
+                seen.add(shape(url))
+                page = self.get(url)
+                waiting.extend(page.links() if page else [])
 
     def get(self, url):
         """The page, or None for a file."""
@@ -115,7 +121,7 @@ def test_every_identifier_that_a_page_prints_is_accepted(crawl, site):
     printed = set()
     for page, element in crawl.elements():
         # The vocabulary and the dataset's page name namespaces, a licence is no thing, and sources have their own ids.
-        is_of_thing = not page.url.endswith(("/ontology", "/void")) and "perhaps several" not in element.text
+        is_of_thing = not urlsplit(page.url).path.endswith(("/ontology", "/void")) and "perhaps several" not in element.text
         is_of_source = element.within(lambda one: one.attributes.get("id") in {"sources", "relations"})
         if element.has("iri") and is_of_thing and not is_of_source:
             printed.add(element.text.strip())
@@ -139,7 +145,7 @@ def test_a_count_is_that_of_the_list_that_it_leads_to(crawl):
         elif link.parent.tag == "svg":
             said = re.search(r": (\d+)", link.attributes["aria-label"])
         elif link.within(lambda one: one.has("ranking")):
-            said = re.search(r"(\d+)\s*$", link.text if link.has("count") else link.parent.parent.text)
+            said = re.search(r"(\d+)\s*$", (link.parent if link.parent.tag == "li" else link.parent.parent).text)
         else:
             continue
         if said:

@@ -24,13 +24,13 @@ PAGES = {
     resource(AGENCY) + "&role=funder": ("Agency of Testing", "#namesakes"),
     resource("schema:funder"): ("schema:funder", "table"),
     "/selection/overview?set=lab": ("lab", ".chips"),
-    "/selection/works?author=Ann+Test&from=soon": ("Selected works", ".matches"),
+    "/selection/works?author=Ann+Test&from=soon": ("Ann Test", ".matches"),
     "/selection/people?set=lab": ("lab", "#members"),
     "/selection/partners": ("All works", "#funders"),
     "/selection/networks": ("All works", ".frame svg, body:not(:has(#network)), html:not(:has([src*=d3])) #edges"),
     "/selection/downloads": ("All works", "select"),
     "/sets": ("Sets", "#sets"),
-    "/review": ("Review", "#match"),
+    "/review?kind=people": ("Review", "#match"),
     "/queries": ("Saved queries", "h1"),
     "/api/per-year.html": ("Works per year", "figure"),
     "/queries/top-authors": ("The authors with the most works", ".bars"),
@@ -76,7 +76,7 @@ def test_every_kind_of_page_has_its_heading_fits_and_has_no_serious_fault(visit,
             faults[path] = page.evaluate(SERIOUS_FAULTS)
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 faults[path].append("wider than the window")
-    assert {path: found for path, found in faults.items() if found} == {}
+    assert not any(faults.values()), "\n".join(f"{path}: {fault}" for path in faults for fault in faults[path])
 
 
 def test_the_main_paths_in_firefox(site, tmp_path):
@@ -103,15 +103,17 @@ def test_the_main_paths_in_firefox(site, tmp_path):
         fox.expect(".verdict strong", "Yes, there is a conflict")
 
         fox.follow("Review")
+        fox.follow("People")
         fox.find("#accept").send_keys("r")
         fox.find("#download").click()
         assert fox.saved("decisions.csv").splitlines()[1].startswith("different,")
 
         # Firefox fills a form's fields again when it goes back.
         fox.driver.navigate(site.url + "/editor?query=ASK%7B%7D")
-        fox.find("#run")
+        fox.find(".CodeMirror, #editor textarea").click()
         typing = fox.all(".CodeMirror textarea") or fox.all("textarea")
-        typing[0].send_keys(Keys.CONTROL + "a" + Keys.NULL + "SELECT (6 * 7 AS ?n) {}")
+        typing[0].send_keys(Keys.CONTROL + "a")
+        typing[0].send_keys("SELECT (6 * 7 AS ?n) {}")
         fox.follow("Sets")
         fox.expect("h1", "Sets")
         fox.driver.go_back()

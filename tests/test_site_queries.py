@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.invented import MINTED
 from support.program import ROOT, SAMPLES, plain_rows
 from support.small_library import ALPHA, ANN, ISSN, NORTH, RECORDS
 
@@ -53,6 +54,29 @@ WHOLE_ANSWERS = [
     ("bearers", {"name": "NORTH university", "class": "foaf:Organization"}, "thing", [(NORTH,)]),
     ("bearers", {"name": "North University", "class": "dblp:Creator"}, "thing", []),
     ("namesakes", {"author": ANN}, "name works", [("Ann Test", 1)]),
+    ("homonyms", BY_ANN, "thing works apart", [(MINTED + "person/Ann_Test", 1, 1)]),
+    ("total", {"author": ANN, "from": 2019}, "works", [(2,)]),
+    (
+        "ranking",
+        {"link": "dblp:authoredBy", "venue": ISSN},
+        "name works",
+        [("Ann Test", 2), ("Bob Test", 2), ("Cyd Test", 1)],
+    ),
+    (
+        "names",
+        {"words": "alpha AND found*", "name": "alpha found", "class": "foaf:Organization", "link": "schema:funder"},
+        "thing works",
+        [(ALPHA, 3)],
+    ),
+    (
+        "cards",
+        {"thing": [ANN, ALPHA]},
+        "role works firstYear lastYear place latestTitle",
+        [
+            ("funder", 3, 2018, 2020, None, None),
+            ("author", 3, 2018, 2022, "Dept. of Tests, North University", "Zoë's trees"),
+        ],
+    ),
     ("search-works", {"q": "QUERIES graph"}, "work", [(B,), (A,), (R,), (D,)]),
     ("search-works", {"q": "graph queries"}, "work", [(A,), (R,), (D,), (B,)]),
     ("search-works", {"q": "zoes tre"}, "title", [("Zoë's trees",)]),
@@ -66,6 +90,7 @@ PARTS_OF_ANSWERS = [
     ("properties", {}, "property triples", (CITES, 11), OP + "prediction"),
     ("summary", {"thing": "10.5555/A"}, "property value", (OP + "year", 2018), CITES),
     ("triples", {"thing": B}, "property value label", (CITES, A, "Graph queries"), OP + "retracted"),
+    ("pages", {}, "thing", (NORTH,), X),
     ("mentions", {"thing": Y}, "subject label property", (B, "Graph queries at scale", CITES), C),
 ]
 
@@ -108,4 +133,6 @@ def test_predictions_carry_their_model_and_status(samples):
 
 def test_every_query_of_the_site_is_checked():
     checked = {case[0] for case in WHOLE_ANSWERS + PARTS_OF_ANSWERS} | {"predictions"}
+    # These need other records, and are checked through their pages.
+    checked |= {"contexts", "example", "keywords", "parts"}
     assert checked == {path.stem.removeprefix("site-") for path in (ROOT / "queries/site").glob("site-*.rq")}

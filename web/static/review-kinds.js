@@ -1,5 +1,8 @@
 // How each suggest-* query's row is shown: a question, two sides, and facts as [label, left column, right column].
 
+/** The label of a fact that need not agree between the sides. */
+export const EXAMPLE = "A title";
+
 const QUESTIONS = {
   preprint: "Is the first a preprint of the second?",
   erratum: "Is the first an erratum of the second?",
@@ -33,7 +36,7 @@ export const KINDS = {
     facts: [
       ["Name", "name", "objectName"],
       ["Works", "works", "objectWorks"],
-      ["A title", "title", "objectTitle"],
+      [EXAMPLE, "title", "objectTitle"],
     ],
   },
   affiliations: {
@@ -44,7 +47,7 @@ export const KINDS = {
       ["Country", null, "country"],
       ["Times signed", "catches", null],
       ["Also within", "alsoCatches", null],
-      ["A title", "title", null],
+      [EXAMPLE, "title", null],
     ],
   },
   organisations: {
@@ -54,7 +57,7 @@ export const KINDS = {
       ["Name", "name", "objectName"],
       ["Country", "country", "objectCountry"],
       ["Works", "works", "objectWorks"],
-      ["A title", "title", null],
+      [EXAMPLE, "title", null],
     ],
   },
   venues: {
@@ -64,7 +67,7 @@ export const KINDS = {
       ["Name", "name", "objectName"],
       ["Years", "years", "objectYears"],
       ["Works", "works", "objectWorks"],
-      ["A title", "title", "objectTitle"],
+      [EXAMPLE, "title", "objectTitle"],
     ],
   },
 };

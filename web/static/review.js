@@ -1,7 +1,7 @@
 // Shows the matches of one kind, one at a time, and takes a decision on each.
 import { element, number, saveFile } from "./elements.js";
 import { Decisions } from "./review-decisions.js";
-import { KINDS, questionOf } from "./review-kinds.js";
+import { EXAMPLE, KINDS, questionOf } from "./review-kinds.js";
 
 const part = (id) => document.getElementById(id);
 const { root, store, kind } = part("review").dataset;
@@ -50,7 +50,8 @@ function showMatch(row) {
   part("facts").replaceChildren();
   for (const [label, left, right] of facts) {
     if (!row[left] && !row[right]) continue;
-    const cells = [compared(row[left], row[right]), compared(row[right], row[left])].map((text) => element("td", {}, text));
+    const cell = (own, other) => element("td", {}, compared(row[own], label === EXAMPLE ? "" : row[other]));
+    const cells = [cell(left, right), cell(right, left)];
     part("facts").append(element("tr", {}, [element("th", { scope: "row" }, [label]), ...cells]));
   }
   const remarks = [`${row.evidence ?? "none"}.`];
