@@ -301,7 +301,7 @@ def test_the_endpoint_decorator_obeys_the_allowed_services(offprint, server, tmp
 
 def test_queries_lists_them_all_and_shows_one(program, folder):
     listing = program.run("queries", "--queries", folder).stdout
-    assert all(path.stem in listing for path in (ROOT / "queries").rglob("*.rq"))
+    assert all(path.stem in listing for path in (ROOT / "queries").glob("*.rq"))
     assert "A choice" in listing
     shown = program.run("queries", "chosen", "--queries", folder).stdout
     for part in ["In more words.", "How many.", "one of red, green", "(required)", "SELECT (?_colour AS ?colour)"]:

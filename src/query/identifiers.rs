@@ -15,7 +15,8 @@ const IS_MENTIONED: &str = "ASK { { ?iri ?p ?o } UNION { ?s ?p ?iri } UNION { ?s
 
 /// Where the graph knows none of its readings, the likeliest. `None` if it is no identifier or IRI.
 pub fn resolve(evaluator: &Evaluator, text: &str, base: &str) -> Result<Option<NamedNode>, Failure> {
-    let readings = readings(text.trim(), base);
+    let text = text.trim();
+    let readings = readings(text, base);
     for iri in &readings {
         if let Some(Some(Term::NamedNode(chosen))) = collect(about(evaluator, MERGED_INTO, iri)?)?.rows.concat().pop() {
             return Ok(Some(chosen));
@@ -27,6 +28,14 @@ pub fn resolve(evaluator: &Evaluator, text: &str, base: &str) -> Result<Option<N
     for iri in readings.iter().filter(|_| readings.len() > 1) {
         if is_mentioned(evaluator, iri)? {
             return Ok(Some(iri.clone()));
+        }
+    }
+    // The site prints any IRI without its base or its scheme, also that of a signature or of what a user inserted.
+    for start in [base, "http://", "https://"] {
+        if let Ok(iri) = NamedNode::new(format!("{start}{text}"))
+            && is_mentioned(evaluator, &iri)?
+        {
+            return Ok(Some(iri));
         }
     }
     Ok(readings.into_iter().next())
@@ -83,7 +92,7 @@ fn subject_of_page(address: &str, base: &str) -> Option<String> {
             .map(|(_, iri)| iri.into_owned());
     }
     let (_, minted) = path.split(['?', '#']).next()?.split_once("/id/")?;
-    Some(Id::from_path(minted)?.iri(base))
+    Some(Id::from_path(minted).map_or_else(|| format!("{base}{minted}"), |id| id.iri(base)))
 }
 
 /// What an IRI that we made from a name stood for. It may have been published before its bearers got identifiers.
