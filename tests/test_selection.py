@@ -6,7 +6,7 @@ from support.program import ROOT, plain_rows
 from support.small_library import ALPHA, ANN, ISSN, NORTH, RECORDS, SOUTH
 
 SHARED = {"set", "match", "author", "institution", "funder", "venue", "kind", "from", "to", "parts"}
-SHARED |= {"access", "topic", "keyword"}
+SHARED |= {"coauthor", "partner", "cofunder", "access", "topic", "keyword"}
 # About one thing, about things that are no works, or with an `author` of their own.
 OTHERS = {"work", "cited-by", "author-affiliations", "conflicts", "find-person", "find-organisation", "sets"}
 OTHERS |= {"dblp-author-works", "dblp-coauthors", "dblp-missing-works"}
@@ -21,6 +21,9 @@ SELECTIONS = [
     ({"funder": ALPHA, "to": 2019}, "a"),
     ({"kind": "informal"}, "d"),
     ({"kind": ["Article", "Informal"], "from": [2020, 2022]}, "bce"),
+    ({"author": ANN, "coauthor": MINTED + "person/Bob_Test"}, "ab"),
+    ({"institution": NORTH, "partner": SOUTH}, "a"),
+    ({"funder": ALPHA, "cofunder": "organisation/Beta_Trust"}, "a"),
     ({"kind": "unknown"}, ""),
     ({"access": "GOLD"}, "a"),
     ({"access": ["unknown", "green"], "author": ANN}, "bc"),

@@ -101,6 +101,8 @@ ANSWERS = [
             (ANN, ANN, [("Ann Test", "yes", "an author")]),
             # Bob wrote with the Ann who has an ORCID.
             ("person/Bob_Test", "person/Ann_Test", [("Ann Test", "possibly", "co-author")]),
+            (ANN, "person/Ann_Test", [("Ann Test", "possibly", "a namesake of an author")]),
+            ("12/3457", "12/3457", [(_, "unknown", "an author")]),
             (ANN, "12/3457", [(_, "unknown", _)]),
             ("12/3457", "person/Bob_Test", [(BOB, "unknown", _)]),
             ([ANN, "12/3457"], "person/Cyd_Test", [(CYD, "unknown", _)]),

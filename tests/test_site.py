@@ -300,7 +300,7 @@ def test_a_models_scores_are_readable_on_a_phone(browser, samples_site):
         summary = page.locator("#predictions summary:has-text('codex')")
         expect(summary).to_have_text(["codex classifier unvalidated"])
         summary.click()
-        broken_words = """labels => labels.flatMap(label => [...label.firstChild.data.matchAll(/\\w+/g)].filter(word => {
+        broken_words = """all => all.flatMap(label => [...label.firstChild.data.matchAll(/\\w+/g)].filter(word => {
             const range = new Range();
             range.setStart(label.firstChild, word.index);
             range.setEnd(label.firstChild, word.index + word[0].length);

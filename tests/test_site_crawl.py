@@ -120,8 +120,10 @@ def test_no_link_is_broken_and_no_page_has_a_fault(crawl, site):
 def test_every_identifier_that_a_page_prints_is_accepted(crawl, site):
     printed = set()
     for page, element in crawl.elements():
-        # The vocabulary and the dataset's page name namespaces, a licence is no thing, and sources have their own ids.
-        is_of_thing = not urlsplit(page.url).path.endswith(("/ontology", "/void")) and "perhaps several" not in element.text
+        # The vocabulary and the dataset's page name namespaces, and sources have their own ids.
+        is_of_thing = (
+            not urlsplit(page.url).path.endswith(("/ontology", "/void")) and "perhaps several" not in element.text
+        )
         is_of_source = element.within(lambda one: one.attributes.get("id") in {"sources", "relations"})
         if element.has("iri") and is_of_thing and not is_of_source:
             printed.add(element.text.strip())
@@ -140,7 +142,7 @@ def test_a_count_is_that_of_the_list_that_it_leads_to(crawl):
         beside = link.parent.children[1] if len(link.parent.children) > 1 else link
         if link.within(lambda one: one.has("cards")):
             said = re.match(r"(\d+) works?(?! edited| funded)\b", beside.text) if beside is not link else None
-        elif "/selection/works?" not in link.attributes["href"]:
+        elif "/selection/works?" not in link.attributes["href"] and not link.has("count"):
             continue
         elif link.parent.tag == "svg":
             said = re.search(r": (\d+)", link.attributes["aria-label"])

@@ -19,15 +19,15 @@ OWN_QUERIES = {
     "endless": ENDLESS_SUM.replace("STR(?c)", "?_word, STR(?c)"),
     "ordered": "#+ parameters:\n#+   zeta: Z.\n#+   to: T.\n#+   alpha: A.\n"
     "SELECT ?work { ?work a op:SelectedWork FILTER(?_alpha != ?__zeta) }",
-    "numbers": "#+ pagination: 20\nSELECT ?year ?name ?works { ?work op:year ?year ; rdfs:label ?name BIND(1 AS ?works) "
-    'FILTER(STRSTARTS(?name, "Report")) } ORDER BY ?year',
+    "numbers": "#+ pagination: 20\nSELECT ?year ?name ?works { ?work op:year ?year ; rdfs:label ?name "
+    'BIND(1 AS ?works) FILTER(STRSTARTS(?name, "Report")) } ORDER BY ?year',
     "titles": "CONSTRUCT { ?work rdfs:label ?title } { ?work op:doi '10.5555/a' ; rdfs:label ?title }",
 }
 
 
 @pytest.fixture(scope="module")
 def remote():
-    """In dblp's place. It fails for a question about `urn:test:broken`, and from the second time for `urn:test:once`."""
+    """In dblp's place. It fails when asked about `urn:test:broken`, or a second time about `urn:test:once`."""
     row = {"answer": {"type": "literal", "value": "from afar"}}
     reply = json.dumps({"head": {"vars": ["answer"]}, "results": {"bindings": [row]}}).encode()
     asked = []
@@ -132,7 +132,8 @@ def test_a_long_answer_has_a_total_a_last_page_orders_and_a_filter_below_its_dow
         ("per-year", {"set": "labs"}, "set", "did you mean lab"),
         ("institution-works", {}, "institution", "without one of institution, q, set"),
         ("conflicts", {"from": "2015"}, "author", "needs the parameter author"),
-        ("conflicts", {"author": "Nobody At All"}, "author", "has to be an IRI or an identifier"),
+        ("conflicts", {"author": "Nobody At All"}, "author", "Nothing here has the name “Nobody At All”"),
+        ("conflicts", {"author": ANN, "from": "2999"}, "from", "has not begun"),
         ("conflicts", {"author": "12/3457"}, "author", "which the store knows nothing about"),
     ],
 )
@@ -167,7 +168,9 @@ def test_whatever_the_site_prints_or_a_user_pastes_is_understood(visit, site):
             ("author", f"{site.url}/resource?iri={ANN}&works=2", "Ann Test"),
             ("venue", "issn/1234-5679", "Journal of Tests"),
             ("work", f"{site.url}/doi/10.5555/c", "Zoë's trees"),
+            ("author", f"localhost:7878/id/{PAT}", "Pat Test"),
             ("work", "10.5555/c.", "Zoë's trees"),
+            ("work", "Test, A. (2022). Trees (doi:10.5555/C).", "Zoë's trees"),
             ("work", "https://example.org/doi/full/10.5555/c?via=list", "Zoë's trees"),
         ]:
             page.goto(site.url + ("/queries/work" if parameter == "work" else "/queries/works"))
@@ -228,7 +231,7 @@ def test_with_javascript_a_field_repeats_any_number_of_times(visit):
         (
             "person/Cyd_Test",
             2019,
-            f"No conflict was found for Cyd Test, from 2019 to {THIS_YEAR}. This rests on 2 works of the author and 0 works",
+            f"No conflict was found for Cyd Test, from 2019 to {THIS_YEAR}. This rests on 2 works of the author and 0",
         ),
         ("12/3457", 2019, "Unknown for 12/3457"),
     ],
@@ -236,6 +239,16 @@ def test_with_javascript_a_field_repeats_any_number_of_times(visit):
 def test_conflicts_answers_yes_or_no_with_the_evidence_and_the_years(visit, reviewer, since, verdict):
     with visit(address("/queries/conflicts", author=ANN, reviewer=reviewer, from_=since)) as page:
         expect(page.locator(".verdict")).to_contain_text(verdict)
+
+
+def test_each_of_two_namesakes_gets_their_own_verdict_on_any_page(visit):
+    asked = address(
+        "/queries/conflicts", author="person/Bob_Test", reviewer=[ANN, "person/Ann_Test"], from_=2019, page=2
+    )
+    with visit(asked) as page:
+        expect(page.locator(".verdict strong")).to_have_text(["Yes, there is a conflict", "Possibly a conflict"])
+    with visit(address("/queries/conflicts", author=ANN, from_=2021)) as page:
+        expect(page.locator(".verdict")).to_contain_text("The collection has 1 work of the author from 2021 on.")
 
 
 def test_a_default_that_was_used_is_shown(visit):

@@ -22,6 +22,8 @@ SEARCHES = {
     "C++": {"#works li > a": ["Sandwiches in C++"]},
     "Journal of Tests": {"#venues li > a": ["Journal of Tests"], "#works h2": ["2 works"]},
     "aot": {"#funders li > a": ["AOT", "Agency of Testing"], "#institutions li > a": ["Agency of Testing"]},
+    "Test, I.": {"#people li > a": ["Ida Test"]},
+    "journal of tests 2020": {"#venues li > a": ["Journal of Tests"], "#works h2": ["1 work"]},
     "north univ": {"#institutions li > a": ["North University"]},
     "mustard": {".context": [re.compile(r"^Abstract: … (Bread comes first\. )*.* the mustard between .* …$")]},
     "loops": {".context mark": ["Loops"]},
@@ -123,6 +125,15 @@ def test_a_set_is_listed_and_shows_its_members_topics_and_keywords(visit):
         expect(page.locator("#works h2")).to_have_text("2 works")
 
 
+def test_a_partners_count_leads_to_the_joint_works(visit):
+    with visit(resource(NORTH)) as page:
+        page.get_by_role("link", name="South Institute: 1 work").click()
+        expect(page.locator(".chips li")).to_have_text(["Institution North University ×", "With South Institute ×"])
+        expect(page.locator("#works li > a")).to_have_text(["Graph queries"])
+    with visit(address("/selection/partners", funder=AGENCY)) as page:
+        expect(page.locator("#countries li")).to_have_text(["Canada 1"])
+
+
 def test_the_selection_is_changed_by_name(visit):
     with visit(address("/selection/works", funder=ALPHA)) as page:
         page.get_by_text("Change the selection").click()
@@ -131,6 +142,7 @@ def test_the_selection_is_changed_by_name(visit):
         page.get_by_role("button", name="Show").click()
         expect(page.locator(".chips li")).to_have_text(["Author Eve Test ×", "Funder Alpha Fund ×"])
         expect(page.locator("#works li > a")).to_have_text(["Graph colours"])
+        expect(page).to_have_url(re.compile(r"works\?author=[^&]+&funder=[^&]+#results$"))
 
 
 def test_each_download_of_a_selection_is_saved_with_its_works(visit):
@@ -157,7 +169,7 @@ def test_each_download_of_a_selection_is_saved_with_its_works(visit):
         files["works.bib"].count(b"@article"),
         files["works.json"].count(b'"DOI"'),
     ] == [3] * 3
-    assert networkx.parse_graphml(files["coauthor-network.graphml"]).number_of_edges() == 1
+    assert networkx.parse_graphml(files["coauthor-network.graphml"]).number_of_edges() == 3
     assert openpyxl.load_workbook(io.BytesIO(files["report.xlsx"]))["Works"].max_row == 4
 
 

@@ -18,7 +18,7 @@ pub use entries::changed_subjects;
 pub use fields::{SearchScope, Searched, TextPart};
 pub use marking::marked;
 pub use ranking::Hit;
-pub use syntax::{QUOTES, TextSearch, any_of, slip_in, starts_of_words};
+pub use syntax::{QUOTES, TextSearch, any_of, name_search, slip_in};
 pub use words::is_syllabic;
 pub use writing::{write_changed, write_whole};
 

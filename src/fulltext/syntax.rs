@@ -50,11 +50,15 @@ pub fn any_of(searches: &[String]) -> String {
     searches.join(&BETWEEN_SEARCHES.to_string())
 }
 
-/// A search for what has a word that starts with each of this text's, as a name does while it is being typed.
-pub fn starts_of_words(text: &str) -> String {
-    let mut starts = Vec::new();
-    for_each_word(text, |word| starts.push(format!("{word}*")));
-    starts.join(" AND ")
+/// A search for all the words of a typed name, or unless `is_whole` for their starts. An initial is always a start.
+pub fn name_search(text: &str, is_whole: bool) -> String {
+    let mut words = Vec::new();
+    for_each_word(text, |word| words.push(word.to_owned()));
+    let has_several = words.len() > 1;
+    for word in words.iter_mut().filter(|word| !is_whole || (has_several && word.len() == 1)) {
+        word.push('*');
+    }
+    words.join(" AND ")
 }
 
 /// Other catalogues' syntax, which is only punctuation here, and would give the opposite of what was meant.
@@ -309,7 +313,9 @@ mod tests {
 
     #[test]
     fn a_name_that_is_being_typed_has_no_syntax() {
-        assert_eq!(read(&starts_of_words("Test, Zoë OR \"title:x")), "(test* & zoe* & or* & title* & x*)");
+        assert_eq!(read(&name_search("Test, Zoë OR \"title:x", false)), "(test* & zoe* & or* & title* & x*)");
+        assert_eq!(read(&name_search("Test, Z.", true)), "(test & z*)");
+        assert_eq!(read(&name_search("R", true)), "r");
     }
 
     #[test]

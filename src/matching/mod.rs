@@ -16,6 +16,7 @@ mod works;
 #[cfg(test)]
 mod tests;
 
+pub use affiliations::country_name;
 pub use people::{NameFit, PersonName};
 pub use profile::WorkProfile;
 pub use proposal::{Cell, Suggestion};

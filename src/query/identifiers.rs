@@ -6,7 +6,11 @@ use crate::input;
 use crate::model::{Id, Scheme};
 use crate::vocab;
 use oxigraph::model::{NamedNode, NamedNodeRef, Term};
+use regex::Regex;
 use spareval::QueryResults;
+use std::sync::LazyLock;
+
+static DOI_START: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"10\.[0-9]{4,}/").expect("a valid pattern"));
 
 /// RDF that the user loaded may describe a dblp key's IRI, or link to a work's; the records' word comes first.
 const MERGED_INTO: &str = "SELECT ?chosen { ?chosen owl:sameAs ?iri FILTER EXISTS { ?chosen op:nameKey|prov:wasDerivedFrom ?any } } ORDER BY ?chosen LIMIT 1";
@@ -18,27 +22,43 @@ pub fn resolve(evaluator: &Evaluator, text: &str, base: &str) -> Result<Option<N
     let text = text.trim();
     let readings = readings(text, base);
     for iri in &readings {
-        if let Some(Some(Term::NamedNode(chosen))) = collect(about(evaluator, MERGED_INTO, iri)?)?.rows.concat().pop() {
+        if let Some(chosen) = chosen_for(evaluator, iri)? {
             return Ok(Some(chosen));
         }
-        if matches!(about(evaluator, IS_DESCRIBED, iri)?, QueryResults::Boolean(true)) {
-            return Ok(Some(iri.clone()));
-        }
     }
-    for iri in readings.iter().filter(|_| readings.len() > 1) {
+    for iri in &readings {
         if is_mentioned(evaluator, iri)? {
             return Ok(Some(iri.clone()));
         }
     }
-    // The site prints any IRI without its base or its scheme, also that of a signature or of what a user inserted.
-    for start in [base, "http://", "https://"] {
-        if let Ok(iri) = NamedNode::new(format!("{start}{text}"))
-            && is_mentioned(evaluator, &iri)?
-        {
+    for guess in guesses(text, base) {
+        if let Some(iri) = chosen_for(evaluator, &guess)? {
             return Ok(Some(iri));
+        }
+        if is_mentioned(evaluator, &guess)? {
+            return Ok(Some(guess));
         }
     }
     Ok(readings.into_iter().next())
+}
+
+/// What the IRI was merged into, or itself if the graph describes it.
+fn chosen_for(evaluator: &Evaluator, iri: &NamedNode) -> Result<Option<NamedNode>, Failure> {
+    if let Some(Some(Term::NamedNode(chosen))) = collect(about(evaluator, MERGED_INTO, iri)?)?.rows.concat().pop() {
+        return Ok(Some(chosen));
+    }
+    Ok(matches!(about(evaluator, IS_DESCRIBED, iri)?, QueryResults::Boolean(true)).then(|| iri.clone()))
+}
+
+/// Readings that any text may have, and so count only where the graph knows them: an IRI as the site prints it, without
+/// its base or its scheme, and the DOI within a pasted reference.
+fn guesses(text: &str, base: &str) -> Vec<NamedNode> {
+    let mut iris = Vec::from([base, "http://", "https://"].map(|start| format!("{start}{text}")));
+    // Of several DOIs, taking one would be a silent choice.
+    if DOI_START.find_iter(text).count() == 1 {
+        iris.extend(Id::doi_within(text).map(|doi| doi.iri(base)));
+    }
+    iris.into_iter().filter_map(|iri| NamedNode::new(iri).ok()).collect()
 }
 
 /// Whether any triple of the default graph has it.
@@ -85,7 +105,7 @@ fn readings(text: &str, base: &str) -> Vec<NamedNode> {
 
 /// What a page of our site is about, on whichever host it is served.
 fn subject_of_page(address: &str, base: &str) -> Option<String> {
-    let (_, path) = address.split_once("://")?;
+    let path = address.split_once("://").map_or(address, |(_, path)| path);
     if let Some((_, query)) = path.split_once("/resource?") {
         return form_urlencoded::parse(query.as_bytes())
             .find(|(name, _)| name == "iri")

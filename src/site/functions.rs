@@ -4,8 +4,8 @@ use super::Visit;
 use super::answers::{ListWish, plain_rows, triple_rows};
 use crate::failure::Failure;
 use crate::fulltext::{self, TextPart, TextSearch};
-use crate::query;
 use crate::query::saved::Arguments;
+use crate::{matching, query};
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Error, ErrorKind, Value};
 use serde_json::{Value as Json, json};
@@ -53,7 +53,8 @@ pub fn register(environment: &mut Environment<'static>, visit: &Arc<Visit>) {
         value(own.query(name, arguments, wish))
     });
     environment.add_filter("marked", marked);
-    environment.add_filter("starts_of_words", fulltext::starts_of_words);
+    environment.add_filter("name_search", fulltext::name_search);
+    environment.add_filter("country", |code: &str| matching::country_name(code).unwrap_or(code).to_owned());
 }
 
 /// A list of names with their values.

@@ -156,6 +156,8 @@ pub fn render(
 ) -> Result<(u16, String), Failure> {
     let visit = Visit::new(request, snapshot, evaluator, site);
     let render = || visit.environment()?.get_template(&visit.request.template)?.render(());
-    let html = render().map_err(|error| Cause::Internal.because(format!("the page failed: {error:#}")))?;
+    // The error of an included template is the source of its includer's.
+    let html = render()
+        .map_err(|error| Cause::Internal.because(format!("the page failed: {:#}", anyhow::Error::new(error))))?;
     Ok((visit.status.load(Ordering::Relaxed), html))
 }

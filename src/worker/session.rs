@@ -165,6 +165,8 @@ impl Session {
             Job::Page(request) => {
                 let content_type = request.content_type();
                 let (status, html) = site::render(request, snapshot, evaluator.clone(), self.site.clone())?;
+                // The page shows those that matter. The rest, such as that a store has no funders, would fill the log.
+                evaluator.notes().warnings.clear();
                 out.begin(ReplyHead { status, ..head(content_type) });
                 return Ok(out.write_all(html.as_bytes())?);
             }

@@ -22,6 +22,15 @@ async function copy(button) {
   }
 }
 
+/** A form sends its empty fields too, which make the address too long to share. */
+function shortenAddress() {
+  const address = new URL(location);
+  const filled = [...address.searchParams].filter(([name, value]) => value && `${name}=${value}` !== "parts=no");
+  address.search = new URLSearchParams(filled);
+  history.replaceState(history.state, "", address);
+}
+
+if (document.querySelector(".parameters") && !document.querySelector(".remark")) shortenAddress();
 document.addEventListener("input", repeatFields);
 for (const box of document.querySelectorAll(".field > [data-complete]")) completeNames(box);
 for (const button of document.querySelectorAll("[data-copies]")) {

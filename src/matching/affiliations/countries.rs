@@ -8,16 +8,23 @@ use std::sync::LazyLock;
 
 const MOST_WORDS: usize = 5;
 
-/// Each line has a code of ISO 3166, and the names of that country or of its states.
+/// Each has a code of ISO 3166, and the names of that country or of its states.
+const LINES: &str = include_str!("countries.txt");
+
 static NAMES: LazyLock<FxHashMap<String, Vec<&'static str>>> = LazyLock::new(|| {
     let mut codes = FxHashMap::<String, Vec<_>>::default();
-    for (code, names) in include_str!("countries.txt").lines().filter_map(|line| line.split_once(' ')) {
+    for (code, names) in LINES.lines().filter_map(|line| line.split_once(' ')) {
         for name in names.split(", ") {
             codes.entry(joined(&tokens(name))).or_default().push(code);
         }
     }
     codes
 });
+
+/// The first name of a code's line.
+pub fn country_name(code: &str) -> Option<&'static str> {
+    LINES.lines().find_map(|line| line.strip_prefix(code)?.strip_prefix(' '))?.split(", ").next()
+}
 
 pub fn joined(tokens: &[TextWord]) -> String {
     tokens.iter().map(|token| token.word.as_str()).collect::<Vec<_>>().join(" ")

@@ -7,6 +7,8 @@ mod text;
 
 pub use gazetteer::{is_generic_word, is_passed_over, without_qualifier};
 
+pub use countries::country_name;
+
 use super::proposal::{Cells, Proposal, Suggestion, listed, with_doubt};
 use super::words::tokens;
 use super::{Holdings, WorkProfile};

@@ -1,5 +1,6 @@
 //! From the values that a caller gives to a saved query that can be evaluated.
 
+use super::parameter::this_year;
 use super::{Parameter, SavedQuery, ValueKind, bind};
 use crate::failure::{Cause, Failure, suggestion};
 use crate::query::identifiers::is_mentioned;
@@ -43,6 +44,8 @@ fn warn_if_no_year(evaluator: &Evaluator, parameter: &Parameter, values: &[Strin
     for year in values.iter().filter_map(|value| value.trim().parse::<i64>().ok()) {
         if year != 0 && !(1000..=9999).contains(&year) {
             evaluator.warn_of(name, format!("the parameter {name} is {year}, but a year has four digits"));
+        } else if parameter.is_year() && year > this_year() {
+            evaluator.warn_of(name, format!("the parameter {name} is {year}, which has not begun"));
         }
     }
 }

@@ -30,9 +30,8 @@ const THIS_YEAR: &str = "this year";
 impl Parameter {
     /// An integer's may be `this year`, or some years before it: `this year - 4`.
     pub fn defaults(&self) -> Vec<String> {
-        let this_year = oxsdatatypes::DateTime::now().year();
         let worked_out = |text: &String| {
-            let year = years_back(text).filter(|_| self.kind == ValueKind::Integer).map(|back| this_year - back);
+            let year = years_back(text).filter(|_| self.kind == ValueKind::Integer).map(|back| this_year() - back);
             year.map_or_else(|| text.clone(), |year| year.to_string())
         };
         self.default.iter().map(worked_out).collect()
@@ -41,6 +40,10 @@ impl Parameter {
     pub(super) fn is_year(&self) -> bool {
         self.kind == ValueKind::Integer && self.default.iter().any(|text| years_back(text).is_some())
     }
+}
+
+pub(super) fn this_year() -> i64 {
+    oxsdatatypes::DateTime::now().year()
 }
 
 fn years_back(text: &str) -> Option<i64> {

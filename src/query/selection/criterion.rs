@@ -17,6 +17,9 @@ pub enum Criterion {
     Institution,
     Funder,
     Venue,
+    Coauthor,
+    Partner,
+    Cofunder,
     Kind,
     Access,
     Topic,
@@ -30,7 +33,7 @@ pub enum Criterion {
 
 impl Criterion {
     /// Each with its parameter's name and description.
-    pub const SHARED: [(Self, &str, &str); 13] = [
+    pub const SHARED: [(Self, &str, &str); 16] = [
         (
             Self::Set,
             "set",
@@ -45,6 +48,9 @@ impl Criterion {
         (Self::Institution, "institution", "Only the works that identify this institution (ROR id or IRI)."),
         (Self::Funder, "funder", "Only the works that name this funder (funder DOI, ROR id or IRI)."),
         (Self::Venue, "venue", "Only the works in this journal or conference series (ISSN, dblp stream or IRI)."),
+        (Self::Coauthor, "coauthor", "Only the works that this person wrote too."),
+        (Self::Partner, "partner", "Only the works that identify this institution too."),
+        (Self::Cofunder, "cofunder", "Only the works that name this funder too."),
         (Self::Kind, "kind", "Only the works of this kind."),
         (Self::Access, "access", "Only the works with this open-access status."),
         (Self::Topic, "topic", "Only the works with this primary topic of OpenAlex's, by its whole name."),
@@ -57,6 +63,7 @@ impl Criterion {
     pub fn kind(self) -> ValueKind {
         match self {
             Self::Author | Self::Institution | Self::Funder | Self::Venue => ValueKind::Iri,
+            Self::Coauthor | Self::Partner | Self::Cofunder => ValueKind::Iri,
             Self::From | Self::To => ValueKind::Integer,
             _ => ValueKind::Text,
         }

@@ -82,7 +82,7 @@ impl Selection {
                 "{work} dblp:hasSignature/op:affiliation {text} FILTER(CONTAINS(CONCAT(' ', op:fold({text}), ' '), {spaced}))"
             )
         };
-        let criteria: [Vec<String>; 11] = [
+        let criteria: [Vec<String>; 14] = [
             [
                 self.sets.iter().map(|set| format!("{set} op:member {work}")).collect(),
                 through("dblp:authoredBy", &self.members.authors),
@@ -100,6 +100,9 @@ impl Selection {
             .concat(),
             through_body("schema:funder", &self.named.funders),
             through("dblp:publishedInStream", &self.named.venues),
+            through("dblp:authoredBy", &self.joint.authors),
+            through("op:institution", &self.joint.institutions),
+            through("schema:funder", &self.joint.funders),
             self.kinds.iter().map(|class| of_kind(work, class.as_ref())).collect(),
             self.access.iter().map(|status| of_access(work, status.as_deref())).collect(),
             self.topics.iter().map(|topic| format!("{work} op:topic {}", Literal::from(&**topic))).collect(),

@@ -41,6 +41,8 @@ pub struct Selection {
     /// The members of the sets, but their works.
     members: Selectors,
     named: Selectors,
+    /// Whom the works are shared with. They only narrow, and are not the selection's own people or institutions.
+    joint: Selectors,
     searches: Vec<Term>,
     /// Folded phrases, whose works are added to those of the named institutions.
     affiliations: Vec<String>,
@@ -80,6 +82,9 @@ impl Selection {
                 Criterion::Institution => self.named.institutions.push(selector()),
                 Criterion::Funder => self.named.funders.push(selector()),
                 Criterion::Venue => self.named.venues.push(selector()),
+                Criterion::Coauthor => self.joint.authors.push(selector()),
+                Criterion::Partner => self.joint.institutions.push(selector()),
+                Criterion::Cofunder => self.joint.funders.push(selector()),
                 Criterion::Affiliation => self.affiliations.push(fold(&text)),
                 Criterion::Kind => self.kinds.push(mapping::kind_classes().get(&*text).map(|class| class.into_owned())),
                 Criterion::Access => self.access.push(Some(text).filter(|status| status != UNKNOWN)),
