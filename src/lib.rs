@@ -20,12 +20,19 @@
 //! store.query(&query, "bibtex", &mut bibtex)?;
 //! assert!(bibtex.starts_with(b"@inproceedings{casas2008prediction,"));
 //!
+//! store.link()?;
+//! let members = store.set("pair", ["Ryan E. Grant", "Jesus Labarta"])?;
+//! assert!(members.iter().all(|member| member.is_found));
+//! let mut page = Vec::new();
+//! store.report(&[("set", "pair")], "html", &mut page)?;
+//! assert!(String::from_utf8(page)?.contains("Overtime"));
+//!
 //! let mut turtle = Vec::new();
 //! assert_eq!(offprint::convert(["samples"], "ttl", &mut turtle)?.triples, report.triples);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use api::{Error, Query, Reject, Report, Store, Table, convert};
+pub use api::{Error, Fetch, Fetched, Member, Query, Reject, Report, Store, Table, convert};
 
 /// The program's own entry point; no part of the library's interface.
 #[doc(hidden)]
@@ -56,6 +63,7 @@ mod query;
 mod remote;
 mod sparql;
 
+mod assistant;
 mod export;
 mod fetch;
 mod sets;

@@ -11,7 +11,7 @@ const GROUPS: [&[&str]; 6] = [
     PURE,
     &["input", "spill", "index", "fulltext", "store", "ingest"],
     &["sparql", "failure", "engine", "remote", "query"],
-    &["export", "fetch", "sets", "site", "worker"],
+    &["export", "fetch", "sets", "site", "assistant", "worker"],
     &["cli", "server", "api", "distributed", "lib", "main"],
 ];
 const PURE: &[&str] = &["model", "source", "identity", "merge", "mapping", "matching"];

@@ -2,55 +2,72 @@
 
 import re
 import shlex
-import subprocess
 
-import openpyxl
+import pytest
 from support.fetching import ROR, doi, in_openalex
-from support.program import ROOT, SAMPLES, Offprint
+from support.program import ROOT
 from support.registers import body, hosting, notice, retractions
 
 README = (ROOT / "README.md").read_text()
+TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-def test_the_query_gets_the_answer_that_is_shown(samples):
-    command, answer = re.search(r"```sh\n(curl .*?)```\s*```csv\n(.*?)```", README, re.DOTALL).groups()
-    with samples.serve() as server:
-        words = shlex.split(command.replace("http://127.0.0.1:7878", server.url))
-        done = subprocess.run(words, capture_output=True, text=True, check=True, env=Offprint.environment())
-    assert done.stdout == answer
-
-
-def test_the_commands_run(fetching, registries, tmp_path):
-    registries.openalex.add(in_openalex(1, ror=ROR), in_openalex(2))
-    book = openpyxl.Workbook()
-    book.active.append([doi(2)])
-    book.save(tmp_path / "list.xlsx")
-    lines = re.findall(r"(?m)^offprint ((?:fetch|load|query|set|report) .*)", README)
-    paths = {"records/": SAMPLES, "library.bib": ROOT / "tests/formats/library.bib"}
-    paths["reading-list.xlsx"] = tmp_path / "list.xlsx"
-    paths |= {"staff.xlsx": tmp_path / "staff.xlsx", "lab.html": tmp_path / "lab.html"}
-    book.active["A1"] = "Ryan E. Grant"
-    book.save(paths["staff.xlsx"])
-    commands = [[paths.get(word, word) for word in shlex.split(line, comments=True)] for line in lines]
-    with hosting(fetching, [body(1, "Test University")], retractions(notice("other"))):
-        outputs = [fetching.run(*command) for command in commands]
-    assert "Ryan E. Grant" in outputs[6].stdout and {doi(1), doi(2)} <= fetching.dois()
-    assert "Overtime" in outputs[7].stdout and "Overtime" in paths["lab.html"].read_text()
-
-
-def test_the_tutorial_gets_the_answers_that_are_shown(offprint, tmp_path, monkeypatch):
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    for folder in ("samples", "docs"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
-    tutorial = (ROOT / "docs/tutorial.md").read_text()
-    steps = re.findall(r"```sh\noffprint (.*?)```(?:\s*```csv\n(.*?)```)?", tutorial, re.DOTALL)
-    assert sum(bool(answer) for _, answer in steps) == 3
+    return tmp_path
+
+
+def commands(block):
+    return [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
+
+
+def test_the_path_from_a_library_ends_in_a_report_with_works(offprint, checkout):
+    from_library, _ = re.findall(r"```sh\n(offprint .*?)```", README, re.DOTALL)
+    for command in commands(from_library):
+        offprint.run(*command)
+    report = (checkout / "lab.html").read_text()
+    assert "10.1145/2831129.2831133" in report and "10.1109/clustr.2008.4663777" in report
+
+
+def test_the_path_from_a_ror_id_ends_in_a_report_with_works(fetching, registries, checkout):
+    registries.openalex.add(in_openalex(1, ror=ROR), in_openalex(2))
+    _, from_ror = re.findall(r"```sh\n(offprint .*?)```", README, re.DOTALL)
+    [report] = re.findall(r"`(offprint report .*?)`", TUTORIAL.partition("## With your own")[2])
+    with hosting(fetching, [body(1, "Test University")], retractions(notice("other"))):
+        for command in commands(from_ror + report):
+            fetching.run(*command)
+    assert doi(1) in (checkout / "all.html").read_text()
+
+
+def test_the_tutorial_gets_the_answers_that_are_shown(offprint, checkout):
+    steps = re.findall(r"```sh\noffprint (.*?)```(?:\s*```csv\n(.*?)```)?", TUTORIAL, re.DOTALL)
+    assert sum(bool(answer) for _, answer in steps) == 4
     for command, answer in steps:
-        done = offprint.run(*(SAMPLES if word == "samples" else word for word in shlex.split(command)))
+        done = offprint.run(*shlex.split(command))
         if answer:
             assert done.stdout.splitlines() == answer.splitlines()
+    assert offprint.rows("cited-by", work=offprint.rows("find-works", match="kernel noise")[0]["work"])
 
 
-def test_every_link_between_the_docs_leads_to_a_file():
-    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
-    assert len(links) > 20
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def test_the_readme_leads_to_every_page_of_the_manual():
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in README] == []
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_between_the_docs_leads_to_a_file_and_its_heading():
+    broken, count = [], 0
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            count += 1
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, file, anchor))
+    assert count > 20 and broken == []

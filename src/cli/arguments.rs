@@ -1,15 +1,16 @@
-//! The commands and their flags. The comments here are the text of `--help`.
+//! The arguments and flags that commands have. The comments here are the text of `--help`.
 
-use super::values::{ApiBase, api_base, base_iri, encoding, folder, origin, parameter, rdf_format, seconds, set_name};
+use super::values::{ApiBase, api_base, base_iri, encoding, folder, origin, parameter, rdf_format, seconds};
 use crate::distributed::SparkStep;
 use crate::fetch::Registry;
 use crate::ingest::{LoadOptions, Shape};
 use crate::mapping::Part;
-use crate::model::Years;
+use crate::model::{NamedSet, Years};
 use crate::query::Options;
 use crate::remote::{Policy, Service};
+use crate::worker::Limits;
 use clap::builder::UnknownArgumentValueParser;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
 use oxigraph::io::RdfFormat;
 use oxigraph::model::NamedNode;
@@ -17,211 +18,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-const EXAMPLES: &str = "\
-Examples:
-  offprint fetch reading-list.xlsx    download the records of its DOIs; or of an ORCID, a ROR id or an ISSN
-  offprint fetch ror --link           get the registry of institutions, and join what is the same
-  offprint set lab staff.xlsx         say who is meant
-  offprint report -p set=lab -o lab.html
-  offprint serve records/             load a folder, then serve it at http://127.0.0.1:7878/
-  offprint queries                    list the saved queries
-  offprint query top-authors          run one
-
-Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some input was rejected.";
-
-const FETCH_EXAMPLES: &str = "\
-Examples:
-  offprint fetch https://ror.org/02y72wh86 --years 2020-
-  offprint fetch reading-list.xlsx
-  offprint fetch missing-references --limit 500
-  offprint fetch ror retractions --link
-  offprint fetch                      bring all of those up to date
-
-Environment:
-  OPENALEX_API_KEY   a free key, without which OpenAlex's lists stop at 100 works
-  OFFPRINT_MAILTO    your address, for which Crossref and DataCite allow a higher rate
-
-Exit status: 0 all is current; 1 not finished, so run it again; 2 wrong usage; 3 done, but an identifier was rejected or \
-unknown, or a list is partial.";
-
-const SET_EXAMPLES: &str = "\
-Examples:
-  offprint set lab staff.xlsx         a sheet of names, perhaps with ORCIDs or pids, and years
-  offprint set lab --add 0000-0002-1825-0097
-  offprint set linkage --match '\"entity resolution\" OR \"record linkage\"'
-  offprint set lab                    show its members
-
-Exit status: 0 every row was found; 1 failed; 2 wrong usage; 3 done, but a row is ambiguous or unknown.";
-
-const REPORT_EXAMPLES: &str = "\
-Examples:
-  offprint report -p set=lab -p from=2021 --output lab.html
-  offprint report -p institution=02y72wh86 -p parts=yes --output all.xlsx
-
-`offprint queries works` explains the parameters of a selection.";
-
-/// Turns scholarly records, vendors' exports and your own library into one RDF graph, and serves SPARQL over it
-#[derive(Parser)]
-#[command(name = "offprint", version, after_help = EXAMPLES, max_term_width = 110)]
-pub struct Cli {
-    /// The store's folder
-    #[arg(long, global = true, value_name = "DIR", env = "OFFPRINT_STORE", default_value = "offprint-data")]
-    pub store: PathBuf,
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-/// Without the hidden commands, which completion scripts would offer.
-pub fn public_command() -> clap::Command {
-    let all = Cli::command();
-    clap::Command::new("offprint")
-        .args(all.get_arguments())
-        .subcommands(all.get_subcommands().filter(|command| !command.is_hide_set()).cloned())
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Download and load the records of DOIs, people, institutions, journals or funders; alone, bring them up to date
-    ///
-    /// It can be stopped at any time. What has come is kept, and the same command goes on from there.
-    #[command(after_help = FETCH_EXAMPLES)]
-    Fetch(FetchArguments),
-    /// Add or refresh records and RDF
-    ///
-    /// A file is known by its content: Crossref, OpenAlex, DataCite, PubMed, dblp and MetaCan records; exports of Scopus,
-    /// Web of Science and Lens; BibTeX, RIS and CSL-JSON; ROR's dump and Retraction Watch's table; and RDF.
-    Load {
-        /// Also drop the records that these paths gave before and no longer have, unless another path gave them too
-        #[arg(long)]
-        replace: bool,
-        /// Then run `link`
-        #[arg(long)]
-        link: bool,
-        #[command(flatten)]
-        load: LoadArguments,
-    },
-    /// Join what is surely the same: duplicates, people, affiliations, references, funders and venues
-    ///
-    /// The links are kept apart from your corrections, which override them. Each run starts again from the unlinked graph.
-    /// What is doubtful is left to the suggest-* queries.
-    Link {
-        /// Write the links and your own corrections instead, as one corrections file with the evidence
-        #[arg(long, conflicts_with = "undo")]
-        show: bool,
-        /// Drop all links instead
-        #[arg(long)]
-        undo: bool,
-    },
-    /// Keep a named set of works, people, organisations or venues; alone, list the sets
-    ///
-    /// Each row is reported as found, ambiguous or unknown. A name that several people bear is never guessed at.
-    #[command(after_help = SET_EXAMPLES)]
-    Set(SetArguments),
-    /// Write a report on a selection of works, as one page or as a workbook
-    #[command(after_help = REPORT_EXAMPLES)]
-    Report(ReportArguments),
-    /// Load the paths, if any, then serve SPARQL, the saved queries and the site
-    ///
-    /// The server is read-only unless OFFPRINT_WRITE_TOKEN is set; a write then has to send it as a bearer token.
-    Serve(ServeArguments),
-    /// Run a query: SPARQL text, a file, or the name of a saved query
-    Query(QueryArguments),
-    /// List the saved queries, or show one's parameters and text
-    Queries {
-        /// The saved query to show
-        name: Option<String>,
-        /// A folder of your own .rq files, which add to the shipped ones
-        #[arg(long, value_name = "DIR", value_parser = folder)]
-        queries: Option<PathBuf>,
-    },
-    /// Write what `load` and then `dump` would, without keeping a store
-    Convert(ConvertArguments),
-    /// Write the default graph, or every graph in nq and trig
-    Dump {
-        /// nt, ttl, nq, trig, rdf, jsonld or n3
-        #[arg(long, default_value = "nt", value_parser = rdf_format)]
-        format: RdfFormat,
-    },
-    /// Show a merged work beside what each source said, or a person, venue or organisation
-    Show {
-        /// A DOI in any spelling, an ORCID, a ROR, an ISSN, or an id of dblp, OpenAlex, PubMed, arXiv or a vendor
-        id: String,
-        /// Write JSON instead of a table
-        #[arg(long)]
-        json: bool,
-    },
-    /// Count works, sources, overlap and conflicts, and the share of works that have each field
-    Stats {
-        /// Write JSON instead of tables
-        #[arg(long)]
-        json: bool,
-    },
-    /// Drop works, with the records of every source
-    Remove {
-        /// DOIs in any spelling, or ids of dblp, OpenAlex, PubMed, arXiv or a vendor
-        #[arg(required = true, value_name = "ID")]
-        ids: Vec<String>,
-    },
-    /// Run a SPARQL Update; its edits outlive refreshes and rebuilds
-    Update {
-        /// The update, a file that holds it, or - for standard input
-        #[arg(value_name = "TEXT|FILE")]
-        update: String,
-        #[command(flatten)]
-        engine: EngineArguments,
-    },
-    /// Add dblp's record for each work that the store holds, by DOI
-    ///
-    /// It can be stopped at any time; the next run goes on with the DOIs that are left.
-    Enrich {
-        #[command(flatten)]
-        remote: RemoteArguments,
-        /// Also ask about the DOIs of earlier runs
-        #[arg(long)]
-        again: bool,
-        /// Write the DOIs that dblp did not know to this file, instead of to standard output
-        #[arg(long, value_name = "FILE")]
-        report: Option<PathBuf>,
-    },
-    /// Replace your corrections with those in a file, or add to them
-    ///
-    /// The file is CSV or a workbook with the columns action, subject and object. The actions are same, different, author,
-    /// affiliation, institution, cites, preprint and erratum. Without --add it is the whole set, so taking a row out undoes it.
-    Correct(CorrectArguments),
-    /// Test every checksum, and that the graph is exactly what the records and edits give
-    Verify,
-    /// Derive the graph anew from the stored records, edits and corrections
-    Rebuild {
-        /// Give up all your edits of the default graph, and the RDF that was loaded into it
-        #[arg(long)]
-        drop_edits: bool,
-        /// Give up all named graphs
-        #[arg(long)]
-        drop_named_graphs: bool,
-        #[command(flatten)]
-        shape: ShapeArguments,
-    },
-    /// Copy the store into a new folder, which is then a store itself
-    Backup {
-        /// A new or empty folder
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
-    /// Write a completion script for a shell
-    Completions {
-        /// The shell that will read it
-        shell: clap_complete::Shell,
-    },
-    /// Write the manual pages into a folder
-    #[command(hide = true)]
-    Manual { folder: PathBuf },
-    /// Answer the jobs of the process that started this one
-    #[command(hide = true)]
-    Worker,
-    /// Run one step of a conversion on Spark
-    #[command(hide = true)]
-    Step(StepArguments),
-}
+pub const SERVED: Limits = Limits { workers: 16, queue: 128 };
 
 #[derive(Args)]
 pub struct FetchArguments {
@@ -257,14 +54,14 @@ pub struct FetchArguments {
     #[arg(long, conflicts_with_all = ["list", "forget"])]
     pub link: bool,
     /// Then add the targets to this set
-    #[arg(long, value_name = "NAME", value_parser = set_name, requires = "targets")]
+    #[arg(long, value_name = "NAME", value_parser = NamedSet::checked_name, requires = "targets")]
     pub set: Option<String>,
 }
 
 #[derive(Args)]
 pub struct SetArguments {
     /// The set, which what follows replaces
-    #[arg(value_parser = set_name)]
+    #[arg(value_parser = NamedSet::checked_name)]
     pub name: Option<String>,
     /// An identifier, a list or sheet of identifiers or names, or a library; - is standard input
     #[arg(value_name = "ID|FILE")]
@@ -423,10 +220,10 @@ pub struct ServeArguments {
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
     pub slow_query: Duration,
     /// How many queries run at once
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..), help_heading = "Limits")]
+    #[arg(long, value_name = "N", default_value_t = SERVED.workers as u16, value_parser = clap::value_parser!(u16).range(1..), help_heading = "Limits")]
     pub workers: u16,
     /// How many requests may wait for a worker; further ones get 503
-    #[arg(long, value_name = "N", default_value_t = 128, help_heading = "Limits")]
+    #[arg(long, value_name = "N", default_value_t = SERVED.queue, help_heading = "Limits")]
     pub queue: usize,
     /// The largest body of a request
     #[arg(long, value_name = "MB", default_value_t = 8, help_heading = "Limits")]
@@ -435,6 +232,15 @@ pub struct ServeArguments {
     pub engine: EngineArguments,
     #[command(flatten)]
     pub input: InputArguments,
+}
+
+#[derive(Args)]
+pub struct McpArguments {
+    /// A folder of your own .rq files, which add to the shipped ones
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    pub queries: Option<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineArguments,
 }
 
 #[derive(Args)]
@@ -488,10 +294,10 @@ pub struct EngineArguments {
     /// auto uses the read index where its operators cover a query; oxigraph never does
     #[arg(long, value_enum, default_value = "auto")]
     engine: Engine,
-    /// Stop a query after this long; 0 for never [default: 30 for serve, else never]
+    /// Stop a query after this long; 0 for never [default: 30 for serve and mcp, else never]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     pub timeout: Option<Duration>,
-    /// Stop a query that needs more memory; 0 for no limit [default: 1024 for serve, else 4096]
+    /// Stop a query that needs more memory; 0 for no limit [default: 1024 for serve and mcp, else 4096]
     #[arg(long, value_name = "MB", help_heading = "Limits")]
     pub max_memory: Option<u64>,
     #[command(flatten)]

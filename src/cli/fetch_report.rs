@@ -58,9 +58,6 @@ pub fn of_targets(
     if credentials.mailto.is_none() && sources.records[Registry::Crossref] && works >= MANY_WORKS {
         say("note: with your address of mail in OFFPRINT_MAILTO, Crossref allows three times the rate.");
     }
-    if works > 0 && [0, SOME_REJECTED].contains(&status) {
-        say("Next: `offprint serve` to look at them, and `offprint fetch` to bring them up to date.");
-    }
     Ok(status.into())
 }
 
@@ -135,34 +132,12 @@ fn say_what_is_wrong(
     rejects: u64,
 ) -> io::Result<u8> {
     say_unknown(unknown)?;
-    let mut partial = Vec::new();
-    for standing in &fetched.standings {
-        for list in &standing.partial_lists {
-            let why = if list.for_want_of_key { "since later pages need a key" } else { "and then no more" };
-            let (received, total) = (HumanCount(list.received), HumanCount(list.total));
-            partial.push(format!(
-                "warning: {} gave {received} of its {total} works of {}, {why}.",
-                list.registry,
-                fetch::label(&standing.target)
-            ));
-        }
-    }
+    let partial = fetched.partial_lists();
     let is_partial = !partial.is_empty();
-    say_some(partial);
-    say_some(
-        fetched
-            .failed
-            .iter()
-            .map(|(id, registry, cause)| format!("error: asked about {id}, {registry} {cause}"))
-            .collect(),
-    );
-    let mut is_unfinished = !fetched.failed.is_empty();
-    for registry in Registry::ALL {
-        if let Some(cause) = &fetched.closed[registry] {
-            say(format_args!("error: {registry} {cause}"));
-            is_unfinished = true;
-        }
-    }
+    say_some(partial.iter().map(|list| format!("warning: {list}.")).collect());
+    let faults = fetched.faults();
+    let is_unfinished = !faults.is_empty();
+    say_some(faults.iter().map(|fault| format!("error: {fault}")).collect());
     let may_want_key = fetched.closed[Registry::OpenAlex].is_some() || fetched.standings.iter().any(lacks_key);
     if credentials.openalex_key.is_none() && may_want_key {
         say(format_args!("With a key, OpenAlex gives whole lists, and ten times the daily budget. {GET_A_KEY}"));
@@ -170,11 +145,14 @@ fn say_what_is_wrong(
     if is_unfinished || fetched.was_interrupted {
         say("The fetch is not finished. What has come is kept, and the same command goes on from there.");
     }
-    Ok(match () {
-        () if fetched.was_interrupted => INTERRUPTED,
-        () if is_unfinished => FAILED,
-        () if is_partial || !unknown.is_empty() || rejects > 0 => SOME_REJECTED,
-        () => 0,
+    Ok(if fetched.was_interrupted {
+        INTERRUPTED
+    } else if is_unfinished {
+        FAILED
+    } else if is_partial || !unknown.is_empty() || rejects > 0 {
+        SOME_REJECTED
+    } else {
+        0
     })
 }
 

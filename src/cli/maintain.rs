@@ -33,10 +33,7 @@ pub fn rebuild(store: &Path, shape: Shape, discard: Discard) -> Outcome {
 
 pub fn backup(store: &Path, target: &Path) -> Outcome {
     Folder::open(store)?.backup(target, &|| Progress::new().phase(Phase::Waiting, None))?;
-    say(format_args!(
-        "Copied the store to {0}, where every checksum holds. Use it with --store {0}, or move it into place.",
-        target.display()
-    ));
+    say(format_args!("Copied the store to {}, where every checksum holds.", target.display()));
     Ok(ExitCode::SUCCESS)
 }
 

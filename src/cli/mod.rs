@@ -1,16 +1,20 @@
 //! The command line. Data goes to standard output; progress, warnings and reports to standard error.
 
 mod arguments;
+mod commands;
 mod console;
 mod correct;
 mod fetch;
 mod fetch_registers;
 mod fetch_report;
+mod help;
 mod inspect;
 mod link;
 mod listing;
 mod load;
 mod maintain;
+mod mcp;
+mod next_step;
 mod progress;
 mod query;
 mod report;
@@ -28,25 +32,32 @@ pub use crate::worker::Allocator;
 use crate::failure::{Cause, Failure};
 use crate::ingest::{Discard, IngestError};
 use crate::store::StoreError;
-use arguments::{Cli, Command};
-use clap::{CommandFactory, Parser};
-use console::{FAILED, Outcome, WRONG_USAGE, done, say};
+use clap::{CommandFactory, FromArgMatches};
+use commands::{Cli, Command};
+use console::{FAILED, Outcome, SOME_REJECTED, WRONG_USAGE, done, say};
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    run(cli).unwrap_or_else(|error| {
-        if is_broken_pipe(&error) {
-            return ExitCode::SUCCESS;
+    let matches = help::grouped(Cli::command()).get_matches();
+    let Cli { store, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let next = next_step::after(&command);
+    match run(&store, command) {
+        Ok(status) => {
+            if let Some(step) = next.filter(|_| status == ExitCode::SUCCESS || status == SOME_REJECTED.into()) {
+                next_step::suggest(&step, &store);
+            }
+            status
         }
-        say(format_args!("error: {error}"));
-        let is_usage = error
-            .downcast_ref::<Failure>()
-            .is_some_and(|failure| matches!(failure.cause, Cause::Usage | Cause::NotFound));
-        ExitCode::from(if is_usage { WRONG_USAGE } else { FAILED })
-    })
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            say(format_args!("error: {error}"));
+            let cause = error.downcast_ref::<Failure>().map(|failure| failure.cause);
+            ExitCode::from(if matches!(cause, Some(Cause::Usage | Cause::NotFound)) { WRONG_USAGE } else { FAILED })
+        }
+    }
 }
 
 /// Then the reader has what it wanted, as with `| head`.
@@ -58,9 +69,8 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
-fn run(cli: Cli) -> Outcome {
-    let store = &cli.store;
-    match cli.command {
+fn run(store: &Path, command: Command) -> Outcome {
+    match command {
         Command::Fetch(arguments) => fetch::fetch(store, &arguments),
         Command::Load { load, replace, link } => load::load(store, &load.paths, &load.input, replace, link),
         Command::Link { show: true, .. } => link::show(store),
@@ -70,6 +80,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Report(arguments) => report::report(store, arguments),
         Command::Convert(arguments) => load::convert(&arguments),
         Command::Serve(arguments) => serve::serve(store, arguments),
+        Command::Mcp(arguments) => mcp::mcp(store, arguments),
         Command::Query(arguments) => query::query(store, arguments),
         Command::Update { update, engine } => query::update(store, &update, engine),
         Command::Queries { name, queries } => saved::queries(name.as_deref(), queries),
@@ -86,7 +97,7 @@ fn run(cli: Cli) -> Outcome {
         Command::Backup { folder } => maintain::backup(store, &folder),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut arguments::public_command(), "offprint", &mut script);
+            clap_complete::generate(shell, &mut commands::public_command(), "offprint", &mut script);
             done(io::stdout().write_all(&script))
         }
         Command::Manual { folder } => done(clap_mangen::generate_to(Cli::command(), folder)),

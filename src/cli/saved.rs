@@ -2,7 +2,7 @@
 
 use super::console::{Outcome, done, say, terminal_width};
 use crate::export::grid;
-use crate::query::saved::{Catalogue, Parameter, SavedQuery};
+use crate::query::saved::{Catalogue, SavedQuery};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -12,7 +12,9 @@ pub fn queries(name: Option<&str>, folder: Option<PathBuf>) -> Outcome {
         return done(describe(&*catalogue.get(name)?, &mut io::stdout()));
     }
     let (mut queries, faults) = catalogue.all();
-    faults.iter().for_each(|fault| say(format_args!("warning: {fault}")));
+    for fault in faults {
+        say(format_args!("warning: {fault}"));
+    }
     queries.sort_by_key(|query| (!query.is_users, query.tags.first().cloned()));
     let row = |query: &SavedQuery| {
         let required: Vec<_> = query
@@ -28,10 +30,7 @@ pub fn queries(name: Option<&str>, folder: Option<PathBuf>) -> Outcome {
         queries.iter().map(|query| row(query)),
         terminal_width(),
     );
-    done(writeln!(
-        io::stdout(),
-        "{table}\n`offprint queries NAME` shows one; `offprint query NAME --param K=V` runs it."
-    ))
+    done(writeln!(io::stdout(), "{table}"))
 }
 
 fn describe(query: &SavedQuery, out: &mut impl Write) -> io::Result<()> {
@@ -39,23 +38,10 @@ fn describe(query: &SavedQuery, out: &mut impl Write) -> io::Result<()> {
     if let Some(description) = &query.description {
         writeln!(out, "{description}\n")?;
     }
-    let row = |parameter: &Parameter| {
-        let listed = parameter.choices.as_ref().filter(|choices| !choices.is_empty());
-        let value =
-            listed.map_or_else(|| parameter.kind.expected(), |choices| format!("one of {}", choices.join(", ")));
-        let default = if parameter.required { "(required)".into() } else { parameter.defaults().join(", ") };
-        vec![parameter.name.clone(), value, default, parameter.description.clone().unwrap_or_default()]
-    };
     if !query.parameters.is_empty() {
-        writeln!(
-            out,
-            "{}\n",
-            grid(
-                ["parameter", "value", "default", "meaning"].map(String::from),
-                query.parameters.iter().map(row),
-                terminal_width()
-            )
-        )?;
+        let header = ["parameter", "value", "default", "meaning"].map(String::from);
+        let rows = query.parameters.iter().map(|parameter| parameter.explanation().into());
+        writeln!(out, "{}\n", grid(header, rows, terminal_width()))?;
     }
     let body: Vec<_> = query.text.lines().filter(|line| !line.trim_start().starts_with("#+")).collect();
     writeln!(out, "{}", body.join("\n").trim())

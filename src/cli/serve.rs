@@ -1,9 +1,9 @@
 //! `serve`.
 
-use super::arguments::ServeArguments;
+use super::arguments::{EngineArguments, ServeArguments};
 use super::console::{Outcome, counted, done, say};
 use super::progress::Progress;
-use super::{link, load, query};
+use super::{link, load, next_step, query};
 use crate::ingest::{self, LoadOptions};
 use crate::server::{self, Config};
 use crate::store::Folder;
@@ -11,8 +11,11 @@ use crate::worker::{Limits, Setup};
 use anyhow::anyhow;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MEGABYTES: u64 = 1024;
@@ -40,7 +43,7 @@ pub fn serve(store: &Path, arguments: ServeArguments) -> Outcome {
         Resource::Nofile,
         Rlimit { current: Some(files.maximum.unwrap_or(10_240).min(65_536)).max(files.current), ..files },
     );
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false).init();
+    start_log();
     let socket = bind()?;
     let mut address = socket.local_addr()?;
     if address.ip().is_unspecified() {
@@ -52,17 +55,28 @@ pub fn serve(store: &Path, arguments: ServeArguments) -> Outcome {
         .filter(|token| !token.is_empty());
     let access = if write_token.is_some() { "writes need the token" } else { "read-only" };
     let config = Config {
-        setup: Setup { queries: arguments.queries, ..query::setup(store, &arguments.engine, TIMEOUT, MEGABYTES) },
         limits: Limits { workers: arguments.workers.into(), queue: arguments.queue },
         cors: arguments.cors,
         write_token,
         max_request_megabytes: arguments.max_request_size,
         slow: arguments.slow_query,
+        setup: setup(store, arguments.queries, &arguments.engine),
     };
-    let example = "SELECT ?year (COUNT(*) AS ?works) { ?work op:year ?year } GROUP BY ?year ORDER BY ?year";
-    let greeting = format!(
-        "Serving {} at http://{address}/ ({access}). Ctrl-C stops it. Try:\n  curl http://{address}/sparql -d format=table --data-urlencode 'query={example}'",
-        counted(manifest.works, "work")
-    );
-    done(server::serve(socket, folder, manifest.settings.base, config, || say(greeting)))
+    let greet = || {
+        let works = counted(manifest.works, "work");
+        say(format_args!("Serving {works} at http://{address}/ ({access}). Ctrl-C stops it."));
+        next_step::suggest("open that address in a browser. Programs ask at /sparql, and assistants at /mcp", store);
+    };
+    done(server::serve(socket, folder, manifest.settings.base, config, greet))
+}
+
+/// With a server's limits, where the flags name none.
+pub fn setup(store: &Path, queries: Option<PathBuf>, engine: &EngineArguments) -> Setup {
+    Setup { queries, ..query::setup(store, engine, TIMEOUT, MEGABYTES) }
+}
+
+/// Libraries' lines are left out, since the protocol's has several for every request.
+pub fn start_log() {
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    log.finish().with(Targets::new().with_target("offprint", Level::INFO)).init();
 }

@@ -8,8 +8,7 @@ use super::set_rows::write_rows;
 use crate::export::{self, AnswerFormat};
 use crate::failure::Cause;
 use crate::ingest::{self, View};
-use crate::input::{self, MemberRow, Position};
-use crate::mapping::DEFAULT_BASE;
+use crate::input::{self, MemberRow};
 use crate::model::{Id, NamedSet, Scheme, SetMember, Thing, Years};
 use crate::query::saved::{Arguments, Catalogue, Paging};
 use crate::query::{self, Evaluator, Options};
@@ -52,9 +51,8 @@ pub fn set(store: &Path, arguments: &SetArguments) -> Outcome {
     }
     let view = View::new(snapshot.ledger()?, &snapshot.manifest.settings)?;
     let finder = MemberFinder { evaluator: &evaluator, view: &view };
-    let mut members = arguments.search.as_ref().map_or(Ok(Vec::new()), |words| finder.matching(words))?;
+    let matching = arguments.search.as_ref().map_or(Ok(Vec::new()), |words| finder.matching(words))?;
     let outcomes = rows.iter().map(|row| finder.identify(row)).collect::<Result<Vec<_>, _>>()?;
-    members.extend(outcomes.iter().flat_map(|outcome| outcome.members.iter().cloned()));
     for warning in &evaluator.notes().warnings {
         say(format_args!("warning: {warning}"));
     }
@@ -62,8 +60,8 @@ pub fn set(store: &Path, arguments: &SetArguments) -> Outcome {
     drop(view);
     drop((evaluator, snapshot));
 
-    let is_empty = members.is_empty();
-    let given = NamedSet { left_out: sets::left_out(&rows, &outcomes), ..NamedSet::new(name, members) };
+    let given = sets::gathered(name, matching, &rows, &outcomes);
+    let is_empty = given.members.is_empty();
     let kept = keep(store, name, |held| match held {
         Some(held) if is_empty && !held.members.is_empty() => held.clone(),
         Some(held) if arguments.add => sets::sum_of(held, given, &outcomes),
@@ -119,16 +117,7 @@ fn typed_row(argument: &str, number: u64) -> anyhow::Result<MemberRow> {
     if path.is_dir() || (names_file && Id::doi(argument).is_none()) {
         return Err(Cause::NotFound.because(format!("there is no file {argument}")).into());
     }
-    let mut row = MemberRow::new(Position { file: "argument".into(), line: number }, Vec::new());
-    if argument.contains('/')
-        || !Id::candidates(argument, DEFAULT_BASE).is_empty()
-        || input::identifier_fault(argument).is_some()
-    {
-        row.identifiers.push(argument.trim().into());
-    } else {
-        row.set_name(argument);
-    }
-    Ok(row)
+    Ok(sets::typed_row(argument, number))
 }
 
 fn keep(store: &Path, name: &str, revise: impl FnOnce(Option<&NamedSet>) -> NamedSet) -> anyhow::Result<NamedSet> {
@@ -166,10 +155,7 @@ fn say_counts(outcomes: &[Identified]) {
 
 fn say_size(set: &NamedSet) {
     let ids: BTreeSet<_> = set.members.iter().map(|member| &member.id).collect();
-    let name = &set.name;
-    let quoted = if name.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)) { "NAME" } else { name };
-    let next = format!("`offprint report -p set={quoted} --output report.html` reports on it");
-    say(format_args!("The set {name} has {}; {next}.", counted(ids.len(), "member")));
+    say(format_args!("The set {} has {}.", set.name, counted(ids.len(), "member")));
 }
 
 /// The members that `fetch` has been given: each person with the years that a sheet gives, or else with `--years`.

@@ -75,12 +75,3 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub fn parameter(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }
-
-pub fn set_name(text: &str) -> Result<String, &'static str> {
-    let name = crate::model::text::tidy(text);
-    if name.contains(char::is_alphanumeric) && name.chars().count() <= 100 {
-        Ok(name)
-    } else {
-        Err("a set's name has a letter or a digit, and at most 100 characters")
-    }
-}

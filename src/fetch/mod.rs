@@ -35,6 +35,7 @@ use crate::ingest::{IngestError, Silent, open_reader};
 use crate::model::{Id, Scheme, Years};
 use crate::store::{Folder, StoreError};
 use download::Download;
+use indicatif::HumanCount;
 use moment::Moment;
 use plan::Plan;
 use std::collections::BTreeSet;
@@ -62,6 +63,37 @@ pub struct Fetched {
     pub was_interrupted: bool,
     pub strays: u64,
     pub loaded: Loaded,
+}
+
+impl Fetched {
+    /// Why the run is not finished: the sources that failed altogether, then the single requests.
+    pub fn faults(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        for registry in Registry::ALL {
+            if let Some(cause) = &self.closed[registry] {
+                faults.push(format!("{registry} {cause}"));
+            }
+        }
+        for (id, registry, cause) in &self.failed {
+            faults.push(format!("asked about {id}, {registry} {cause}"));
+        }
+        faults
+    }
+
+    /// A sentence for each list of which a source gave only a part.
+    pub fn partial_lists(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for standing in &self.standings {
+            for list in &standing.partial_lists {
+                let why = if list.for_want_of_key { "since later pages need a key" } else { "and then no more" };
+                let received = HumanCount(list.received);
+                let total = HumanCount(list.total);
+                let target = label(&standing.target);
+                sentences.push(format!("{} gave {received} of its {total} works of {target}, {why}", list.registry));
+            }
+        }
+        sentences
+    }
 }
 
 /// `ORCID 0000-0002-1825-0097`.

@@ -50,7 +50,9 @@ use crate::input::{self, Sink};
 use crate::mapping::{self, Part, Settings};
 use crate::model::{Id, Register};
 use crate::source::WarningKind;
-use crate::store::{Draft, Folder, Generation, LedgerTable, Manifest, Reader, StoreError, WritableLedger, Writer};
+use crate::store::{
+    Draft, Folder, Generation, LedgerTable, Manifest, Reader, ScratchFolder, StoreError, WritableLedger, Writer,
+};
 use derive::{Change, Extent};
 use encoding_rs::Encoding;
 use intake::Intake;
@@ -258,7 +260,7 @@ pub fn convert(
     observer: &dyn Observer,
     write: impl FnOnce(&View<'_>, &Generation) -> Result<(), StoreError>,
 ) -> Result<Summary, IngestError> {
-    let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
+    let scratch = ScratchFolder::new()?;
     let mut writer = begin(&Folder::open_or_create(scratch.path())?, observer)?;
     let (change, summary) = take_in(&mut writer, paths, options, observer)?;
     writer.ledger()?.set_own_corrections(&corrections)?;

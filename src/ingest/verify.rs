@@ -3,7 +3,7 @@
 use super::derive::Change;
 use super::{Observer, Phase, check_mapping, derive_for_reading, open_reader};
 use crate::index::Index;
-use crate::store::{Folder, Generation, Result, StoreError, Writer};
+use crate::store::{Folder, Generation, Result, ScratchFolder, StoreError, Writer};
 use oxigraph::model::{GraphNameRef, Triple};
 
 const EXAMPLES: usize = 10;
@@ -40,7 +40,7 @@ pub struct Discrepancy {
 
 /// Works on a copy of the records, so it needs no right to write, and writers wait only while it copies.
 pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
-    let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
+    let scratch = ScratchFolder::new()?;
     let (copy, _, current) = folder.checked_copy(scratch.path(), &|| observer.phase(Phase::Waiting, None))?;
     let mut writer = Writer::begin(&copy, &|| ())?;
     check_mapping(&writer.manifest)?;

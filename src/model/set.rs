@@ -24,6 +24,15 @@ pub struct SetMember {
 }
 
 impl NamedSet {
+    pub fn checked_name(text: &str) -> Result<String, &'static str> {
+        let name = super::text::tidy(text);
+        if name.contains(char::is_alphanumeric) && name.chars().count() <= 100 {
+            Ok(name)
+        } else {
+            Err("a set's name has a letter or a digit, and at most 100 characters")
+        }
+    }
+
     pub fn new(name: &str, mut members: Vec<SetMember>) -> Self {
         members.sort_unstable();
         members.dedup();

@@ -16,15 +16,17 @@ mod standard;
 mod suggestions;
 mod tokens;
 mod update;
+mod window;
 
 pub use dblp::ask_dblp;
 pub use description::{describe_dataset, describe_resource, describe_service, ontology};
 pub use graph_store::{GraphWrite, WriteMethod, graph_triples, write_graph};
 pub use hints::{hints, renamings};
-pub use identifiers::{minted_name, resolve};
-pub use parse::{Dataset, parse_query};
+pub use identifiers::{is_mentioned, minted_name, resolve};
+pub use parse::{Dataset, is_update, parse_query};
 pub use selection::{Criterion, find_set};
 pub use update::update;
+pub use window::{Excerpt, Window};
 #[cfg(test)]
 pub use {reference::reference_evaluator, standard::standardise};
 

@@ -49,14 +49,18 @@ fn parser(base: Option<&str>) -> SparqlParser {
 
 pub fn parse_query(text: &str, base: Option<&str>) -> Result<Query, Failure> {
     let text = text.trim_start_matches('\u{FEFF}');
-    let mut query = parser(base).parse_query(text).map_err(|error| match parser(base).parse_update(text) {
-        Ok(update) if !update.operations.is_empty() => {
-            Cause::Invalid.because("this is an update, not a query; send it as `update`")
+    let mut query = parser(base).parse_query(text).map_err(|error| {
+        if is_update(text, base) {
+            return Cause::Invalid.because("this is an update, not a query; send it as `update`");
         }
-        _ => explain(error, text, |text| parser(base).parse_query(text).err()),
+        explain(error, text, |text| parser(base).parse_query(text).err())
     })?;
     show_aliases_to_having(algebra::root_mut(&mut query));
     Ok(query)
+}
+
+pub fn is_update(text: &str, base: Option<&str>) -> bool {
+    parser(base).parse_update(text).is_ok_and(|update| !update.operations.is_empty())
 }
 
 pub fn parse_update(text: &str, base: Option<&str>) -> Result<Update, Failure> {

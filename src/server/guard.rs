@@ -40,17 +40,33 @@ pub async fn guard(server: State, request: Request, next: Next) -> Response {
 }
 
 impl Server {
+    /// Whether the request is from no page, from one of ours, or from an origin that `--cors` names.
+    fn knows_origin(&self, request: &Incoming) -> bool {
+        let Some(origin) = request.parts.headers.get(header::ORIGIN) else { return true };
+        let origin = String::from_utf8_lossy(origin.as_bytes());
+        request.public_root().starts_with(&format!("{origin}/"))
+            || self.config.cors.iter().any(|allowed| *allowed == origin)
+    }
+
+    /// The pages that may read `/sparql`. The protocol wants the others refused, not only kept from the answer.
+    pub(super) fn may_call_tools(&self, request: &Incoming) -> Result<(), Refusal> {
+        if self.knows_origin(request) || self.config.cors.iter().any(|allowed| allowed == "*") {
+            return Ok(());
+        }
+        Err(Refusal(
+            StatusCode::FORBIDDEN,
+            "a page of another origin may not call tools; name that origin with --cors".into(),
+        ))
+    }
+
     pub(super) fn may_write(&self, request: &Incoming) -> Result<(), Refusal> {
         let headers = &request.parts.headers;
         let forbidden = |message: &str| Refusal(StatusCode::FORBIDDEN, message.into());
         let token = self.config.write_token.as_ref().ok_or_else(|| {
             forbidden("this server is read-only; start it with OFFPRINT_WRITE_TOKEN set to allow writes")
         })?;
-        if let Some(origin) = header(headers, header::ORIGIN) {
-            let is_own = request.public_root().starts_with(&format!("{origin}/"));
-            if !is_own && !self.config.cors.iter().any(|allowed| allowed == origin) {
-                return Err(forbidden("a page of another origin may not write; name that origin with --cors"));
-            }
+        if !self.knows_origin(request) {
+            return Err(forbidden("a page of another origin may not write; name that origin with --cors"));
         }
         let sent = header(headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
         if sent.is_some_and(|(scheme, sent)| {

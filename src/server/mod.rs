@@ -1,4 +1,4 @@
-//! The HTTP door. It reads requests and hands them to workers; it never parses or runs a query.
+//! The door for HTTP and for assistants. It reads requests and hands them to workers; it never parses or runs a query.
 
 mod api;
 mod budget;
@@ -7,12 +7,13 @@ mod graph_store;
 mod guard;
 mod linked_data;
 mod listener;
+mod mcp;
 mod monitor;
 mod pages;
 mod request;
 mod sparql;
 
-use crate::store::{Folder, Reader};
+use crate::store::{Folder, Reader, ScratchFolder};
 use crate::worker::{Job, Limits, Pool, Setup};
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -60,10 +61,29 @@ pub fn serve(
     socket: TcpListener,
     folder: Folder,
     base: String,
-    mut config: Config,
+    config: Config,
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
-    let turnstile = tempfile::Builder::new().prefix("offprint-").tempdir().ok();
+    let is_loopback = socket.local_addr()?.ip().to_canonical().is_loopback();
+    run(folder, base, config, is_loopback, async |server| {
+        listener::accept(socket, router(&server), server.config.limits, on_ready).await
+    })
+}
+
+/// Serves one assistant on the standard streams, until its input ends.
+pub fn serve_assistant(folder: Folder, base: String, config: Config) -> io::Result<()> {
+    run(folder, base, config, true, mcp::on_standard_streams)
+}
+
+/// Keeps a pool of workers for as long as `listen` runs.
+fn run(
+    folder: Folder,
+    base: String,
+    mut config: Config,
+    is_loopback: bool,
+    listen: impl AsyncFnOnce(Arc<Server>) -> io::Result<()>,
+) -> io::Result<()> {
+    let turnstile = ScratchFolder::new().ok();
     config.setup.options.remote.turnstile = turnstile.as_ref().map(|folder| folder.path().into());
     let server = Arc::new(Server {
         pool: Pool::new(config.setup.clone(), config.limits)?,
@@ -71,7 +91,7 @@ pub fn serve(
         config,
         reader: Mutex::new(Reader::new(folder)),
         base,
-        is_loopback: socket.local_addr()?.ip().to_canonical().is_loopback(),
+        is_loopback,
         metrics: Metrics::new(),
         is_repairing: AtomicBool::new(false),
     });
@@ -87,7 +107,7 @@ pub fn serve(
                 pool.retire(IDLE_WORKER_LIFE);
             }
         });
-        listener::accept(socket, router(&server), server.config.limits, on_ready).await
+        listen(server.clone()).await
     });
     server.pool.retire(Duration::ZERO);
     runtime.shutdown_timeout(Duration::from_secs(1));
@@ -101,12 +121,15 @@ async fn report_faulty_queries(server: &Server) {
         answer.whole_body().await
     };
     let faults = faults.await.unwrap_or_else(|failure| failure.message.into_bytes());
-    String::from_utf8_lossy(&faults).lines().for_each(|fault| tracing::warn!("saved query {fault}"));
+    for fault in String::from_utf8_lossy(&faults).lines() {
+        tracing::warn!("saved query {fault}");
+    }
 }
 
 fn router(server: &Arc<Server>) -> Router {
     let mut router = Router::new()
         .route("/sparql", get(sparql::endpoint).post(sparql::endpoint))
+        .route("/mcp", any(mcp::endpoint))
         .route("/store", any(graph_store::endpoint))
         .route("/store/{*graph}", any(graph_store::endpoint))
         .route("/api/{name}", get(api::saved_query).post(api::saved_query))

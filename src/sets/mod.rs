@@ -7,7 +7,8 @@ pub use holder::HeldThing;
 
 use crate::failure::Failure;
 use crate::ingest::View;
-use crate::input::{self, MemberRow};
+use crate::input::{self, MemberRow, Position};
+use crate::mapping::DEFAULT_BASE;
 use crate::model::name::{NameParts, without_homonym_number};
 use crate::model::{Id, NamedSet, Scheme, SetMember, Thing, Years};
 use crate::query::{self, Evaluator, collect};
@@ -42,10 +43,27 @@ pub struct Identified {
     pub has_other_name: bool,
 }
 
-/// The rows that gave no member.
-pub fn left_out(rows: &[MemberRow], outcomes: &[Identified]) -> Vec<String> {
-    let without_member = rows.iter().zip(outcomes).filter(|(_, outcome)| outcome.members.is_empty());
-    without_member.map(|(row, _)| row.as_given()).filter(|given| !given.is_empty()).collect()
+/// The row of one identifier or name, which is the argument of this number.
+pub fn typed_row(text: &str, number: u64) -> MemberRow {
+    let mut row = MemberRow::new(Position { file: "argument".into(), line: number }, Vec::new());
+    if text.contains('/') || !Id::candidates(text, DEFAULT_BASE).is_empty() || input::identifier_fault(text).is_some() {
+        row.identifiers.push(text.trim().into());
+    } else {
+        row.set_name(text);
+    }
+    row
+}
+
+/// The set of these members and of those that the rows gave. It remembers the rows that gave none.
+pub fn gathered(name: &str, mut members: Vec<SetMember>, rows: &[MemberRow], outcomes: &[Identified]) -> NamedSet {
+    let mut left_out = Vec::new();
+    for (row, outcome) in rows.iter().zip(outcomes) {
+        members.extend_from_slice(&outcome.members);
+        if outcome.members.is_empty() && !row.as_given().is_empty() {
+            left_out.push(row.as_given());
+        }
+    }
+    NamedSet { left_out, ..NamedSet::new(name, members) }
 }
 
 /// A row that was left out no longer is, once somebody of that name has been added.

@@ -2,16 +2,14 @@
 
 use super::Visit;
 use crate::failure::{Cause, Failure};
-use crate::query::saved::{Arguments, Arrangement, Form, Page, Paging, SavedQuery, count_rows};
-use crate::sparql::algebra;
+use crate::query::saved::{Arguments, Arrangement, Form, Page, Paging, SavedQuery};
+use crate::query::{Excerpt, Window};
 use crate::sparql::replay::Rows;
 use crate::term;
 use crate::vocab::xsd;
-use oxigraph::model::{Term, Triple, Variable};
+use oxigraph::model::{Term, Variable};
 use serde_json::{Map, Value as Json, json};
-use spareval::QueryResults;
 use spargebra::Query;
-use std::mem::take;
 use std::sync::Arc;
 
 const USUAL_PAGE: usize = 100;
@@ -56,11 +54,8 @@ impl Visit {
         if saved.form == Form::Rows {
             arrangement.apply(&mut query)?;
         }
-        let (table, total) = if saved.form != Form::Rows || saved.is_costly {
-            window(self.evaluator.evaluate(query)?, start, size)?
-        } else {
-            self.page_and_total(query, start, size, wish.total.filter(|_| arrangement.filter.is_none()))?
-        };
+        let known_total = wish.total.filter(|_| arrangement.filter.is_none());
+        let Excerpt { table, total } = Window { start, size }.of_query(&self.evaluator, query, known_total)?;
         let mut answer = described(&table);
         answer["page"] = json!(page);
         answer["pages"] = json!(total.div_ceil(size));
@@ -104,26 +99,6 @@ impl Visit {
         Ok(Arrangement { order: Some(Variable::new_unchecked(column)), is_descending: column != sort, filter })
     }
 
-    fn page_and_total(
-        &self,
-        whole: Query,
-        start: usize,
-        size: usize,
-        total: Option<usize>,
-    ) -> Result<(Rows, usize), Failure> {
-        let size = total.map_or(size, |total| size.min(total.saturating_sub(start)));
-        let mut page = whole.clone();
-        *algebra::root_mut(&mut page) = algebra::slice(take(algebra::root_mut(&mut page)), start, size);
-        let table = self.evaluator.rows(page)?;
-        let is_last = table.rows.len() < size && (start == 0 || !table.rows.is_empty());
-        let total = match total {
-            _ if is_last => start + table.rows.len(),
-            Some(total) => total,
-            None => count_rows(&self.evaluator, whole)?,
-        };
-        Ok((table, total))
-    }
-
     pub(super) fn bound(&self, name: &str, arguments: &Arguments) -> Result<(Arc<SavedQuery>, Query), Failure> {
         let saved = self.site.catalogue.get(name)?;
         if saved.is_federated && !self.request.submitted {
@@ -144,7 +119,7 @@ impl Visit {
     ) -> Result<(Rows, Option<Page>), Failure> {
         let (saved, query) = self.bound(name, arguments)?;
         let (results, page) = saved.answer(&self.evaluator, query, arguments, paging)?;
-        Ok((window(results, 0, usize::MAX)?.0, page))
+        Ok((Window::WHOLE.of_results(results)?.table, page))
     }
 }
 
@@ -154,43 +129,6 @@ pub fn or_error(answer: Result<Json, Failure>) -> Result<Json, Failure> {
             Ok(json!({ "error": message, "status": cause.http_status(), "rows": [] }))
         }
         other => other,
-    }
-}
-
-/// Some rows of any form of answer, and how many it has in all.
-fn window(results: QueryResults<'_>, start: usize, size: usize) -> Result<(Rows, usize), Failure> {
-    let mut table = Rows::default();
-    let mut total = 0;
-    let mut is_next_shown = || {
-        total += 1;
-        total > start && total - start <= size
-    };
-    match results {
-        QueryResults::Boolean(answer) => return Ok((Rows::of_boolean(answer), 1)),
-        QueryResults::Solutions(solutions) => {
-            table.variables = solutions.variables().to_vec();
-            for solution in solutions {
-                let solution = solution?;
-                table.rows.extend(is_next_shown().then(|| solution.values().to_vec()));
-            }
-        }
-        QueryResults::Graph(triples) => {
-            let mut shown = Vec::new();
-            for triple in triples {
-                let triple = triple?;
-                shown.extend(is_next_shown().then_some(triple));
-            }
-            table = triple_rows(shown);
-        }
-    }
-    Ok((table, total))
-}
-
-pub fn triple_rows(triples: Vec<Triple>) -> Rows {
-    let row = |triple: Triple| vec![Some(triple.subject.into()), Some(triple.predicate.into()), Some(triple.object)];
-    Rows {
-        variables: ["subject", "predicate", "object"].map(Variable::new_unchecked).into(),
-        rows: triples.into_iter().map(row).collect(),
     }
 }
 

@@ -1,10 +1,11 @@
 //! What a template may ask of the store.
 
 use super::Visit;
-use super::answers::{ListWish, plain_rows, triple_rows};
+use super::answers::{ListWish, plain_rows};
 use crate::failure::Failure;
 use crate::fulltext::{self, TextPart, TextSearch};
 use crate::query::saved::Arguments;
+use crate::sparql::replay::Rows;
 use crate::{matching, query};
 use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Error, ErrorKind, Value};
@@ -87,7 +88,7 @@ fn ontology(subject: &str) -> Result<Json, Failure> {
     let mut triples = query::ontology()?;
     let wanted = format!("<{subject}>");
     triples.retain(|triple| subject.is_empty() || triple.subject.to_string() == wanted);
-    Ok(json!(plain_rows(&triple_rows(triples))))
+    Ok(json!(plain_rows(&Rows::of_triples(triples))))
 }
 
 /// A text in passages that do and do not match any of the searches.

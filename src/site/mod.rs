@@ -73,12 +73,12 @@ impl PageRequest {
 }
 
 /// What lasts from one page to the next.
-pub struct Site {
+pub struct SiteMemory {
     catalogue: Arc<Catalogue>,
-    links: LinkMemory,
+    pub links: LinkMemory,
 }
 
-impl Site {
+impl SiteMemory {
     pub fn new(catalogue: Arc<Catalogue>) -> Arc<Self> {
         Arc::new(Self { catalogue, links: LinkMemory::default() })
     }
@@ -89,7 +89,7 @@ struct Visit {
     request: PageRequest,
     snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
-    site: Arc<Site>,
+    site: Arc<SiteMemory>,
     status: AtomicU16,
 }
 
@@ -119,7 +119,12 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
 }
 
 impl Visit {
-    fn new(request: PageRequest, snapshot: Arc<Snapshot>, evaluator: Arc<Evaluator>, site: Arc<Site>) -> Arc<Self> {
+    fn new(
+        request: PageRequest,
+        snapshot: Arc<Snapshot>,
+        evaluator: Arc<Evaluator>,
+        site: Arc<SiteMemory>,
+    ) -> Arc<Self> {
         Arc::new(Self { request, snapshot, evaluator, site, status: AtomicU16::new(200) })
     }
 
@@ -152,7 +157,7 @@ pub fn render(
     request: PageRequest,
     snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
-    site: Arc<Site>,
+    site: Arc<SiteMemory>,
 ) -> Result<(u16, String), Failure> {
     let visit = Visit::new(request, snapshot, evaluator, site);
     let render = || visit.environment()?.get_template(&visit.request.template)?.render(());

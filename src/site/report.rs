@@ -2,7 +2,7 @@
 
 use super::answers::described;
 use super::functions::named_arguments;
-use super::{PageRequest, Site, Templates, Visit};
+use super::{PageRequest, SiteMemory, Templates, Visit};
 use crate::export::{AnswerBook, AnswerFormat, ReferenceList};
 use crate::failure::{Cause, Failure, suggestion};
 use crate::query::saved::{Arguments, Paging};
@@ -54,7 +54,7 @@ pub fn report(
     request: ReportRequest,
     snapshot: Arc<Snapshot>,
     evaluator: Arc<Evaluator>,
-    site: Arc<Site>,
+    site: Arc<SiteMemory>,
 ) -> Result<Vec<u8>, Failure> {
     let ReportRequest { mut arguments, is_workbook, is_served, template } = request;
     arguments.retain(|(_, value)| !value.trim().is_empty());

@@ -6,7 +6,7 @@
 use crate::failure::Failure;
 use crate::index::{Index, TermId};
 use crate::sparql::algebra;
-use oxigraph::model::{Literal, NamedNode, Term, Variable};
+use oxigraph::model::{Literal, NamedNode, Term, Triple, Variable};
 use oxiri::Iri;
 use spareval::{DefaultServiceHandler, QueryEvaluationError, QuerySolutionIter};
 use spargebra::algebra::GraphPattern;
@@ -37,6 +37,15 @@ impl Rows {
         Self {
             variables: vec![Variable::new_unchecked("answer")],
             rows: vec![vec![Some(Literal::from(answer).into())]],
+        }
+    }
+
+    pub fn of_triples(triples: Vec<Triple>) -> Self {
+        let row =
+            |triple: Triple| vec![Some(triple.subject.into()), Some(triple.predicate.into()), Some(triple.object)];
+        Self {
+            variables: ["subject", "predicate", "object"].map(Variable::new_unchecked).into(),
+            rows: triples.into_iter().map(row).collect(),
         }
     }
 

@@ -24,6 +24,7 @@ mod reader;
 mod records;
 mod revision;
 mod rocks;
+mod scratch;
 mod seal;
 mod tables;
 mod text;
@@ -39,6 +40,7 @@ pub use ledger::{Ledger, Manifest, WritableLedger};
 pub use preview::Preview;
 pub use reader::{Reader, Snapshot};
 pub use revision::{Objects, Revision, Savepoint};
+pub use scratch::ScratchFolder;
 pub use tables::LedgerTable;
 pub use writer::Writer;
 

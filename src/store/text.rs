@@ -1,6 +1,6 @@
 //! A generation's text index, which is built again from the read index if it is missing or damaged.
 
-use super::{Generation, Result, is_read_only, locked};
+use super::{Generation, Result, ScratchFolder, is_read_only, locked};
 use crate::fulltext::{self, TEXT_FOLDER, TextIndex};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -32,7 +32,7 @@ impl Generation {
         let lock = match File::create(self.path.join("text.lock")) {
             Err(error) if is_read_only(&error) => {
                 // Its files stay mapped after they are deleted.
-                let scratch = tempfile::Builder::new().prefix("offprint-").tempdir()?;
+                let scratch = ScratchFolder::new()?;
                 fulltext::write_whole(scratch.path(), &index)?;
                 index.check()?;
                 *locked(&self.text) = Some(Arc::new(TextIndex::open(scratch.path())?));

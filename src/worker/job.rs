@@ -1,5 +1,6 @@
 //! What a worker is asked, and what it sends back.
 
+use crate::assistant::ToolCall;
 use crate::export::Wish;
 use crate::failure::Failure;
 use crate::query::saved::{Arguments, Page, Paging};
@@ -87,6 +88,7 @@ pub enum Job {
     CheckQueries,
     Page(PageRequest),
     Report(ReportRequest),
+    Tool(ToolCall),
 }
 
 impl Job {

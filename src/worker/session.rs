@@ -1,12 +1,13 @@
 //! Doing a job, on the store's newest generation.
 
 use super::{Csv, Job, ReplyHead, Setup, Text};
+use crate::assistant::Consultation;
 use crate::export::{self, AnswerFormat, Wish};
 use crate::failure::{Cause, Failure};
 use crate::ingest::{Effect, Observer, Phase, SharedCommit};
 use crate::query::saved::{Catalogue, Form, SavedQuery};
 use crate::query::{self, Evaluator, Notes};
-use crate::site::{self, Site};
+use crate::site::{self, SiteMemory};
 use crate::sparql::algebra;
 use crate::store::{Folder, Reader, Snapshot};
 use oxigraph::model::Triple;
@@ -31,7 +32,7 @@ pub struct Session {
     setup: Setup,
     reader: Option<Reader>,
     catalogue: Arc<Catalogue>,
-    site: Arc<Site>,
+    site: Arc<SiteMemory>,
     /// The writes that wait for [`Job::Commit`].
     uncommitted: Option<SharedCommit>,
 }
@@ -61,7 +62,7 @@ const TEXT: &str = "text/plain; charset=utf-8";
 impl Session {
     pub fn new(setup: Setup) -> Self {
         let catalogue = Arc::new(Catalogue::new(setup.queries.clone()));
-        Self { site: Site::new(catalogue.clone()), catalogue, setup, reader: None, uncommitted: None }
+        Self { site: SiteMemory::new(catalogue.clone()), catalogue, setup, reader: None, uncommitted: None }
     }
 
     pub fn perform(&mut self, job: Job, out: &mut impl Responder) -> (Result<(), Failure>, Notes) {
@@ -176,6 +177,17 @@ impl Session {
                 let hints = evaluator.notes().warnings.iter().take(MOST_WARNINGS).cloned().collect();
                 out.begin(ReplyHead { hints, extension: format.extension().into(), ..head(format.content_type()) });
                 return Ok(out.write_all(&bytes)?);
+            }
+            Job::Tool(call) => {
+                let consultation = Consultation {
+                    snapshot: &snapshot,
+                    evaluator,
+                    catalogue: &self.catalogue,
+                    links: &self.site.links,
+                };
+                let text = consultation.answer(&call)?;
+                out.begin(head(TEXT));
+                return Ok(out.write_all(text.as_bytes())?);
             }
             Job::Update { .. } | Job::WriteGraph(_) | Job::Commit => return Err(Cause::Internal.because("not a read")),
         };

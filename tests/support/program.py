@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "samples"
 BINARY = os.environ.get("OFFPRINT_BIN", str(ROOT / "target/debug/offprint"))
 DBLP = "https://sparql.dblp.org/sparql"
-CALLS_OUT = {"serve", "query", "update", "enrich", "report"}
+CALLS_OUT = {"serve", "query", "update", "enrich", "report", "mcp"}
 
 
 def plain_rows(results):

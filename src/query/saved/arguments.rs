@@ -19,7 +19,7 @@ use std::mem::take;
 pub type Arguments = Vec<(String, String)>;
 
 /// Arguments that choose the page and the format, and so are no mistake where no parameter has their name.
-const RESERVED: [&str; 3] = ["page", "format", "style"];
+pub const RESERVED: [&str; 3] = ["page", "format", "style"];
 
 /// A parameter with more values than this in the data is not held to them.
 const MOST_CHOICES: usize = 1000;
@@ -29,7 +29,7 @@ pub(super) fn wrong(message: String) -> Failure {
 }
 
 /// What the parameters so far have made of a query.
-struct Call {
+struct BoundSoFar {
     query: Query,
     selection: Selection,
     given: Vec<String>,
@@ -62,15 +62,15 @@ impl SavedQuery {
         if let Some((unknown, _)) = arguments.iter().find(|(name, _)| !self.takes(name)) {
             return Err(wrong(self.lacks_parameter(unknown)));
         }
-        let mut call = Call { query: self.query.clone(), selection: Selection::default(), given: Vec::new() };
+        let mut so_far = BoundSoFar { query: self.query.clone(), selection: Selection::default(), given: Vec::new() };
         let mut outcome = Ok(());
         // It goes on after a wrong one, so that a form can mark them all.
         for parameter in &self.parameters {
-            let bound = self.bind_one(evaluator, base, parameter, arguments, &mut call);
+            let bound = self.bind_one(evaluator, base, parameter, arguments, &mut so_far);
             outcome = outcome.and(bound.inspect_err(|failure| evaluator.remark(&parameter.name, &failure.message)));
         }
         outcome?;
-        let Call { mut query, mut selection, given } = call;
+        let BoundSoFar { mut query, mut selection, given } = so_far;
         if let Some(first) = self.needs_one_of.first()
             && !self.needs_one_of.iter().any(|name| given.contains(name))
         {
@@ -117,9 +117,9 @@ impl SavedQuery {
         base: &str,
         parameter: &Parameter,
         arguments: &Arguments,
-        call: &mut Call,
+        so_far: &mut BoundSoFar,
     ) -> Result<(), Failure> {
-        let Call { query, selection, given } = call;
+        let BoundSoFar { query, selection, given } = so_far;
         let values = self.values(evaluator, parameter, arguments)?;
         given.extend((!values.is_empty()).then(|| parameter.name.clone()));
         warn_if_no_year(evaluator, parameter, &values);

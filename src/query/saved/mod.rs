@@ -10,7 +10,7 @@ mod parameter;
 mod placeholders;
 mod selecting;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, RESERVED};
 pub use bind::bind;
 pub use catalogue::Catalogue;
 pub use file::{Form, SavedQuery};

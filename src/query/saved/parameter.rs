@@ -37,6 +37,16 @@ impl Parameter {
         self.default.iter().map(worked_out).collect()
     }
 
+    /// Its name, the values that it takes, its default and its meaning.
+    pub fn explanation(&self) -> [String; 4] {
+        let values = match &self.choices {
+            Some(choices) if !choices.is_empty() => format!("one of {}", choices.join(", ")),
+            _ => self.kind.expected(),
+        };
+        let default = if self.required { "(required)".into() } else { self.defaults().join(", ") };
+        [self.name.clone(), values, default, self.description.clone().unwrap_or_default()]
+    }
+
     pub(super) fn is_year(&self) -> bool {
         self.kind == ValueKind::Integer && self.default.iter().any(|text| years_back(text).is_some())
     }

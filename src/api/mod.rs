@@ -1,11 +1,17 @@
 //! The library's public items. They use no type of another crate, so that no upgrade of ours breaks a caller.
 
+mod fetch;
+mod sets;
+
+pub use fetch::{Fetch, Fetched};
+pub use sets::Member;
+
 use crate::export::{self, AnswerFormat, Wish, write_graph};
 use crate::ingest::{self, LoadOptions, Observer, Silent, Summary};
 use crate::input::Position;
 use crate::query::saved::{Arguments, Catalogue, Form, Paging, SavedQuery};
 use crate::query::{self, Evaluator, Options};
-use crate::store::{Folder, Reader};
+use crate::store::{Folder, Reader, Snapshot};
 use crate::term;
 use spareval::QueryResults;
 use std::cell::RefCell;
@@ -13,7 +19,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Why something failed, in words for a person. A failed write leaves the store as it was.
+/// Why something failed, in words for a person. A failed write, other than a fetch, leaves the store as it was.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Box<dyn std::error::Error + Send + Sync>);
@@ -65,6 +71,8 @@ pub struct Table {
     pub columns: Vec<String>,
     /// Each cell is an IRI, a literal's value, or `None` where the variable is unbound.
     pub rows: Vec<Vec<Option<String>>>,
+    /// Why the rows may be too few, such as that the store lacks an identifier that was asked about.
+    pub warnings: Vec<String>,
 }
 
 /// A query, with the values of its parameters.
@@ -141,35 +149,53 @@ impl Store {
 
     /// Adds or refreshes the records and RDF in these files, folders and archives, as `offprint load` does.
     pub fn load(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Report, Error> {
+        self.load_with(&owned(paths), &LoadOptions::default())
+    }
+
+    /// Loads, and drops the records that these paths gave before and no longer have, as `offprint load --replace` does.
+    pub fn replace(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Report, Error> {
+        self.load_with(&owned(paths), &LoadOptions { replace: true, ..LoadOptions::default() })
+    }
+
+    fn load_with(&self, paths: &[PathBuf], options: &LoadOptions) -> Result<Report, Error> {
         let rejects = Rejects::default();
-        let summary = ingest::load(&self.folder, &owned(paths), &LoadOptions::default(), &rejects).map_err(error)?;
+        let summary = ingest::load(&self.folder, paths, options, &rejects).map_err(error)?;
         Ok(rejects.report(&summary))
+    }
+
+    /// Joins what is surely the same, as `offprint link` does. Returns the number of links.
+    pub fn link(&self) -> Result<u64, Error> {
+        Ok(ingest::link(&self.folder, &Silent).map_err(error)?.links.values().sum())
     }
 
     /// The rows of a SELECT query.
     pub fn select(&self, query: &Query) -> Result<Table, Error> {
-        let (Form::Rows, results, _) = self.evaluate(query)? else { return Err(error("only a SELECT query has rows")) };
+        let Evaluated { query, results, evaluator } = self.evaluate(query)?;
+        if Form::of(&query) != Form::Rows {
+            return Err(error("only a SELECT query has rows"));
+        }
         let found = query::collect(results).map_err(error)?;
-        let row = |row: &Vec<Option<_>>| {
-            row.iter().map(|cell| cell.as_ref().map(|value| term::text(value).into_owned())).collect()
-        };
-        Ok(Table {
-            columns: found.variables.iter().map(|variable| variable.as_str().into()).collect(),
-            rows: found.rows.iter().map(row).collect(),
-        })
+        let mut warnings = std::mem::take(&mut evaluator.notes().warnings);
+        warnings.extend(query::hints(&evaluator, &query));
+        warnings.extend(query::renamings(&evaluator, &query));
+        let mut rows = Vec::new();
+        for row in &found.rows {
+            rows.push(row.iter().map(|cell| cell.as_ref().map(|value| term::text(value).into_owned())).collect());
+        }
+        Ok(Table { columns: found.variables.iter().map(|variable| variable.as_str().into()).collect(), rows, warnings })
     }
 
     /// Writes the answer to any query, in a format that `offprint query --format` takes.
     pub fn query(&self, query: &Query, format: &str, out: impl Write) -> Result<(), Error> {
-        let (form, results, evaluator) = self.evaluate(query)?;
+        let Evaluated { query: bound, results, evaluator } = self.evaluate(query)?;
+        let format = Wish::named(format).choose(Form::of(&bound)).map_err(error)?;
         let mut out = BufWriter::new(out);
         let style = query.arguments.iter().find(|(name, _)| name == "style").map(|(_, style)| style.as_str());
-        export::write(results, Wish::named(format).choose(form).map_err(error)?, style, &evaluator, &mut out)
-            .map_err(error)?;
+        export::write(results, format, style, &evaluator, &mut out).map_err(error)?;
         out.flush().map_err(error)
     }
 
-    fn evaluate(&self, query: &Query) -> Result<(Form, QueryResults<'static>, Evaluator), Error> {
+    fn evaluate(&self, query: &Query) -> Result<Evaluated, Error> {
         let saved = match &query.text {
             Some(text) => Arc::new(SavedQuery::parse(&query.name, text).map_err(error)?),
             None => Catalogue::default().get(&query.name).map_err(error)?,
@@ -180,13 +206,25 @@ impl Store {
             .iter()
             .map(|service| service.parse().map_err(|cause: String| error(cause)))
             .collect::<Result<_, _>>()?;
-        let snapshot = self.reader.lock().unwrap_or_else(PoisonError::into_inner).snapshot().map_err(error)?;
-        let snapshot = Arc::new(snapshot);
-        let evaluator = Evaluator::of_snapshot(snapshot.clone(), options, None);
+        let (snapshot, evaluator) = self.evaluator(options)?;
         let bound = saved.bound(&evaluator, &snapshot.manifest.settings.base, &query.arguments).map_err(error)?;
-        let (results, _) = saved.answer(&evaluator, bound, &query.arguments, Paging::OnRequest).map_err(error)?;
-        Ok((saved.form, results, evaluator))
+        let (results, _) =
+            saved.answer(&evaluator, bound.clone(), &query.arguments, Paging::OnRequest).map_err(error)?;
+        Ok(Evaluated { query: bound, results, evaluator })
     }
+
+    /// On the newest commit.
+    fn evaluator(&self, options: Options) -> Result<(Arc<Snapshot>, Evaluator), Error> {
+        let snapshot = Arc::new(self.reader.lock().unwrap_or_else(PoisonError::into_inner).snapshot().map_err(error)?);
+        Ok((snapshot.clone(), Evaluator::of_snapshot(snapshot, options, None)))
+    }
+}
+
+struct Evaluated {
+    /// With its parameters bound.
+    query: spargebra::Query,
+    results: QueryResults<'static>,
+    evaluator: Evaluator,
 }
 
 /// Writes the graph of these files, folders and archives without keeping a store, as `offprint convert` does.
