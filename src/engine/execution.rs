@@ -5,7 +5,7 @@ use super::operators::{
     describe, distinct, extend, filter, graph, group, join, key, minus, optional, order, path, per_row, scan,
     semi_join, slice, squeeze, union,
 };
-use super::planning::{Operator, Step};
+use super::planning::{GraphChoice, Operator, Step};
 use super::table::IdTable;
 use super::terms::Terms;
 use super::{Flow, Halt};
@@ -38,6 +38,11 @@ impl<'a> Execution<'a> {
     /// For what has to be complete, whatever the LIMIT.
     pub fn unhurried(self) -> Self {
         Self { pace: None, ..self }
+    }
+
+    /// The graph that a pattern is matched in.
+    pub fn graph_for(self, choice: &'a GraphChoice) -> &'a Arc<GraphView> {
+        choice.as_ref().unwrap_or(self.graph)
     }
 
     pub fn batch_rows(self) -> usize {

@@ -4,7 +4,7 @@ use super::directory::CheckedDirectory;
 use super::entries::EntryReader;
 use super::fields::{TextFields, tokenizers};
 use super::{LAYOUT, io_error, open_index};
-use crate::index::{Index, TermId};
+use crate::index::{Index, TermId, link_or_copy};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -51,8 +51,7 @@ pub fn write_changed(before: &Path, folder: &Path, index: &Index, subjects: &[Te
 fn share_files(before: &Path, folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(before)? {
         let entry = entry?;
-        let link = folder.join(entry.file_name());
-        fs::hard_link(entry.path(), &link).or_else(|_| fs::copy(entry.path(), &link).map(drop))?;
+        link_or_copy(&entry.path(), &folder.join(entry.file_name()))?;
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use super::TermId;
 use super::file::{Base, Directory, IndexFileWriter};
-use super::packed::word_at;
 use std::cmp::Ordering;
 use std::io;
 
@@ -88,9 +87,7 @@ impl<'a> Dictionary<'a> {
 
     #[inline(always)]
     fn block(self, number: usize) -> &'a [u8] {
-        let at = self.0.directory.block_starts.start + number * 8;
-        let bounds = self.0.read(at..at + 16).map(|starts| word_at(starts, 0) as usize..word_at(starts, 8) as usize);
-        bounds.and_then(|bounds| self.0.read(bounds)).unwrap_or_default()
+        self.0.item(&self.0.directory.block_starts, number)
     }
 
     #[inline]

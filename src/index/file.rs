@@ -6,7 +6,7 @@ use super::{Direction, Property, TermId, damaged};
 use memmap2::{Mmap, UncheckedAdvice};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::fs::{File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
@@ -30,6 +30,11 @@ pub fn checksum(bytes: &[u8]) -> u64 {
 /// A file that takes its name once it is whole.
 pub fn temporary_file(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+}
+
+/// Shares a file with another generation, or copies it where there are no hard links.
+pub fn link_or_copy(source: &Path, link: &Path) -> io::Result<()> {
+    fs::hard_link(source, link).or_else(|_| fs::copy(source, link).map(drop))
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -134,6 +139,14 @@ impl<D: DeserializeOwned> IndexFile<D> {
         }
         let is_sound = |chunk: usize| self.chunks[chunk].1.load(Relaxed) || self.verify(chunk);
         (span.start / CHUNK..span.end.div_ceil(CHUNK)).all(is_sound).then(|| &self.map[span])
+    }
+
+    /// One of several items, given the section that says where each starts and the last one ends. Empty if damaged.
+    #[inline(always)]
+    pub(super) fn item(&self, bounds: &Span, number: usize) -> &[u8] {
+        let at = bounds.start + number * 8;
+        let Some(ends) = self.read(at..at + 16) else { return &[] };
+        self.read(word_at(ends, 0) as usize..word_at(ends, 8) as usize).unwrap_or_default()
     }
 
     /// For a reader that has [`IndexFile::read`] check each span first.

@@ -94,7 +94,7 @@ impl GraphView {
         }
         others.sort_unstable();
         removed.retain(|pair| others.binary_search(pair).is_err());
-        let stored = Relation::new(self.index.base.adjacency(largest, Direction::Forward), None);
+        let stored = self.index.unpatched(largest);
         added.extend(others.into_iter().filter(|&(subject, object)| !stored.values(subject).contains(object)));
         added.sort_unstable();
         added.dedup();

@@ -1,7 +1,6 @@
 //! One file of a patch: the terms that some writes brought, and the pairs that they added and removed.
 
 use super::file::{IndexFile, IndexFileWriter, Span};
-use super::packed::word_at;
 use super::{Property, TermId};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -133,9 +132,7 @@ impl Layer {
     }
 
     pub fn term(&self, position: u32) -> &[u8] {
-        let at = self.directory.term_bounds.start + position as usize * 8;
-        let span = self.read(at..at + 16).map(|bounds| word_at(bounds, 0) as usize..word_at(bounds, 8) as usize);
-        span.and_then(|span| self.read(span)).unwrap_or_default()
+        self.item(&self.directory.term_bounds, position as usize)
     }
 
     pub fn position(&self, term: &[u8]) -> Option<u32> {

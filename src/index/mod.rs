@@ -28,7 +28,7 @@ pub use batch::{BATCH, Batch};
 pub use builder::Builder;
 pub use dictionary::Cursor;
 pub use editor::{Editor, Filling, Flips, Handle, Slot, flipped};
-pub use file::{IndexFile, IndexFileWriter};
+pub use file::{IndexFile, IndexFileWriter, link_or_copy};
 pub use graph::GraphView;
 pub use id::{ALL_IDS, FIRST_INLINE, TermId, UNBOUND, inline, inline_integer, integer_of, is_inline};
 pub use layer::Contents;
@@ -58,12 +58,6 @@ pub const DEFAULT_GRAPH: TermId = UNBOUND;
 pub struct Property {
     pub graph: TermId,
     pub predicate: TermId,
-}
-
-impl Property {
-    fn by_default(predicate: TermId) -> Self {
-        Self { graph: DEFAULT_GRAPH, predicate }
-    }
 }
 
 pub struct Index {
@@ -234,17 +228,22 @@ impl Index {
 
     /// A predicate's pairs in the default graph.
     pub fn pairs(&self, predicate: TermId, direction: Direction) -> Relation<'_> {
-        self.relation(Property::by_default(predicate), direction)
+        self.relation(Property { graph: DEFAULT_GRAPH, predicate }, direction)
     }
 
     pub fn relation(&self, property: Property, direction: Direction) -> Relation<'_> {
         Relation::new(self.base.adjacency(property, direction), self.patch.changes(property, direction))
     }
 
+    /// A property's pairs in the base alone, by subject.
+    fn unpatched(&self, property: Property) -> Relation<'_> {
+        Relation::new(self.base.adjacency(property, Direction::Forward), None)
+    }
+
     /// A subject's objects. Unlike a relation's first use, it costs no more for a large patch.
     pub fn objects(&self, property: Property, subject: TermId) -> Vec<TermId> {
         let changed = self.patch.pairs_within(property, (subject, 0), (subject, TermId::MAX));
-        let stored = Relation::new(self.base.adjacency(property, Direction::Forward), None);
+        let stored = self.unpatched(property);
         let kept = stored.values(subject).iter().filter(|&id| changed.removed.binary_search(&(subject, id)).is_err());
         kept.chain(changed.added.iter().map(|&(_, object)| object)).collect()
     }
@@ -254,7 +253,7 @@ impl Index {
         if changed.len() > 0 {
             return changed.removed.is_empty();
         }
-        Relation::new(self.base.adjacency(property, Direction::Forward), None).values(subject).contains(object)
+        self.unpatched(property).values(subject).contains(object)
     }
 
     /// Whether the default graph has it.

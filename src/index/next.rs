@@ -1,11 +1,10 @@
 //! Carries an index into the next generation: with one more layer or, once the patch has grown, as a new base.
 
-use super::file::temporary_file;
+use super::file::{link_or_copy, temporary_file};
 use super::layer::Contents;
 use super::patch::{Listing, Patch, layer_name};
 use super::{ALL_IDS, BASE_FILE, Builder, Cursor, Direction, Index, TermId, is_inline};
 use rayon::prelude::*;
-use std::fs;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -39,8 +38,7 @@ impl Index {
         self.check()?;
         let mut layers: Vec<_> = shared.iter().map(|layer| layer.checksum).collect();
         for name in layers.iter().map(|&checksum| layer_name(checksum)).chain([BASE_FILE.into()]) {
-            let (source, link) = (from.join(&name), folder.join(&name));
-            fs::hard_link(&source, &link).or_else(|_| fs::copy(&source, &link).map(drop))?;
+            link_or_copy(&from.join(&name), &folder.join(&name))?;
         }
         if newest.size() > 0 {
             let file = temporary_file(folder)?;

@@ -267,9 +267,14 @@ pub fn is_generated(name: &str) -> bool {
 
 /// Makes variables of a pattern's blank nodes, which could not be projected out of a subquery around it.
 pub fn name_blank_nodes(node: &mut GraphPattern) {
+    name_blank_nodes_by(node, |label| format!("{:032x}", xxh3_128(label.as_bytes())));
+}
+
+/// `name_of` gives the variable's name for a blank node's label.
+pub fn name_blank_nodes_by(node: &mut GraphPattern, name_of: impl Fn(&str) -> String) {
     let name = |place: &mut TermPattern| {
         if let TermPattern::BlankNode(label) = place {
-            *place = Variable::new_unchecked(format!("{:032x}", xxh3_128(label.as_str().as_bytes()))).into();
+            *place = Variable::new_unchecked(name_of(label.as_str())).into();
         }
     };
     match node {

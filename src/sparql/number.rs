@@ -36,10 +36,6 @@ impl Number {
         }
     }
 
-    pub fn is_exact(self) -> bool {
-        matches!(self, Self::Integer(_) | Self::Decimal(_))
-    }
-
     pub fn as_double(self) -> f64 {
         match self.widened_to(Self::Double(Double::default())) {
             Self::Double(number) => number.into(),

@@ -35,7 +35,7 @@ impl<'a> MatchCounts<'a> {
             (value, Known::Column(keys)) => (Direction::Backward, keys, value),
             _ => return None,
         };
-        let graph = scan.pattern.graph.as_ref().unwrap_or(execution.graph);
+        let graph = execution.graph_for(&scan.pattern.graph);
         if let Known::Term(value) = value
             && let Some(marked) = Self::marked(keys, graph.relation(predicate, direction.reversed()).values(value))
         {

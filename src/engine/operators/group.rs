@@ -67,7 +67,7 @@ fn from_statistics(upstream: Upstream<'_, '_>, grouping: &Grouping) -> Option<Id
         vars if vars == Vars::of(object) => Direction::Backward,
         _ => return None,
     };
-    let graph = scan.pattern.graph.as_ref().unwrap_or(upstream.execution.graph);
+    let graph = upstream.execution.graph_for(&scan.pattern.graph);
     let count = match predicate {
         Place::Term(predicate) => graph.relation(predicate, direction).count_within(&ALL_IDS).keys,
         Place::Var(_) => graph.counted_keys(direction)?,
@@ -105,6 +105,11 @@ impl<'s, 'n> Groups<'s, 'n> {
         first_rows(&sample.ids_of(sample.vars()), sample.len()).len() * 3 > sample.len() * 2
     }
 
+    fn sum_up(&mut self, solutions: &IdTable) -> Flow {
+        self.partial.push(summed_up(self.upstream.execution.terms, self.grouping, solutions, Stage::Solutions)?);
+        Ok(())
+    }
+
     fn keep_small(&mut self) -> Flow {
         if self.solutions.cells > self.sum_at {
             let solutions = self.solutions.take();
@@ -112,12 +117,7 @@ impl<'s, 'n> Groups<'s, 'n> {
                 self.sum_at = solutions.cells() * 2;
                 self.solutions.push(solutions);
             } else {
-                self.partial.push(summed_up(
-                    self.upstream.execution.terms,
-                    self.grouping,
-                    &solutions,
-                    Stage::Solutions,
-                )?);
+                self.sum_up(&solutions)?;
             }
         }
         if self.partial.cells > self.merge_at {
@@ -134,7 +134,8 @@ impl<'s, 'n> Groups<'s, 'n> {
             return finished(terms, self.grouping, &self.solutions.take(), Stage::Solutions);
         }
         if self.solutions.rows > 0 {
-            self.partial.push(summed_up(terms, self.grouping, &self.solutions.take(), Stage::Solutions)?);
+            let solutions = self.solutions.take();
+            self.sum_up(&solutions)?;
         }
         finished(terms, self.grouping, &self.partial.take(), Stage::Partial)
     }
@@ -148,7 +149,7 @@ impl Holder for Groups<'_, '_> {
     fn add(&mut self, table: IdTable) -> Flow {
         self.upstream.timed(|| {
             if self.is_repetitive(&table) {
-                self.partial.push(summed_up(self.upstream.execution.terms, self.grouping, &table, Stage::Solutions)?);
+                self.sum_up(&table)?;
             } else {
                 self.solutions.push(table);
             }

@@ -106,12 +106,7 @@ impl RowPairs {
     fn take_table(&mut self, left: &IdTable, right: &IdTable) -> IdTable {
         let mut found = left.gather(&self.lefts);
         for (var, column) in right.columns() {
-            let mut column = gather(column, &self.rights);
-            // Where both have a value it is the same one, and no value is the least id.
-            for (id, &own) in column.iter_mut().zip(found.get(var).unwrap_or_default()) {
-                *id = own.max(*id);
-            }
-            found = found.with(var, column);
+            found = found.with_merged(var, gather(column, &self.rights));
         }
         if let Some(weights) = right.weights() {
             found = found.times(gather(weights, &self.rights));

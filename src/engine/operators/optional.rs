@@ -82,12 +82,8 @@ fn with_matches(table: &IdTable, owners: &[u32], matches: &IdTable) -> IdTable {
     }
     let mut found = table.gather(&rows);
     for (var, column) in matches.columns() {
-        let mut ids: Vec<_> = partners.iter().map(|&at| column.get(at as usize).copied().unwrap_or(UNBOUND)).collect();
-        // A match agrees with its row wherever that is bound, and no value is the least id.
-        for (id, &own) in ids.iter_mut().zip(found.get(var).unwrap_or_default()) {
-            *id = own.max(*id);
-        }
-        found = found.with(var, ids);
+        let ids: Vec<_> = partners.iter().map(|&at| column.get(at as usize).copied().unwrap_or(UNBOUND)).collect();
+        found = found.with_merged(var, ids);
     }
     match matches.weights() {
         Some(weights) => {

@@ -33,7 +33,7 @@ pub fn path(execution: Execution<'_>, table: &IdTable, pattern: &PathPattern, wa
 }
 
 fn every_start(execution: Execution<'_>, pattern: &PathPattern) -> Column {
-    let graph = pattern.graph.as_ref().unwrap_or(execution.graph);
+    let graph = execution.graph_for(&pattern.graph);
     let walk = Walk::open(&pattern.route, graph);
     let mut starts = Vec::new();
     if walk.may_stay() { Walk::anywhere(graph) } else { walk }.starts(&mut starts);
@@ -44,7 +44,7 @@ fn every_start(execution: Execution<'_>, pattern: &PathPattern) -> Column {
 
 /// At least one end is known.
 fn walk_rows(execution: Execution<'_>, table: &IdTable, pattern: &PathPattern, wanted: Wanted, sink: Sink<'_>) -> Flow {
-    let graph = pattern.graph.as_ref().unwrap_or(execution.graph);
+    let graph = execution.graph_for(&pattern.graph);
     let (subject, object) = (Known::of(pattern.subject, table), Known::of(pattern.object, table));
     // One walk from a constant serves every row.
     let goes_back = subject.is_free() || matches!((subject, object), (Known::Column(_), Known::Term(_)));

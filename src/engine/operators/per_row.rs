@@ -10,7 +10,7 @@ use crate::engine::variables::Var;
 use crate::index::UNBOUND;
 
 pub fn per_row(execution: Execution<'_>, table: &IdTable, pattern: &RowPattern, sink: Sink<'_>) -> Flow {
-    let graph = pattern.graph.as_ref().unwrap_or(execution.graph);
+    let graph = execution.graph_for(&pattern.graph);
     for row in 0..table.len() {
         let id_of = |var| table.get(var).map_or(UNBOUND, |column| column[row]);
         let ids: Vec<_> = pattern.inputs.iter().map(|(_, var)| id_of(*var)).collect();

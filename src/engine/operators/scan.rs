@@ -89,7 +89,7 @@ impl<'a> OpenScan<'a> {
         let by_object = is_free(subject) && (!is_free(object) || ranges_of(object).is_some() || wants_only_object);
         let (direction, key, value) =
             if by_object { (Direction::Backward, object, subject) } else { (Direction::Forward, subject, object) };
-        let graph = scan.pattern.graph.as_ref().unwrap_or(execution.graph);
+        let graph = execution.graph_for(&scan.pattern.graph);
         Self {
             execution,
             probe: Probe::new(

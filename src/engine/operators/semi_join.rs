@@ -82,7 +82,7 @@ impl<'a> Candidates<'a> {
         if !is_plain || !input.complete_vars(scan.pattern.vars()).contains(key) {
             return None;
         }
-        let relation = scan.pattern.graph.as_ref().unwrap_or(execution.graph).relation(predicate, direction);
+        let relation = execution.graph_for(&scan.pattern.graph).relation(predicate, direction);
         let keys = input.get(key)?;
         let sample: Vec<_> = keys.iter().step_by(keys.len() / 32 + 1).map(|&key| relation.values(key).len()).collect();
         (sample.iter().sum::<usize>() > sample.len() * FIRST_TRIES * 2).then_some(Self { relation, keys, var })

@@ -14,9 +14,8 @@ pub fn join_within(node: &mut Node, keys: [JoinKey; 2]) {
     }
     let NodeKind::Join(operands, filters) = &mut node.kind else { return };
     let Some((left, right)) = binders(operands, left_read).zip(binders(operands, right_read)) else { return };
-    let subjects = |side: &[usize]| side.iter().filter_map(|&at| subject(&operands[at])).collect::<Vars>();
     // Values of one subject are side by side already.
-    if left.iter().any(|at| right.contains(at)) || subjects(&left).meets(subjects(&right)) {
+    if left.iter().any(|at| right.contains(at)) || subjects_of(operands, &left).meets(subjects_of(operands, &right)) {
         return;
     }
     let left_star = with_star(operands, &left, vars_around(operands, &right), &right);
@@ -81,16 +80,20 @@ fn subject(node: &Node) -> Option<Var> {
     if let NodeKind::Scan(scan) = &node.kind { scan.places[0].var() } else { None }
 }
 
+fn subjects_of(operands: &[Node], side: &[usize]) -> Vars {
+    side.iter().filter_map(|&at| subject(&operands[at])).collect()
+}
+
 /// The variables of a side, and of the triples about its subjects.
 fn vars_around(operands: &[Node], side: &[usize]) -> Vars {
-    let subjects: Vars = side.iter().filter_map(|&at| subject(&operands[at])).collect();
+    let subjects = subjects_of(operands, side);
     let is_near = |&at: &usize| side.contains(&at) || subject(&operands[at]).is_some_and(|var| subjects.contains(var));
     (0..operands.len()).filter(is_near).flat_map(|at| operands[at].certain.iter()).collect()
 }
 
 /// A side with those triples about its subjects that make it smaller, or join it to the other side by a further variable.
 fn with_star(operands: &[Node], side: &[usize], other_vars: Vars, taken: &[usize]) -> Vec<usize> {
-    let subjects: Vars = side.iter().filter_map(|&at| subject(&operands[at])).collect();
+    let subjects = subjects_of(operands, side);
     let helps = |node: &Node| {
         let NodeKind::Scan(scan) = &node.kind else { return false };
         let [Place::Var(subject), Place::Term(_), object] = scan.places else { return false };

@@ -15,7 +15,9 @@ mod rewrite;
 
 pub use explain::explain;
 pub use lower::Lowering;
-pub use node::{Aggregate, Grouping, Node, PathPattern, PathShape, Place, RowPattern, ScanPattern, SortKey};
+pub use node::{
+    Aggregate, GraphChoice, Grouping, Node, PathPattern, PathShape, Place, RowPattern, ScanPattern, SortKey,
+};
 pub use pipeline::{Branch, Operator, Scan, Side, Step, Wanted};
 
 /// The steps that turn one empty row into the node's solutions, or as much of them as is `wanted`.

@@ -84,6 +84,15 @@ impl IdTable {
         self
     }
 
+    /// With a column that fills the gaps in its own. The two agree wherever both are bound.
+    pub fn with_merged(self, var: Var, mut column: Column) -> Self {
+        // `UNBOUND` is the least id.
+        for (id, &own) in column.iter_mut().zip(self.get(var).unwrap_or_default()) {
+            *id = own.max(*id);
+        }
+        self.with(var, column)
+    }
+
     pub fn with_copy(mut self, var: Var, of: Var) -> Self {
         let copy = self.columns.iter().find(|(known, _)| *known == of).map(|(_, column)| (var, column.clone()));
         self.columns.extend(copy);

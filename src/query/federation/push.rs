@@ -8,7 +8,7 @@ pub fn pushable(pattern: &GraphPattern) -> Variables {
     match pattern {
         Bgp { .. } => algebra::in_scope(pattern),
         // A path of length zero matches a given term even if the graph lacks it.
-        Path { path, .. } if may_be_empty(path) => Variables::new(),
+        Path { path, .. } if algebra::may_be_empty(path) => Variables::new(),
         Path { .. } => algebra::in_scope(pattern),
         Join { left, right } => &pushable(left) | &pushable(right),
         Union { left, right } => &pushable(left) & &pushable(right),
@@ -23,17 +23,6 @@ pub fn pushable(pattern: &GraphPattern) -> Variables {
         | OrderBy { inner, .. } => pushable(inner),
         Project { inner, variables } => &pushable(inner) & &variables.iter().cloned().collect(),
         Slice { .. } | Group { .. } | Values { .. } | Service { .. } => Variables::new(),
-    }
-}
-
-fn may_be_empty(path: &spargebra::algebra::PropertyPathExpression) -> bool {
-    use spargebra::algebra::PropertyPathExpression::*;
-    match path {
-        ZeroOrMore(_) | ZeroOrOne(_) => true,
-        Reverse(inner) | OneOrMore(inner) => may_be_empty(inner),
-        Sequence(a, b) => may_be_empty(a) && may_be_empty(b),
-        Alternative(a, b) => may_be_empty(a) || may_be_empty(b),
-        NamedNode(_) | NegatedPropertySet(_) => false,
     }
 }
 

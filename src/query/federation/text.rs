@@ -3,7 +3,6 @@
 use crate::sparql::algebra;
 use oxigraph::model::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
-use spargebra::term::TermPattern;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// spargebra prints the algebra without the braces and parentheses that some nestings need, so
@@ -55,18 +54,7 @@ fn keep_apart(body: &mut GraphPattern) {
 
 /// VALUES may have come between two uses of a blank node, which SPARQL does not allow.
 fn name_blank_nodes(node: &mut GraphPattern) {
-    let places = match node {
-        GraphPattern::Bgp { patterns } => {
-            patterns.iter_mut().flat_map(|triple| [&mut triple.subject, &mut triple.object]).collect()
-        }
-        GraphPattern::Path { subject, object, .. } => vec![subject, object],
-        _ => Vec::new(),
-    };
-    for place in places {
-        if let TermPattern::BlankNode(blank) = place {
-            *place = Variable::new_unchecked(format!("blank_{:x}", xxh3_64(blank.as_str().as_bytes()))).into();
-        }
-    }
+    algebra::name_blank_nodes_by(node, |label| format!("blank_{:x}", xxh3_64(label.as_bytes())));
 }
 
 /// Only the last operand of a join gets braces, so every operand but the first is made a last one.
