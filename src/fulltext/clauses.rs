@@ -1,7 +1,8 @@
 //! From a search to tantivy's queries.
 
-use super::fields::{NAME_SLOP, SearchScope, Searched, WholeText};
+use super::fields::{SearchScope, Searched, WholeText};
 use super::syntax::{SearchPhrase, SearchWord, TextSearch};
+use super::tokenizer::NAME_SLOP;
 use super::words::{is_syllabic, stem};
 use super::{TextIndex, TextPart};
 use std::collections::{BTreeMap, BTreeSet};

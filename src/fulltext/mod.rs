@@ -7,18 +7,21 @@ mod clauses;
 mod directory;
 mod entries;
 mod fields;
+mod lexemes;
 mod marking;
 mod numbers;
 mod ranking;
 mod syntax;
+mod tokenizer;
 mod words;
 mod writing;
 
 pub use entries::changed_subjects;
 pub use fields::{SearchScope, Searched, TextPart};
+pub use lexemes::QUOTES;
 pub use marking::marked;
 pub use ranking::Hit;
-pub use syntax::{QUOTES, TextSearch, any_of, name_search, slip_in};
+pub use syntax::{TextSearch, any_of, name_search, slip_in};
 pub use words::is_syllabic;
 pub use writing::{write_changed, write_whole};
 
@@ -91,7 +94,7 @@ fn open_index(directory: &CheckedDirectory) -> tantivy::Result<tantivy::Index> {
     if index.load_metas()?.payload.as_deref() != Some(LAYOUT) {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "the text index has another layout").into());
     }
-    index.set_tokenizers(fields::tokenizers());
+    index.set_tokenizers(tokenizer::tokenizers());
     Ok(index)
 }
 

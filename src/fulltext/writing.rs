@@ -2,7 +2,8 @@
 
 use super::directory::CheckedDirectory;
 use super::entries::EntryReader;
-use super::fields::{TextFields, tokenizers};
+use super::fields::TextFields;
+use super::tokenizer::tokenizers;
 use super::{LAYOUT, io_error, open_index};
 use crate::index::{Index, TermId, link_or_copy};
 use std::fs::{self, File};

@@ -1,7 +1,8 @@
 //! The pairs of one predicate in one direction: sorted keys, each with its sorted values.
 
+use super::base::Base;
 use super::batch::{BATCH, Places};
-use super::file::{Base, IndexFileWriter, Span};
+use super::file::{IndexFileWriter, Span};
 use super::packed::{Packed, PackedEntry, word_at};
 use super::{TermId, UNBOUND};
 use serde::{Deserialize, Serialize};

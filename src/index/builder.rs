@@ -1,7 +1,8 @@
 //! Builds a base from quads in any order, which any number of threads may add. Terms and pairs wait on disk.
 
 use super::adjacency::AdjacencyEntry;
-use super::file::{IndexFileWriter, PropertyEntry, temporary_file};
+use super::base::PropertyEntry;
+use super::file::{IndexFileWriter, temporary_file};
 use super::id::inline;
 use super::numbering::{Numbering, RecentTerms};
 use super::patch::Listing;

@@ -1,7 +1,8 @@
 //! Encoded terms in the order of their bytes, in blocks. Each stores only where it differs from the one before.
 
 use super::TermId;
-use super::file::{Base, Directory, IndexFileWriter};
+use super::base::{Base, Directory};
+use super::file::IndexFileWriter;
 use std::cmp::Ordering;
 use std::io;
 

@@ -1,11 +1,10 @@
 //! A file of the index: sections, then a directory of them with a checksum for each chunk of the file.
 
-use super::adjacency::{Adjacency, AdjacencyEntry};
+use super::damaged;
 use super::packed::word_at;
-use super::{Direction, Property, TermId, damaged};
 use memmap2::{Mmap, UncheckedAdvice};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::ops::Range;
@@ -35,26 +34,6 @@ pub fn temporary_file(folder: &Path) -> io::Result<NamedTempFile> {
 /// Shares a file with another generation, or copies it where there are no hard links.
 pub fn link_or_copy(source: &Path, link: &Path) -> io::Result<()> {
     fs::hard_link(source, link).or_else(|_| fs::copy(source, link).map(drop))
-}
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Directory {
-    pub terms: u32,
-    /// The first id of each kind of term, in the order of their first bytes.
-    pub kind_starts: [TermId; 6],
-    /// Where the dictionary's blocks start in the file, and the last one ends.
-    pub block_starts: Span,
-    /// Sorted.
-    pub properties: Vec<PropertyEntry>,
-    /// How many different subjects, and objects, the default graph has.
-    pub default_keys: [usize; 2],
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct PropertyEntry {
-    pub property: Property,
-    pub forward: AdjacencyEntry,
-    pub backward: AdjacencyEntry,
 }
 
 pub struct IndexFileWriter {
@@ -101,8 +80,6 @@ impl IndexFileWriter {
         Ok(name)
     }
 }
-
-pub type Base = IndexFile<Directory>;
 
 pub struct IndexFile<D> {
     map: Mmap,
@@ -181,25 +158,5 @@ impl<D: DeserializeOwned> IndexFile<D> {
         // SAFETY: the pages of a file that never changes come back as they were.
         #[allow(unsafe_code)]
         let _ = unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) };
-    }
-}
-
-impl Base {
-    pub fn properties(&self, graph: TermId) -> &[PropertyEntry] {
-        let entries = &self.directory.properties;
-        let start = entries.partition_point(|entry| entry.property.graph < graph);
-        &entries[start..entries.partition_point(|entry| entry.property.graph <= graph)]
-    }
-
-    pub fn property(&self, property: Property) -> Option<&PropertyEntry> {
-        let entries = &self.directory.properties;
-        entries.binary_search_by_key(&property, |entry| entry.property).ok().map(|at| &entries[at])
-    }
-
-    pub fn adjacency(&self, property: Property, direction: Direction) -> Adjacency<'_> {
-        let entry = self
-            .property(property)
-            .map(|entry| if direction == Direction::Forward { &entry.forward } else { &entry.backward });
-        entry.and_then(|entry| entry.open(self)).unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@
 //! link. Both are derived, so their layout may change with any release.
 
 mod adjacency;
+mod base;
 mod batch;
 mod builder;
 mod changes;
@@ -35,8 +36,8 @@ pub use layer::Contents;
 pub use relation::{Direction, Relation, Values};
 
 use crate::term;
+use base::Base;
 use dictionary::Dictionary;
-use file::Base;
 use layer::Layer;
 use oxigraph::model::{Literal, Term, TermRef, Triple};
 use patch::{Listing, Patch, layer_name};

@@ -1,6 +1,7 @@
 //! A column of numbers, each stored in as few bits as its distance from the least one needs.
 
-use super::file::{Base, IndexFileWriter, Span};
+use super::base::Base;
+use super::file::{IndexFileWriter, Span};
 use serde::{Deserialize, Serialize};
 use std::io;
 

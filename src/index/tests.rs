@@ -1,7 +1,8 @@
 //! What is written to a base is read back: packed numbers, the dictionary, and each graph's pairs.
 
+use super::base::{Base, Directory};
 use super::dictionary::{Dictionary, DictionaryWriter};
-use super::file::{Base, Directory, IndexFileWriter};
+use super::file::IndexFileWriter;
 use super::packed::PackedEntry;
 use super::*;
 use fastrand::Rng;

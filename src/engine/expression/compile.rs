@@ -1,7 +1,8 @@
 //! From SPARQL's expression to our tree.
 
+use super::evaluate::Context;
 use super::uniform::uniform_ranges;
-use super::{Context, Expression, IdTest, Memo, Native, Tree, Uniform, Value};
+use super::{Expression, IdTest, Memo, Native, Tree, Uniform, Value};
 use crate::engine::environment::Environment;
 use crate::engine::variables::Var;
 use crate::engine::{Flow, Halt};

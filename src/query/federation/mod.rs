@@ -17,7 +17,7 @@ use crate::sparql::algebra::{self, Variables};
 use crate::sparql::replay::{Replays, Rows, calls_remote, is_remote};
 use oxigraph::model::{NamedNode, Term, Variable};
 use spargebra::Query;
-use spargebra::algebra::{Expression, GraphPattern};
+use spargebra::algebra::GraphPattern;
 use spargebra::term::NamedNodePattern;
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -269,13 +269,4 @@ impl BindJoin<'_> {
         }
         Ok(best)
     }
-}
-
-/// Whether a filter can be evaluated early, on the local side alone.
-fn is_local(condition: &Expression) -> bool {
-    let mut tests_pattern = false;
-    algebra::visit_expression(condition, &mut |part| {
-        tests_pattern |= matches!(part, Expression::Exists(tested) if algebra::contains(tested, is_remote))
-    });
-    !tests_pattern && !algebra::is_volatile(condition)
 }

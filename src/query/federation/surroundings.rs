@@ -1,6 +1,7 @@
 //! What the rest of a query asks of a solution for it to matter.
 
 use crate::sparql::algebra::{self, Variables};
+use crate::sparql::replay::is_remote;
 use oxigraph::model::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::NamedNodePattern;
@@ -48,7 +49,7 @@ impl Surroundings {
     pub fn filtered(&self, filter: &Expression, inner: &GraphPattern) -> Self {
         let certain = algebra::certain(inner);
         let is_usable = |condition: &&Expression| {
-            self.stands_alone() && super::is_local(condition) && algebra::used_by(condition).is_subset(&certain)
+            self.stands_alone() && is_local(condition) && algebra::used_by(condition).is_subset(&certain)
         };
         let mut context = self.clone();
         context.conditions.extend(algebra::conjuncts(filter).into_iter().filter(is_usable).cloned());
@@ -108,4 +109,13 @@ impl Surroundings {
         }
         useful.into_iter().map(|pattern| (shared(&pattern), pattern)).collect()
     }
+}
+
+/// Whether a filter can be evaluated early, on the local side alone.
+fn is_local(condition: &Expression) -> bool {
+    let mut tests_pattern = false;
+    algebra::visit_expression(condition, &mut |part| {
+        tests_pattern |= matches!(part, Expression::Exists(tested) if algebra::contains(tested, is_remote))
+    });
+    !tests_pattern && !algebra::is_volatile(condition)
 }
