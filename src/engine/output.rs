@@ -121,7 +121,10 @@ impl<I: Iterator<Item = Flow<IdTable>>> RowReader<I> {
     fn advance(&mut self) -> Option<Result<AnswerRow<'_>, QueryEvaluationError>> {
         while self.next == self.table.len() {
             match self.batches.next()? {
-                Ok(table) => (self.table, self.next) = (table, 0),
+                Ok(table) => {
+                    self.table = table;
+                    self.next = 0;
+                }
                 Err(halt) => return Some(Err(QueryEvaluationError::Dataset(Box::new(Failure::from(halt))))),
             }
         }

@@ -80,8 +80,10 @@ impl Terms {
     /// The first byte of a bound id's encoding.
     #[inline]
     pub fn kind(&self, id: TermId) -> u8 {
+        if is_inline(id) {
+            return term::TYPED;
+        }
         match id.checked_sub(self.first_own) {
-            _ if is_inline(id) => term::TYPED,
             Some(position) => self.own[position as usize][0],
             None => self.index.kind(id),
         }

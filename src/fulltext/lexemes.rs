@@ -47,10 +47,14 @@ pub fn lexemes_of(text: &str, has_operators: bool) -> Vec<Lexeme> {
             }
             "(" => {
                 depth += 1;
-                lexemes.extend((depth <= DEEPEST).then_some(Lexeme::Open));
+                if depth <= DEEPEST {
+                    lexemes.push(Lexeme::Open);
+                }
             }
             ")" if depth > 0 => {
-                lexemes.extend((depth <= DEEPEST).then_some(Lexeme::Close));
+                if depth <= DEEPEST {
+                    lexemes.push(Lexeme::Close);
+                }
                 depth -= 1;
             }
             _ if QUOTES.contains(&first) => {

@@ -31,9 +31,13 @@ pub fn marked(text: &str, part: TextPart, search: &TextSearch, width: Option<usi
     };
     let mut passages = Vec::new();
     let mut add = |text: &str, is_match| {
-        passages.extend((!text.is_empty()).then(|| Passage { text: text.into(), is_match }));
+        if !text.is_empty() {
+            passages.push(Passage { text: text.into(), is_match });
+        }
     };
-    add(if shown.start > 0 { "… " } else { "" }, false);
+    if shown.start > 0 {
+        add("… ", false);
+    }
     let mut done = shown.start;
     for place in matches.into_iter().take_while(|place| place.end <= shown.end) {
         add(&text[done..place.start], false);
@@ -41,7 +45,9 @@ pub fn marked(text: &str, part: TextPart, search: &TextSearch, width: Option<usi
         done = place.end;
     }
     add(&text[done..shown.end], false);
-    add(if shown.end < text.len() { " …" } else { "" }, false);
+    if shown.end < text.len() {
+        add(" …", false);
+    }
     passages
 }
 

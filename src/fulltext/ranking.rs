@@ -69,8 +69,11 @@ fn keep_best<T>(items: &mut Vec<T>, count: usize, score: impl Fn(&T) -> f64) {
 }
 
 fn least_of_best<T>(items: &[T], count: usize, score: impl Fn(&T) -> f64) -> f64 {
-    if count == 0 || items.len() <= count {
-        return if count == 0 { f64::INFINITY } else { f64::NEG_INFINITY };
+    if count == 0 {
+        return f64::INFINITY;
+    }
+    if items.len() <= count {
+        return f64::NEG_INFINITY;
     }
     let mut best: Vec<f64> = Vec::new();
     let mut least = f64::NEG_INFINITY;

@@ -145,7 +145,8 @@ fn conjunction(lexemes: &mut Lexemes, outer_part: Option<TextPart>) -> Option<Te
             Some(TextSearch::All { parts: inner, is_loose: true }) => parts.extend(inner),
             other => parts.extend(other),
         }
-        (is_negated, part) = (false, outer_part);
+        is_negated = false;
+        part = outer_part;
     }
     joined(parts, |parts| TextSearch::All { parts, is_loose })
 }

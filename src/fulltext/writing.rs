@@ -64,7 +64,8 @@ fn replace_entries(folder: &Path, index: &Index, subjects: &[TermId]) -> tantivy
     policy.set_max_docs_before_merge(LARGEST_MERGED);
     policy.set_del_docs_ratio_before_merge(0.5);
     writer.set_merge_policy(Box::new(policy));
-    let (mut reader, fields) = (EntryReader::new(index), TextFields::new());
+    let mut reader = EntryReader::new(index);
+    let fields = TextFields::new();
     for iri in subjects.iter().filter_map(|&subject| reader.iri(subject)) {
         writer.delete_term(Term::from_field_text(fields.iri, &iri));
     }
@@ -79,7 +80,8 @@ fn writer_for(text: &tantivy::Index, entries: usize) -> tantivy::Result<IndexWri
 }
 
 fn add_and_commit(mut writer: IndexWriter, index: &Index, subjects: &[TermId]) -> tantivy::Result<()> {
-    let (mut reader, fields) = (EntryReader::new(index), TextFields::new());
+    let mut reader = EntryReader::new(index);
+    let fields = TextFields::new();
     let mut added = Ok(0);
     for entry in subjects.iter().filter_map(|&subject| reader.entry(subject, &fields)) {
         added = writer.add_document(entry);

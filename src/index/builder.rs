@@ -100,7 +100,8 @@ impl Builder {
         for (Property { graph, predicate }, bin) in shares.into_iter().flat_map(|share| share.properties) {
             by_id.entry(Property { graph: id_of(graph), predicate: id_of(predicate) }).or_default().push(bin);
         }
-        let mut default_keys = [(); 2].map(|()| KeySet::new(directory.terms));
+        let mut default_subjects = KeySet::new(directory.terms);
+        let mut default_objects = KeySet::new(directory.terms);
         for (property, bins) in by_id {
             let mut pairs = Vec::with_capacity(bins.iter().map(Bin::size).sum::<usize>() / 8);
             for bin in bins {
@@ -112,17 +113,20 @@ impl Builder {
             limits::check_pairs(pairs.len())?;
             if property.graph == DEFAULT_GRAPH {
                 for &pair in &pairs {
-                    default_keys[0].insert((pair >> 32) as TermId);
-                    default_keys[1].insert(pair as TermId);
+                    default_subjects.insert((pair >> 32) as TermId);
+                    default_objects.insert(pair as TermId);
                 }
             }
             let forward = AdjacencyEntry::write(&pairs, &mut out)?;
-            pairs.iter_mut().for_each(|pair| *pair = pair.rotate_left(32));
+            // The object becomes the key.
+            for pair in &mut pairs {
+                *pair = pair.rotate_left(32);
+            }
             pairs.par_sort_unstable();
             let backward = AdjacencyEntry::write(&pairs, &mut out)?;
             directory.properties.push(PropertyEntry { property, forward, backward });
         }
-        directory.default_keys = default_keys.map(|keys| keys.len());
+        directory.default_keys = [default_subjects.len(), default_objects.len()];
         let base = out.finish(&directory)?;
         file.as_file().sync_all()?;
         file.persist(folder.join(BASE_FILE))?;

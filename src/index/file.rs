@@ -86,8 +86,13 @@ pub struct IndexFile<D> {
     sections_end: usize,
     pub directory: D,
     pub checksum: u64,
-    chunks: Vec<(u64, AtomicBool)>,
+    chunks: Vec<CheckedChunk>,
     damaged: AtomicBool,
+}
+
+struct CheckedChunk {
+    checksum: u64,
+    is_verified: AtomicBool,
 }
 
 impl<D: DeserializeOwned> IndexFile<D> {
@@ -102,19 +107,25 @@ impl<D: DeserializeOwned> IndexFile<D> {
         let tail = map.len().checked_sub(16).ok_or_else(damaged)?;
         let name = word_at(&map, tail + 8);
         let sections_end = tail.checked_sub(word_at(&map, tail) as usize).ok_or_else(damaged)?;
-        let footer = Some(&map[sections_end..tail]).filter(|footer| checksum(footer) == name).ok_or_else(damaged)?;
+        let footer = &map[sections_end..tail];
+        if checksum(footer) != name {
+            return Err(damaged());
+        }
         let (directory, checksums): (D, Vec<u64>) = postcard::from_bytes(footer).map_err(|_| damaged())?;
-        let chunks = checksums.into_iter().map(|sum| (sum, AtomicBool::new(false))).collect();
+        let chunks = checksums
+            .into_iter()
+            .map(|sum| CheckedChunk { checksum: sum, is_verified: AtomicBool::new(false) })
+            .collect();
         Ok(Self { map, sections_end, directory, checksum: name, chunks, damaged: AtomicBool::new(false) })
     }
 
     /// `None`, and damaged from then on, if a checksum fails.
     #[inline(always)]
     pub fn read(&self, span: Span) -> Option<&[u8]> {
-        if span.start / CHUNK == span.end / CHUNK && self.chunks[span.start / CHUNK].1.load(Relaxed) {
+        if span.start / CHUNK == span.end / CHUNK && self.chunks[span.start / CHUNK].is_verified.load(Relaxed) {
             return Some(&self.map[span]);
         }
-        let is_sound = |chunk: usize| self.chunks[chunk].1.load(Relaxed) || self.verify(chunk);
+        let is_sound = |chunk: usize| self.chunks[chunk].is_verified.load(Relaxed) || self.verify(chunk);
         (span.start / CHUNK..span.end.div_ceil(CHUNK)).all(is_sound).then(|| &self.map[span])
     }
 
@@ -134,8 +145,12 @@ impl<D: DeserializeOwned> IndexFile<D> {
     #[cold]
     fn verify(&self, chunk: usize) -> bool {
         let bytes = self.map.get(chunk * CHUNK..self.sections_end.min((chunk + 1) * CHUNK));
-        let is_sound = !self.is_damaged() && bytes.is_some_and(|bytes| checksum(bytes) == self.chunks[chunk].0);
-        (if is_sound { &self.chunks[chunk].1 } else { &self.damaged }).store(true, Relaxed);
+        let is_sound = !self.is_damaged() && bytes.is_some_and(|bytes| checksum(bytes) == self.chunks[chunk].checksum);
+        if is_sound {
+            self.chunks[chunk].is_verified.store(true, Relaxed);
+        } else {
+            self.damaged.store(true, Relaxed);
+        }
         is_sound
     }
 

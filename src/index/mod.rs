@@ -221,10 +221,14 @@ impl Index {
     /// The count of triples is exact.
     pub fn statistics(&self, property: Property) -> Statistics {
         let (added, removed) = self.patch.counts(property);
-        let (triples, subjects, objects) = self.base.property(property).map_or((0, added, added), |entry| {
-            (entry.forward.values.len, entry.forward.key_count, entry.backward.key_count)
-        });
-        Statistics { triples: triples + added - removed, subjects, objects }
+        let Some(entry) = self.base.property(property) else {
+            return Statistics { triples: added - removed, subjects: added, objects: added };
+        };
+        Statistics {
+            triples: entry.forward.values.len + added - removed,
+            subjects: entry.forward.key_count,
+            objects: entry.backward.key_count,
+        }
     }
 
     /// A predicate's pairs in the default graph.
@@ -259,16 +263,10 @@ impl Index {
 
     /// Whether the default graph has it.
     pub fn contains(&self, triple: &Triple) -> bool {
-        let ids = || {
-            Some((
-                self.id(triple.subject.as_ref().into())?,
-                self.id(triple.predicate.as_ref().into())?,
-                self.id(triple.object.as_ref())?,
-            ))
-        };
-        ids().is_some_and(|(subject, predicate, object)| {
-            self.pairs(predicate, Direction::Forward).values(subject).contains(object)
-        })
+        let Some(subject) = self.id(triple.subject.as_ref().into()) else { return false };
+        let Some(predicate) = self.id(triple.predicate.as_ref().into()) else { return false };
+        let Some(object) = self.id(triple.object.as_ref()) else { return false };
+        self.pairs(predicate, Direction::Forward).values(subject).contains(object)
     }
 
     /// Visits every triple of a graph, in no fixed order.

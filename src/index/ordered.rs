@@ -43,6 +43,7 @@ impl<'a> OrderedWalk<'a> {
         Self { index, places, is_listed: vec![false; index.end() as usize] }
     }
 
+    /// A term of the patch comes just before the base's first one after it, and those with one place go by their bytes.
     fn sort(&self, ids: &mut [TermId]) {
         ids.sort_unstable_by_key(|&id| match id.checked_sub(self.index.sorted_end()).filter(|_| !is_inline(id)) {
             Some(position) => (self.places[position as usize], false, self.index.patch.term(position)),

@@ -25,8 +25,10 @@ pub struct Listing {
 impl Listing {
     pub fn read(folder: &Path) -> io::Result<Self> {
         let bytes = std::fs::read(folder.join(PATCH_FILE))?;
-        let (body, _) =
-            bytes.split_last_chunk().filter(|(body, sum)| checksum(body).to_le_bytes() == **sum).ok_or_else(damaged)?;
+        let (body, sum) = bytes.split_last_chunk::<8>().ok_or_else(damaged)?;
+        if checksum(body) != u64::from_le_bytes(*sum) {
+            return Err(damaged());
+        }
         postcard::from_bytes(body).map_err(|_| damaged())
     }
 

@@ -66,12 +66,16 @@ accessors!(root_mut, children_mut, expressions_mut, operands_mut, iter_mut, mut)
 /// Visits an expression and all within it, but not within EXISTS.
 pub fn visit_expression<'a>(expression: &'a Expression, visit: &mut impl FnMut(&'a Expression)) {
     visit(expression);
-    operands(expression).into_iter().for_each(|operand| visit_expression(operand, visit));
+    for operand in operands(expression) {
+        visit_expression(operand, visit);
+    }
 }
 
 /// Visits operands before what holds them.
 pub fn rewrite_expression(expression: &mut Expression, rewrite: &mut impl FnMut(&mut Expression)) {
-    operands_mut(expression).into_iter().for_each(|operand| rewrite_expression(operand, rewrite));
+    for operand in operands_mut(expression) {
+        rewrite_expression(operand, rewrite);
+    }
     rewrite(expression);
 }
 
@@ -86,7 +90,9 @@ pub fn tested_mut(expression: &mut Expression) -> Vec<&mut GraphPattern> {
 /// Visits a pattern and all within it, within EXISTS too.
 pub fn visit<'a>(pattern: &'a GraphPattern, each: &mut dyn FnMut(&'a GraphPattern)) {
     each(pattern);
-    children(pattern).into_iter().for_each(|child| visit(child, each));
+    for child in children(pattern) {
+        visit(child, each);
+    }
     for expression in expressions(pattern) {
         visit_expression(expression, &mut |part| {
             if let Expression::Exists(tested) = part {
@@ -98,8 +104,12 @@ pub fn visit<'a>(pattern: &'a GraphPattern, each: &mut dyn FnMut(&'a GraphPatter
 
 /// Like [`visit`], but inner patterns come first.
 pub fn rewrite(pattern: &mut GraphPattern, each: &mut dyn FnMut(&mut GraphPattern)) {
-    children_mut(pattern).into_iter().for_each(|child| rewrite(child, each));
-    expressions_mut(pattern).into_iter().flat_map(tested_mut).for_each(|tested| rewrite(tested, each));
+    for child in children_mut(pattern) {
+        rewrite(child, each);
+    }
+    for tested in expressions_mut(pattern).into_iter().flat_map(tested_mut) {
+        rewrite(tested, each);
+    }
     each(pattern);
 }
 
@@ -213,7 +223,9 @@ pub fn mentioned(pattern: &GraphPattern) -> Variables {
         leaf if children(leaf).is_empty() => variables.extend(in_scope(leaf)),
         _ => {}
     }
-    children(pattern).into_iter().for_each(|child| variables.extend(mentioned(child)));
+    for child in children(pattern) {
+        variables.extend(mentioned(child));
+    }
     variables
 }
 
@@ -284,7 +296,10 @@ pub fn name_blank_nodes_by(node: &mut GraphPattern, name_of: impl Fn(&str) -> St
                 name(&mut triple.object);
             }
         }
-        GraphPattern::Path { subject, object, .. } => [subject, object].into_iter().for_each(name),
+        GraphPattern::Path { subject, object, .. } => {
+            name(subject);
+            name(object);
+        }
         _ => {}
     }
 }

@@ -28,7 +28,7 @@ enum ReplacementPart {
 }
 
 impl Replacer {
-    /// `None` for what XPath calls an error: a pattern that matches nothing at all, or a stray `$` or `\`.
+    /// `None` for what XPath calls an error: a pattern that matches the empty text, or a stray `$` or `\`.
     pub fn new(pattern: &str, replacement: &str, flags: &str) -> Option<Self> {
         let pattern = regex(pattern, flags).filter(|pattern| !pattern.is_match(b""))?;
         if flags.contains('q') {

@@ -101,7 +101,8 @@ impl Replays {
     /// The pattern whose solutions are these rows. What it holds only declares their variables.
     pub fn add(&mut self, rows: Rows) -> GraphPattern {
         let is_certain: Vec<_> = (0..rows.variables.len()).map(|column| rows.is_always_bound(column)).collect();
-        let (variables, rows) = (rows.variables.clone(), Arc::new(rows));
+        let variables = rows.variables.clone();
+        let rows = Arc::new(rows);
         self.declare(Replay { variables, numbered: None, rows: Arc::new(move || Ok(rows.clone())) }, &is_certain)
     }
 

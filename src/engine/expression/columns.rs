@@ -82,11 +82,13 @@ impl Expression {
 
     /// The rows that have the same value. `None` where finding them would cost more than the expression.
     fn classes_of(&self, terms: &Terms, columns: &[&[TermId]], len: usize) -> Option<Classes> {
+        if self.is_volatile {
+            return None;
+        }
         let text_end = terms.index.kind_start(term::TAGGED);
         let needs_no_decoding =
             |column: &&[TermId]| column.iter().step_by(len / 16 + 1).all(|&id| is_inline(id) || id < text_end);
         match columns {
-            _ if self.is_volatile => None,
             [column] if column.is_sorted_by(|a, b| a < b) => None,
             // In the order of their ids, terms are read from the dictionary in one sweep.
             [column] if !self.is_cheap => Some(Classes::of(columns, len).sorted_by(|row| column[row as usize])),

@@ -95,12 +95,17 @@ pub fn placeholder(position: usize) -> Variable {
 
 /// sparopt converts only whole patterns.
 fn for_oxigraph(expression: Source) -> Flow<sparopt::algebra::Expression> {
-    match (&GraphPattern::Extend { inner: Box::default(), variable: Variable::new_unchecked("value"), expression })
-        .into()
-    {
+    let pattern =
+        GraphPattern::Extend { inner: Box::default(), variable: Variable::new_unchecked("value"), expression };
+    match (&pattern).into() {
         sparopt::algebra::GraphPattern::Extend { expression, .. } => Ok(expression),
         _ => Err(Halt::NotCovered("this expression")),
     }
+}
+
+fn is_cast(function: &str) -> bool {
+    let namespace = xsd::STRING.as_str().trim_end_matches("string");
+    function.strip_prefix(namespace).is_some_and(|name| CASTS.contains(&name))
 }
 
 fn draws_anew(source: &Source) -> bool {
@@ -174,19 +179,19 @@ impl<S: Scope> Compiler<'_, S> {
     /// `!BOUND(?x) || ...` is how an optional parameter is written, and is often settled before any row is read.
     fn connective(&mut self, sources: Vec<&Source>, deciding: bool, combine: fn(Vec<Tree>) -> Tree) -> Flow<Tree> {
         let mut open = Vec::new();
+        let mut are_booleans = true;
         for source in sources {
             match self.tree(source)? {
                 constant @ Tree::Constant(_, Value::Boolean(value)) if value == deciding => return Ok(constant),
                 Tree::Constant(_, Value::Boolean(_)) => {}
-                tree => open.push((matches!(source, Source::Exists(_) | Source::Not(_)), tree)),
+                tree => {
+                    are_booleans &= matches!(source, Source::Exists(_) | Source::Not(_));
+                    open.push(tree);
+                }
             }
         }
         // Alone, only what is a boolean already can stand for the whole.
-        Ok(if let [(true, _)] = open[..] {
-            open.remove(0).1
-        } else {
-            combine(open.into_iter().map(|(_, tree)| tree).collect())
-        })
+        Ok(if open.len() == 1 && are_booleans { open.remove(0) } else { combine(open) })
     }
 
     fn apply(&mut self, source: &Source) -> Flow<Tree> {
@@ -241,17 +246,9 @@ impl<S: Scope> Compiler<'_, S> {
             Function::Custom(name) if *name == functions::FOLD && operands.len() == 1 => Native::Own(functions::fold),
             Function::Custom(name) if *name == functions::NODE_OF_ROW => Native::Own(functions::node_of_row),
             Function::Custom(name) if *name == functions::HAS_WORDS && operands.len() == 2 => Native::HasWords,
-            Function::Custom(name) => {
-                let is_cast = name
-                    .as_str()
-                    .strip_prefix(xsd::STRING.as_str().trim_end_matches("string"))
-                    .is_some_and(|name| CASTS.contains(&name));
-                return if is_cast && operands.len() == 1 {
-                    Ok(if *name == xsd::INTEGER { Native::Integer } else { Native::None })
-                } else {
-                    Err(Halt::NotCovered("an unknown function"))
-                };
-            }
+            Function::Custom(name) if *name == xsd::INTEGER && operands.len() == 1 => Native::Integer,
+            Function::Custom(name) if is_cast(name.as_str()) && operands.len() == 1 => Native::None,
+            Function::Custom(_) => return Err(Halt::NotCovered("an unknown function")),
             Function::Regex => {
                 let flags = if operands.len() == 2 { Some("") } else { text(2) };
                 text(1)
@@ -271,13 +268,15 @@ impl<S: Scope> Compiler<'_, S> {
 }
 
 /// Alternatives for one input become one look-up.
-fn any(mut trees: Vec<Tree>) -> Tree {
+fn any(trees: Vec<Tree>) -> Tree {
     let Some(&Tree::Among(input, _)) = trees.first() else { return Tree::Any(trees) };
-    if !trees.iter().all(|tree| matches!(tree, Tree::Among(at, _) if *at == input)) {
-        return Tree::Any(trees);
+    let mut ids: Vec<TermId> = Vec::new();
+    for tree in &trees {
+        match tree {
+            Tree::Among(at, own) if *at == input => ids.extend_from_slice(own),
+            _ => return Tree::Any(trees),
+        }
     }
-    let mut ids: Vec<_> =
-        trees.drain(..).flat_map(|tree| if let Tree::Among(_, ids) = tree { ids } else { Vec::new() }).collect();
     ids.sort_unstable();
     ids.dedup();
     Tree::Among(input, ids)

@@ -1,10 +1,10 @@
 //! The value of a tree for one row. `None` is SPARQL's error.
 
 use super::compile::placeholder;
-use super::text::{RowText, Searcher};
+use super::text::{InputRow, Searcher};
 use super::{Native, Tree, Value};
 use crate::engine::terms::Terms;
-use crate::index::{Cursor, TermId, UNBOUND, integer_of};
+use crate::index::{Cursor, TermId, UNBOUND, integer_of, is_inline};
 use crate::sparql::number::{Arithmetic, Number};
 use crate::term;
 use oxigraph::model::Variable;
@@ -44,8 +44,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn inputs(&self) -> RowText<'a> {
-        RowText { terms: self.terms, columns: self.columns, at: self.row }
+    fn inputs(&self) -> InputRow<'a> {
+        InputRow { terms: self.terms, columns: self.columns, at: self.row }
     }
 
     #[inline]
@@ -59,9 +59,13 @@ impl<'a> Context<'a> {
 
     pub(super) fn evaluate<'e>(&mut self, tree: &'e Tree) -> Option<Value<'e>> {
         Some(match tree {
-            Tree::Input(_) => self
-                .id(tree)
-                .map(|id| integer_of(id).map_or(Value::Id(id), |integer| Value::Number(Number::Integer(integer))))?,
+            Tree::Input(_) => {
+                let id = self.id(tree)?;
+                match integer_of(id) {
+                    Some(integer) => Value::Number(Number::Integer(integer)),
+                    None => Value::Id(id),
+                }
+            }
             Tree::Constant(_, value) => value.borrowed(),
             Tree::Bound(at) => Value::Boolean(self.columns[*at][self.row] != UNBOUND),
             Tree::Error => return None,
@@ -70,7 +74,9 @@ impl<'a> Context<'a> {
             Tree::Any(trees) => Value::Boolean(self.connective(trees, true)?),
             Tree::Not(inner) => Value::Boolean(!self.test(inner)?),
             Tree::If(trees) => {
-                self.test(&trees[0]).and_then(|holds| self.evaluate(&trees[if holds { 1 } else { 2 }]))?
+                let [condition, if_true, if_false] = &**trees;
+                let chosen = if self.test(condition)? { if_true } else { if_false };
+                self.evaluate(chosen)?
             }
             Tree::Coalesce(trees) => trees.iter().find_map(|tree| self.evaluate(tree))?,
             Tree::SameTerm(trees) => Value::Boolean(match (self.id(&trees[0]), self.id(&trees[1])) {
@@ -161,15 +167,18 @@ impl<'a> Context<'a> {
                 let (a, b) = (self.id(a.first()?)?, self.id(b.first()?)?);
                 (self.iris.contains(&a) && self.iris.contains(&b)).then(|| holds(a.cmp(&b)))
             }
-            (Native::Equal | Native::Compare(_), [a, b]) => {
+            (Native::Compare(holds), [a, b]) => {
                 let (a, b) = (self.id(a)?, self.id(b)?);
-                let are_integers = integer_of(a).and(integer_of(b)).is_some();
-                match native {
-                    Native::Compare(holds) => (are_integers || (a.max(b) < self.text_end && a.min(b) >= self.iris.end))
-                        .then(|| holds(a.cmp(&b))),
-                    _ => (are_integers || a.max(b) < self.text_end || kind(a).min(kind(b)) <= term::IRI)
-                        .then_some(a == b),
-                }
+                let are_integers = is_inline(a) && is_inline(b);
+                let are_sorted_strings = a.min(b) >= self.iris.end && a.max(b) < self.text_end;
+                (are_integers || are_sorted_strings).then(|| holds(a.cmp(&b)))
+            }
+            (Native::Equal, [a, b]) => {
+                let (a, b) = (self.id(a)?, self.id(b)?);
+                let are_integers = is_inline(a) && is_inline(b);
+                // A string, an IRI and a blank node each equal only themselves.
+                let do_ids_tell = are_integers || a.max(b) < self.text_end || kind(a).min(kind(b)) <= term::IRI;
+                do_ids_tell.then_some(a == b)
             }
             (Native::Function(IsIri), [a]) => Some(kind(self.id(a)?) == term::IRI),
             (Native::Function(IsBlank), [a]) => Some(kind(self.id(a)?) == term::BLANK),

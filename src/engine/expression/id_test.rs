@@ -61,7 +61,10 @@ impl IdTest {
     fn negated(mut self) -> Self {
         match &mut self {
             Self::Order { if_less_equal_greater: verdicts, .. } => *verdicts = verdicts.map(|verdict| !verdict),
-            Self::NodeKind { if_within, if_integer, .. } => (*if_within, *if_integer) = (!*if_within, !*if_integer),
+            Self::NodeKind { if_within, if_integer, .. } => {
+                *if_within = !*if_within;
+                *if_integer = !*if_integer;
+            }
         }
         self
     }

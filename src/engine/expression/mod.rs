@@ -80,7 +80,10 @@ impl Tree {
     /// The input, if this is that function of just it.
     fn argument_of(&self, function: &Function) -> Option<usize> {
         let Self::Apply { native: Native::Function(own), operands, .. } = self else { return None };
-        if let [Self::Input(at)] = operands[..] { Some(at).filter(|_| own == function) } else { None }
+        match operands[..] {
+            [Self::Input(at)] if own == function => Some(at),
+            _ => None,
+        }
     }
 }
 
@@ -160,19 +163,29 @@ impl Expression {
     /// The ids of its only variable that a scan before it has to find. `None` for all of them, one by one.
     pub fn key_ranges(&self, is_filter: bool, is_last_reader: bool) -> Option<Vec<KeyRange>> {
         let mut ranges = Vec::new();
+        // The least id that is not yet dealt with, if one is left.
         let mut next = Some(*ALL_IDS.start());
-        let mut list_up_to = |next: Option<TermId>, last: TermId, are_alike: bool| {
-            ranges.extend(next.filter(|&first| first <= last).map(|first| KeyRange { ids: first..=last, are_alike }));
-        };
         for Uniform { ids, holds } in &self.uniform {
             let is_rejected = is_filter && !holds;
-            if is_rejected || is_last_reader {
-                list_up_to(next, ids.start() - 1, false);
-                list_up_to(Some(*ids.start()).filter(|_| !is_rejected), *ids.end(), true);
-                next = ids.end().checked_add(1);
+            if !is_rejected && !is_last_reader {
+                continue;
             }
+            if let Some(first) = next
+                && first < *ids.start()
+            {
+                ranges.push(KeyRange { ids: first..=*ids.start() - 1, are_alike: false });
+            }
+            if !is_rejected {
+                ranges.push(KeyRange { ids: ids.clone(), are_alike: true });
+            }
+            next = ids.end().checked_add(1);
         }
-        list_up_to(next, *ALL_IDS.end(), false);
-        (next != Some(*ALL_IDS.start())).then_some(ranges)
+        if next == Some(*ALL_IDS.start()) {
+            return None;
+        }
+        if let Some(first) = next {
+            ranges.push(KeyRange { ids: first..=*ALL_IDS.end(), are_alike: false });
+        }
+        Some(ranges)
     }
 }

@@ -23,7 +23,7 @@ struct TextReader {
 
 /// One row of an expression's inputs.
 #[derive(Clone, Copy)]
-pub struct RowText<'a> {
+pub struct InputRow<'a> {
     pub terms: &'a Terms,
     pub columns: &'a [&'a [TermId]],
     pub at: usize,
@@ -32,7 +32,7 @@ pub struct RowText<'a> {
 impl Searcher {
     /// `None` unless it is a search for a constant in a text without a language.
     #[inline]
-    pub fn verdict(&mut self, row: RowText<'_>, native: &Native, operands: &[Tree]) -> Option<bool> {
+    pub fn verdict(&mut self, row: InputRow<'_>, native: &Native, operands: &[Tree]) -> Option<bool> {
         let texts = &mut self.texts;
         Some(match (native, operands) {
             (Native::Contains(part), [subject, _]) => part.find(texts.text(row, subject)?).is_some(),
@@ -52,10 +52,13 @@ impl Searcher {
 
     /// STRLEN of a text without a language.
     #[inline]
-    pub fn length(&mut self, row: RowText<'_>, subject: &Tree) -> Option<i64> {
+    pub fn length(&mut self, row: InputRow<'_>, subject: &Tree) -> Option<i64> {
         let text = self.texts.text(row, subject)?;
+        if text.is_ascii() {
+            return Some(text.len() as i64);
+        }
         let continues_character = |byte: &&u8| (0x80..0xC0).contains(*byte);
-        Some((text.len() - if text.is_ascii() { 0 } else { text.iter().filter(continues_character).count() }) as i64)
+        Some((text.len() - text.iter().filter(continues_character).count()) as i64)
     }
 }
 
@@ -70,7 +73,7 @@ fn own_copy<'c>(copies: &'c mut Vec<(usize, Regex)>, pattern: &Regex) -> &'c Reg
 
 impl TextReader {
     #[inline]
-    fn text<'a>(&'a mut self, row: RowText<'a>, tree: &Tree) -> Option<&'a [u8]> {
+    fn text<'a>(&'a mut self, row: InputRow<'a>, tree: &Tree) -> Option<&'a [u8]> {
         if let Some(id) = row.text_id(tree) {
             return row.terms.bytes(id, &mut self.cursor).get(1..);
         }
@@ -79,7 +82,7 @@ impl TextReader {
         Some(&self.computed)
     }
 
-    fn append(&mut self, row: RowText<'_>, tree: &Tree) -> Option<()> {
+    fn append(&mut self, row: InputRow<'_>, tree: &Tree) -> Option<()> {
         let start = self.computed.len();
         match tree {
             Tree::Constant(_, Value::Text(text)) => self.computed.extend_from_slice(text.as_bytes()),
@@ -88,8 +91,12 @@ impl TextReader {
             }
             Tree::Apply { native: Native::Function(Function::LCase), operands, .. } => {
                 self.append(row, operands.first()?)?;
+                let text = &mut self.computed[start..];
                 // The general way knows the other letters.
-                Some(&mut self.computed[start..]).filter(|text| text.is_ascii())?.make_ascii_lowercase();
+                if !text.is_ascii() {
+                    return None;
+                }
+                text.make_ascii_lowercase();
             }
             Tree::Apply {
                 native: Native::Function(side @ (Function::StrBefore | Function::StrAfter)),
@@ -110,7 +117,7 @@ impl TextReader {
     }
 }
 
-impl RowText<'_> {
+impl InputRow<'_> {
     /// The id of an input that is a string, or of a string or an IRI under STR.
     #[inline(always)]
     pub fn text_id(self, tree: &Tree) -> Option<TermId> {

@@ -67,7 +67,10 @@ impl<'a> MatchCounts<'a> {
         let [step] = &branch.steps[..] else { return None };
         let Operator::Scan(scan) = &step.operator else { return None };
         let known = scan.pattern.vars() & table.vars();
-        (table.complete_vars(known) == known).then(|| Self::of_scan(execution, table, scan))?
+        if table.complete_vars(known) != known {
+            return None;
+        }
+        Self::of_scan(execution, table, scan)
     }
 
     pub fn of_branch(execution: Execution<'a>, table: &'a IdTable, branch: &'a Branch<'_>) -> Flow<Self> {

@@ -61,11 +61,15 @@ fn from_statistics(upstream: Upstream<'_, '_>, grouping: &Grouping) -> Option<Id
     let [step] = upstream.steps else { return None };
     let Operator::Scan(scan) = &step.operator else { return None };
     let [Place::Var(subject), predicate, Place::Var(object)] = scan.pattern.places else { return None };
-    let direction = match counted {
-        _ if !grouping.keys.is_empty() || !upstream.input.is_unit() => return None,
-        vars if vars == Vars::of(subject) => Direction::Forward,
-        vars if vars == Vars::of(object) => Direction::Backward,
-        _ => return None,
+    if !grouping.keys.is_empty() || !upstream.input.is_unit() {
+        return None;
+    }
+    let direction = if counted == Vars::of(subject) {
+        Direction::Forward
+    } else if counted == Vars::of(object) {
+        Direction::Backward
+    } else {
+        return None;
     };
     let graph = upstream.execution.graph_for(&scan.pattern.graph);
     let count = match predicate {
@@ -187,33 +191,27 @@ fn summed_up(terms: &Terms, grouping: &Grouping, table: &IdTable, stage: Stage) 
     let classes = classes_by(terms, table, grouping.telling())?;
     let partition = classes.as_ref().map_or(Partition::one_of(table.len()), Partition::of);
     let mut groups = keys_of(table, grouping.telling(), classes.as_ref());
-    for wanted in grouping.aggregates.iter().filter(|wanted| wanted.distinct.is_none()) {
-        if let Some(column) = so_far(terms, wanted, table, partition, stage) {
-            groups = groups.with(wanted.var, column);
+    for asked in grouping.aggregates.iter().filter(|asked| asked.distinct.is_none()) {
+        if let Some(column) = so_far(terms, asked, table, partition, stage) {
+            groups = groups.with(asked.var, column);
         }
     }
     Ok(if grouping.repeats() == Repeats::Ignored { groups } else { groups.times(partition.sizes(table.weights())) })
 }
 
 /// An aggregate without DISTINCT, and a sum for an average. `None` for a count of rows, which is the group's size.
-fn so_far(
-    terms: &Terms,
-    wanted: &Aggregate,
-    table: &IdTable,
-    partition: Partition<'_>,
-    stage: Stage,
-) -> Option<Column> {
-    let input = wanted.input?;
+fn so_far(terms: &Terms, asked: &Aggregate, table: &IdTable, partition: Partition<'_>, stage: Stage) -> Option<Column> {
+    let input = asked.input?;
     Some(match stage {
         Stage::Solutions => aggregate(
             terms,
-            &wanted.function,
+            &asked.function,
             Members { partition, values: &table.column(input), weights: table.weights() },
         ),
         Stage::Partial => {
             let function =
-                if wanted.function == AggregateFunction::Count { &AggregateFunction::Sum } else { &wanted.function };
-            aggregate(terms, function, Members { partition, values: &table.column(wanted.var), weights: None })
+                if asked.function == AggregateFunction::Count { &AggregateFunction::Sum } else { &asked.function };
+            aggregate(terms, function, Members { partition, values: &table.column(asked.var), weights: None })
         }
     })
 }
@@ -227,28 +225,28 @@ fn finished(terms: &Terms, grouping: &Grouping, table: &IdTable, stage: Stage) -
     let classes = classes_by(terms, table, keys)?;
     let partition = classes.as_ref().map_or(Partition::one_of(table.len()), Partition::of);
     let mut groups = keys_of(table, keys, classes.as_ref());
-    for wanted in &grouping.aggregates {
-        let column = match wanted.distinct {
-            None => result(terms, wanted, table, partition, stage),
+    for asked in &grouping.aggregates {
+        let column = match asked.distinct {
+            None => result(terms, asked, table, partition, stage),
             Some(vars) => {
                 let telling: Vec<_> = partition.of_row.into_iter().chain(table.ids_of(vars)).collect();
                 let rows = first_rows(&telling, table.len());
                 let of_row = partition.of_row.map(|groups| gather(groups, &rows));
-                let different = table.only(wanted.input.into_iter().collect()).unweighted().gather(&rows);
+                let different = table.only(asked.input.into_iter().collect()).unweighted().gather(&rows);
                 let partition = Partition { rows: rows.len(), of_row: of_row.as_deref(), ..partition };
-                result(terms, wanted, &different, partition, Stage::Solutions)
+                result(terms, asked, &different, partition, Stage::Solutions)
             }
         };
-        groups = groups.with(wanted.var, column);
+        groups = groups.with(asked.var, column);
     }
     Ok(groups)
 }
 
-fn result(terms: &Terms, wanted: &Aggregate, table: &IdTable, partition: Partition<'_>, stage: Stage) -> Column {
+fn result(terms: &Terms, asked: &Aggregate, table: &IdTable, partition: Partition<'_>, stage: Stage) -> Column {
     let sizes = || partition.sizes(table.weights());
-    match so_far(terms, wanted, table, partition, stage) {
+    match so_far(terms, asked, table, partition, stage) {
         None => sizes().into_iter().map(|size| terms.integer(size.cast_signed())).collect(),
-        Some(sums) if wanted.function == AggregateFunction::Avg => means(terms, &sums, &sizes()),
+        Some(sums) if asked.function == AggregateFunction::Avg => means(terms, &sums, &sizes()),
         Some(column) => column,
     }
 }

@@ -13,7 +13,8 @@ use crate::engine::{Flow, Halt};
 use crate::index::UNBOUND;
 
 pub fn minus(execution: Execution<'_>, table: &IdTable, side: &Side<'_>, shared: Vars) -> Flow<IdTable> {
-    let (left, right) = (table.only(shared), hashed(execution, side)?);
+    let left = table.only(shared);
+    let right = hashed(execution, side)?;
     let matcher = right.matcher(&left);
     let stays = |row: usize| {
         let stop_at_overlap = |other: u32| {

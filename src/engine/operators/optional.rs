@@ -47,7 +47,9 @@ pub fn optional(
             })
         })?;
         if !are_too_many {
-            window *= if pile.rows < MOST_MATCHES / 4 { 2 } else { 1 };
+            if pile.rows < MOST_MATCHES / 4 {
+                window *= 2;
+            }
             sink(joined(&pile.take()))?;
         } else if rows.len() == 1 {
             execution.run(&branch.steps, &input, &mut |matches| sink(joined(&matches)))?;

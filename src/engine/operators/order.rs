@@ -52,9 +52,9 @@ fn first_in_order(terms: &Terms, table: &IdTable, keys: &[SortKey], limit: usize
         // The first key alone rules out most rows, whose other keys are then never looked at.
         if columns.is_empty() && limit < rows.len() / 2 {
             let (last_rank, last_row) = last_of_first(&ranks, limit);
-            let ties_count = keys.len() > 1;
+            let has_further_keys = keys.len() > 1;
             rows = positions(ranks.len(), |row| {
-                ranks[row] < last_rank || (ranks[row] == last_rank && (ties_count || row <= last_row))
+                ranks[row] < last_rank || (ranks[row] == last_rank && (has_further_keys || row <= last_row))
             });
             ranks = gather(&ranks, &rows);
         }

@@ -36,7 +36,11 @@ fn every_start(execution: Execution<'_>, pattern: &PathPattern) -> Column {
     let graph = execution.graph_for(&pattern.graph);
     let walk = Walk::open(&pattern.route, graph);
     let mut starts = Vec::new();
-    if walk.may_stay() { Walk::anywhere(graph) } else { walk }.starts(&mut starts);
+    if walk.may_stay() {
+        Walk::anywhere(graph).starts(&mut starts);
+    } else {
+        walk.starts(&mut starts);
+    }
     starts.sort_unstable();
     starts.dedup();
     starts
@@ -60,9 +64,14 @@ fn walk_rows(execution: Execution<'_>, table: &IdTable, pattern: &PathPattern, w
     };
 
     let carried = table.only(wanted.columns);
+    let new_end = end_place.var().filter(|_| end.is_free());
     let mut emit = |rows: &mut Vec<u32>, ends: &mut Column| {
-        let (found, ends) = (carried.gather(&std::mem::take(rows)), std::mem::take(ends));
-        sink(if let Some(var) = end_place.var().filter(|_| end.is_free()) { found.with(var, ends) } else { found })
+        let found = carried.gather(&std::mem::take(rows));
+        let ends = std::mem::take(ends);
+        match new_end {
+            Some(var) => sink(found.with(var, ends)),
+            None => sink(found),
+        }
     };
     let mut reached = Reached::default();
     let mut rows = Vec::new();

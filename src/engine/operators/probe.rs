@@ -159,9 +159,12 @@ impl<'a> Probe<'a> {
                         room = share_size;
                     }
                     if size_of(source, &keys) > room {
-                        let (first, last) = (source.relation.key_after(&keys.ids, room), *keys.ids.end());
-                        rest = (first < last).then(|| KeyRange { ids: first + 1..=last, are_alike: false });
-                        keys.ids = *keys.ids.start()..=first;
+                        let (first, last) = (*keys.ids.start(), *keys.ids.end());
+                        let cut = source.relation.key_after(&keys.ids, room);
+                        if cut < last {
+                            rest = Some(KeyRange { ids: cut + 1..=last, are_alike: false });
+                        }
+                        keys.ids = first..=cut;
                     }
                     room = room.saturating_sub(size_of(source, &keys));
                     let share = shares.len() - 1;
@@ -178,9 +181,11 @@ impl<'a> Probe<'a> {
             let counts = self.graph.statistics(predicate);
             let direction = if counts.subjects < counts.objects { Direction::Forward } else { Direction::Backward };
             let mut loops = Vec::new();
-            self.graph
-                .relation(predicate, direction)
-                .for_each(|key, values| loops.extend(values.contains(key).then_some(key)));
+            self.graph.relation(predicate, direction).for_each(|key, values| {
+                if values.contains(key) {
+                    loops.push(key);
+                }
+            });
             for key in loops {
                 matches.add(MatchStart { row: 0, key, predicate }, Values::Listed(&[key]))?;
             }

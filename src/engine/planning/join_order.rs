@@ -92,7 +92,8 @@ fn greedy_order(mut state: PartialPlan, operands: &[Node], filters: &[Formula], 
         order.cost += state.cost(&operands[next]);
         order.positions.push(next);
         state = state.joined(&operands[next]);
-        let (still_to_join, waited) = (possible_in(operands, &remaining), waiting.len());
+        let still_to_join = possible_in(operands, &remaining);
+        let waited = waiting.len();
         waiting.retain(|filter| !(filter.may_move() && state.can_apply(filter, still_to_join)));
         for _ in waiting.len()..waited {
             state.profile = state.profile.filtered();

@@ -131,7 +131,8 @@ impl<'a> Lowering<'a> {
             P::Graph { name, inner } => self.graph(name, inner)?,
             P::Filter { expr, inner } => self.filter(inner, expr)?,
             P::Extend { inner, variable, expression } => {
-                let (inner, var) = (self.pattern(inner)?, self.variable(variable)?);
+                let inner = self.pattern(inner)?;
+                let var = self.variable(variable)?;
                 self.extend(inner, var, expression)?
             }
             P::Project { inner, variables } => self.project(inner, variables)?,
@@ -146,16 +147,16 @@ impl<'a> Lowering<'a> {
         let (places, filters) = self.places([&triple.subject, &triple.predicate.clone().into(), &triple.object])?;
         let scan = ScanPattern { places, graph: self.graph.clone() };
         let profile = Profile::of_scan(&self.counted_graph, places);
-        Ok(self
-            .leaf(Node { certain: scan.vars(), possible: scan.vars(), profile, kind: NodeKind::Scan(scan) }, filters))
+        let node = Node { certain: scan.vars(), possible: scan.vars(), profile, kind: NodeKind::Scan(scan) };
+        Ok(self.leaf(node, filters))
     }
 
     fn path(&mut self, subject: &TermPattern, path: &PropertyPathExpression, object: &TermPattern) -> Flow<Node> {
         let ([subject, object], filters) = self.places([subject, object])?;
         let path = PathPattern { subject, route: self.route(path), object, graph: self.graph.clone() };
         let profile = Profile::of_path(&self.counted_graph, &path, self.terms.index.end());
-        Ok(self
-            .leaf(Node { certain: path.vars(), possible: path.vars(), profile, kind: NodeKind::Path(path) }, filters))
+        let node = Node { certain: path.vars(), possible: path.vars(), profile, kind: NodeKind::Path(path) };
+        Ok(self.leaf(node, filters))
     }
 
     /// A variable that stands twice gets a second name, and a filter that the two agree.
@@ -175,8 +176,12 @@ impl<'a> Lowering<'a> {
 
     /// The node, held to the given values of its variables.
     fn leaf(&self, node: Node, filters: Vec<Formula>) -> Node {
-        let given = node.possible.iter().filter_map(|var| Some(one_of(var, vec![*self.given.get(&var)?])));
-        let mut operands: Vec<_> = given.collect();
+        let mut operands = Vec::new();
+        for var in node.possible.iter() {
+            if let Some(&id) = self.given.get(&var) {
+                operands.push(one_of(var, vec![id]));
+            }
+        }
         operands.push(node);
         Node::join(operands, filters)
     }

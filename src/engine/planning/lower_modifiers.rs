@@ -24,17 +24,13 @@ impl Lowering<'_> {
         let mut node = self.pattern(inner)?;
         let mut keys = Vec::new();
         for key in expressions {
-            let var = match key {
-                OrderExpression::Asc(expression) | OrderExpression::Desc(expression)
-                    if !matches!(expression, Expression::FunctionCall(Function::Rand, _)) =>
-                {
-                    self.computed(&mut node, expression)?
-                }
-                _ => {
-                    let lot = self.fresh()?;
-                    node = node.wrapped(|inner| NodeKind::Extend(inner, lot, Box::new(Compiled::lot().into())));
-                    lot
-                }
+            let (OrderExpression::Asc(expression) | OrderExpression::Desc(expression)) = key;
+            let var = if matches!(expression, Expression::FunctionCall(Function::Rand, _)) {
+                let lot = self.fresh()?;
+                node = node.wrapped(|inner| NodeKind::Extend(inner, lot, Box::new(Compiled::lot().into())));
+                lot
+            } else {
+                self.computed(&mut node, expression)?
             };
             keys.push(SortKey { var, descending: matches!(key, OrderExpression::Desc(_)) });
         }

@@ -99,7 +99,8 @@ fn equalities(condition: &Expression) -> Option<Vec<Expression>> {
             Expression::In(value, list) if list.len() <= MOST_EQUALITIES => {
                 equalities.extend(list.iter().map(|item| Expression::Equal(value.clone(), item.clone().into())));
             }
-            other => equalities.push(equated(other).map(|_| other.clone())?),
+            other if equated(other).is_some() => equalities.push(other.clone()),
+            _ => return None,
         }
     }
     let are_joins = equalities.iter().all(|equality| equated(equality).is_some() && is_plain(equality));

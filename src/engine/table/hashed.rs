@@ -60,6 +60,7 @@ impl HashedTable {
         let shared = left.vars() & self.table.vars();
         let mut keys = left.complete_vars(shared & self.complete);
         if keys.is_empty() {
+            // One column still helps the rows that bind it. One that this table always binds is preferred.
             keys = (shared & self.complete).iter().chain(shared.iter()).take(1).collect();
         }
         let mut known = self.buckets.lock().unwrap_or_else(PoisonError::into_inner);

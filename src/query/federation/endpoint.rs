@@ -44,7 +44,9 @@ impl<'a> Endpoint<'a> {
         bindings: Rows,
     ) -> Result<Vec<Solution>, Failure> {
         let (names, bindings) = sendable(bindings);
-        let (mut rest, mut size, mut fetched) = (&bindings[..], BATCH, Vec::new());
+        let mut rest = &bindings[..];
+        let mut size = BATCH;
+        let mut fetched: Vec<Solution> = Vec::new();
         let mut left_out = Vec::new();
         while !rest.is_empty() {
             let (batch, later) = rest.split_at(size.min(rest.len()));
@@ -55,13 +57,7 @@ impl<'a> Endpoint<'a> {
             match self.ask(narrowed, variables)? {
                 Ok(Results { rows: reply, faults }) => {
                     left_out.extend(faults);
-                    let columns: Vec<_> = variables.iter().map(|variable| reply.column(variable.as_str())).collect();
-                    fetched.extend(
-                        reply
-                            .rows
-                            .into_iter()
-                            .map(|mut row| columns.iter().map(|at| row[(*at)?].take()).collect::<Solution>()),
-                    );
+                    fetched.extend(arranged(reply, variables));
                     rest = later;
                 }
                 Err(RemoteError::TooMuch(_)) if batch.len() > 1 => size = batch.len() / 2,
@@ -77,7 +73,8 @@ impl<'a> Endpoint<'a> {
             let sent = names.iter().map(Variable::to_string).collect::<Vec<_>>().join(" ");
             let sent =
                 if names.is_empty() { "no bindings".into() } else { format!("{} bindings of {sent}", bindings.len()) };
-            let (requests, asked) = (self.client.requests.get(), text::select(pattern.clone(), variables));
+            let requests = self.client.requests.get();
+            let asked = text::select(pattern.clone(), variables);
             format!(
                 "service {}: {sent} in {requests} request{}, {} rows back\n  {asked}",
                 self.describe(),
@@ -123,6 +120,16 @@ impl<'a> Endpoint<'a> {
     }
 }
 
+/// The rows as values of `variables`. One that the reply has no column for is unbound.
+fn arranged(reply: Rows, variables: &[Variable]) -> Vec<Solution> {
+    let columns: Vec<_> = variables.iter().map(|variable| reply.column(variable.as_str())).collect();
+    let mut solutions: Vec<Solution> = Vec::with_capacity(reply.rows.len());
+    for mut row in reply.rows {
+        solutions.push(columns.iter().map(|&column| row[column?].take()).collect());
+    }
+    solutions
+}
+
 /// Distinct rows that a query can hold. A local blank node matches nothing remote, so its row goes.
 /// An endpoint may spell a number otherwise than we do, so such a column goes if another is left.
 fn sendable(bindings: Rows) -> (Vec<Variable>, Vec<Vec<Option<GroundTerm>>>) {
@@ -134,11 +141,16 @@ fn sendable(bindings: Rows) -> (Vec<Variable>, Vec<Vec<Option<GroundTerm>>>) {
     let safe: Vec<_> = all.clone().filter(|&at| bindings.rows.iter().all(|row| has_one_spelling(&row[at]))).collect();
     let columns = if safe.is_empty() { all.collect() } else { safe };
     let mut seen = FxHashSet::default();
-    let rows = bindings.rows.iter().filter_map(|row| {
-        columns.iter().map(|&at| algebra::ground(row[at].clone()?).map(Some)).collect::<Option<Vec<_>>>()
-    });
-    (
-        columns.iter().map(|&at| bindings.variables[at].clone()).collect(),
-        rows.filter(|row| seen.insert(row.clone())).collect(),
-    )
+    let mut rows = Vec::new();
+    for row in &bindings.rows {
+        let cells: Option<Vec<Option<GroundTerm>>> =
+            columns.iter().map(|&at| algebra::ground(row[at].clone()?).map(Some)).collect();
+        if let Some(cells) = cells
+            && seen.insert(cells.clone())
+        {
+            rows.push(cells);
+        }
+    }
+    let names = columns.iter().map(|&at| bindings.variables[at].clone()).collect();
+    (names, rows)
 }

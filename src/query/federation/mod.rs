@@ -100,7 +100,10 @@ impl BindJoin<'_> {
                 self.descend(inner, context)?;
                 self.tests(pattern, context)?;
             }
-            Union { left, right } => [left, right].into_iter().try_for_each(|branch| self.descend(branch, context))?,
+            Union { left, right } => {
+                self.descend(left, context)?;
+                self.descend(right, context)?;
+            }
             Project { inner, variables } => {
                 self.descend(inner, &context.seen_through(&variables.iter().cloned().collect()))?
             }
@@ -135,10 +138,10 @@ impl BindJoin<'_> {
             context = context.filtered(expr, inner);
         }
         let context = context.correlated();
-        algebra::expressions_mut(node)
-            .into_iter()
-            .flat_map(algebra::tested_mut)
-            .try_for_each(|tested| self.descend(tested, &context))
+        for tested in algebra::expressions_mut(node).into_iter().flat_map(algebra::tested_mut) {
+            self.descend(tested, &context)?;
+        }
+        Ok(())
     }
 
     fn join(&mut self, pattern: &mut GraphPattern, context: &Surroundings) -> Result<(), Failure> {
@@ -151,7 +154,9 @@ impl BindJoin<'_> {
         let (mut waiting, local): (Vec<_>, Vec<_>) =
             operands(pattern).into_iter().partition(|operand| calls_remote(operand));
         let mut context = context.clone();
-        local.into_iter().try_for_each(|operand| self.constrain(&mut context, operand))?;
+        for operand in local {
+            self.constrain(&mut context, operand)?;
+        }
         while !waiting.is_empty() {
             // One that can be sent bindings goes first, and then gives the others more.
             let bound = context.variables();
@@ -162,8 +167,8 @@ impl BindJoin<'_> {
             let has_address = |operand: &&mut GraphPattern| {
                 !matches!(operand, GraphPattern::Service { name: NamedNodePattern::Variable(_), .. })
             };
-            let operand =
-                waiting.remove(waiting.iter().position(is_ready).or(waiting.iter().position(has_address)).unwrap_or(0));
+            let next = waiting.iter().position(is_ready).or(waiting.iter().position(has_address));
+            let operand = waiting.remove(next.unwrap_or(0));
             self.descend(operand, &context)?;
             if !waiting.is_empty() {
                 self.constrain(&mut context, operand)?;
@@ -222,21 +227,22 @@ impl BindJoin<'_> {
         let mut fetched = Rows { variables: variables.iter().chain(address).cloned().collect(), rows: Vec::new() };
         for (name, rows) in by_endpoint {
             let wanted = Rows { variables: bindings.variables.clone(), rows };
-            let rows = match Endpoint::new(self.evaluator, &name)
-                .and_then(|endpoint| endpoint.fetch(inner, &variables, wanted))
-            {
-                Err(failure) if silent && failure.cause != Cause::Internal => {
-                    self.evaluator
-                        .notes()
-                        .warnings
-                        .push(format!("SERVICE SILENT goes on without an answer: {failure}"));
-                    vec![vec![None; variables.len()]]
+            let endpoint = Endpoint::new(self.evaluator, &name);
+            let rows: Vec<Vec<Option<Term>>> =
+                match endpoint.and_then(|endpoint| endpoint.fetch(inner, &variables, wanted)) {
+                    Err(failure) if silent && failure.cause != Cause::Internal => {
+                        let warning = format!("SERVICE SILENT goes on without an answer: {failure}");
+                        self.evaluator.notes().warnings.push(warning);
+                        vec![vec![None; variables.len()]]
+                    }
+                    outcome => outcome?,
+                };
+            for mut row in rows {
+                if address.is_some() {
+                    row.push(Some(name.clone().into()));
                 }
-                outcome => outcome?,
-            };
-            fetched.rows.extend(
-                rows.into_iter().map(|row| row.into_iter().chain(address.map(|_| Some(name.clone().into()))).collect()),
-            );
+                fetched.rows.push(row);
+            }
         }
         Ok(fetched)
     }

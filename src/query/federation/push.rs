@@ -32,7 +32,10 @@ pub fn push(pattern: &mut GraphPattern, values: &GraphPattern) {
     let variables = algebra::in_scope(values);
     let takes = |child: &GraphPattern| pushable(child).is_superset(&variables);
     match pattern {
-        Union { left, right } => [left, right].into_iter().for_each(|branch| push(branch, values)),
+        Union { left, right } => {
+            push(left, values);
+            push(right, values);
+        }
         Join { left, right } if !takes(left) && takes(right) => push(right, values),
         other => match algebra::children_mut(other).into_iter().next().filter(|first| takes(first)) {
             Some(first) => push(first, values),

@@ -15,27 +15,38 @@ pub fn select(mut pattern: GraphPattern, variables: &[Variable]) -> String {
     }
     algebra::rewrite(&mut pattern, &mut lean_left);
     algebra::rewrite(&mut pattern, &mut name_blank_nodes);
-    algebra::rewrite(&mut pattern, &mut |node| {
-        algebra::expressions_mut(node)
-            .into_iter()
-            .for_each(|expression| algebra::rewrite_expression(expression, &mut bracket_operands));
-        if let GraphPattern::Project { inner, .. } = node {
-            keep_apart(inner);
-        }
-        let open_ended: Vec<&mut GraphPattern> = match node {
-            GraphPattern::LeftJoin { left, right, .. } => vec![left, right],
-            GraphPattern::Join { left, .. } | GraphPattern::Minus { left, .. } | GraphPattern::Lateral { left, .. } => {
-                vec![left]
-            }
-            GraphPattern::Extend { inner, .. } => vec![inner],
-            _ => Vec::new(),
-        };
-        // A FILTER would reach to the end of the group; joined with the empty pattern, it gets braces.
-        for child in open_ended.into_iter().filter(|child| matches!(child, GraphPattern::Filter { .. })) {
-            *child = GraphPattern::Join { left: Box::default(), right: std::mem::take(child).into() };
-        }
-    });
+    algebra::rewrite(&mut pattern, &mut add_brackets);
     algebra::select(pattern).to_string()
+}
+
+fn add_brackets(node: &mut GraphPattern) {
+    for expression in algebra::expressions_mut(node) {
+        algebra::rewrite_expression(expression, &mut bracket_operands);
+    }
+    match node {
+        GraphPattern::Project { inner, .. } => keep_apart(inner),
+        GraphPattern::LeftJoin { left, right, .. } => {
+            close_filter(left);
+            close_filter(right);
+        }
+        GraphPattern::Join { left, .. } | GraphPattern::Minus { left, .. } | GraphPattern::Lateral { left, .. } => {
+            close_filter(left);
+        }
+        GraphPattern::Extend { inner, .. } => close_filter(inner),
+        _ => {}
+    }
+}
+
+/// Joined with the empty pattern, it is printed in braces.
+fn brace(pattern: &mut GraphPattern) {
+    *pattern = GraphPattern::Join { left: Box::default(), right: std::mem::take(pattern).into() };
+}
+
+/// A FILTER would reach to the end of the group.
+fn close_filter(pattern: &mut GraphPattern) {
+    if matches!(pattern, GraphPattern::Filter { .. }) {
+        brace(pattern);
+    }
 }
 
 /// A subquery's DISTINCT, ORDER BY or LIMIT would be printed as those of the SELECT around it.
@@ -45,9 +56,7 @@ fn keep_apart(body: &mut GraphPattern) {
         GraphPattern::Project { .. }
         | GraphPattern::Distinct { .. }
         | GraphPattern::Reduced { .. }
-        | GraphPattern::Slice { .. } => {
-            *body = GraphPattern::Join { left: Box::default(), right: std::mem::take(body).into() };
-        }
+        | GraphPattern::Slice { .. } => brace(body),
         _ => {}
     }
 }
@@ -70,16 +79,18 @@ fn lean_left(node: &mut GraphPattern) {
 
 /// `COALESCE(x)` is `x`, with brackets.
 fn bracket_operands(expression: &mut Expression) {
-    use Expression::{Add, Divide, Multiply, Not, Subtract, UnaryMinus, UnaryPlus};
-    if matches!(expression, Add(..) | Subtract(..) | Multiply(..) | Divide(..) | UnaryMinus(_) | UnaryPlus(_) | Not(_))
-    {
-        for operand in algebra::operands_mut(expression) {
-            if matches!(
-                operand,
-                Add(..) | Subtract(..) | Multiply(..) | Divide(..) | UnaryMinus(_) | UnaryPlus(_) | Not(_)
-            ) {
-                *operand = Expression::Coalesce(vec![operand.clone()]);
-            }
+    if !needs_brackets(expression) {
+        return;
+    }
+    for operand in algebra::operands_mut(expression) {
+        if needs_brackets(operand) {
+            *operand = Expression::Coalesce(vec![operand.clone()]);
         }
     }
+}
+
+/// The operators that spargebra prints without them.
+fn needs_brackets(expression: &Expression) -> bool {
+    use Expression::{Add, Divide, Multiply, Not, Subtract, UnaryMinus, UnaryPlus};
+    matches!(expression, Add(..) | Subtract(..) | Multiply(..) | Divide(..) | UnaryMinus(_) | UnaryPlus(_) | Not(_))
 }

@@ -73,25 +73,29 @@ fn each_once(pattern: GraphPattern) -> GraphPattern {
 /// Oxigraph gives a negated set's pair once for each predicate, and no empty path from a term that the graph lacks.
 fn mend_path(node: &mut GraphPattern) {
     let GraphPattern::Path { subject, path, object } = node else { return };
-    let constant = |place: &TermPattern| match place {
-        TermPattern::NamedNode(iri) => Some(GroundTerm::from(iri.clone())),
-        TermPattern::Literal(literal) => Some(literal.clone().into()),
-        _ => None,
-    };
-    let staying = match (&*subject, &*object) {
-        _ if matches!(path, PropertyPathExpression::NegatedPropertySet(_)) => None,
-        _ if !algebra::may_be_empty(path) => return,
+    if matches!(path, PropertyPathExpression::NegatedPropertySet(_)) {
+        *node = each_once(take(node));
+    } else if algebra::may_be_empty(path)
+        && let Some(staying) = empty_path(subject, object)
+    {
+        *node = each_once(GraphPattern::Union { left: take(node).into(), right: staying.into() });
+    }
+}
+
+/// The solution in which a path stays at a constant end, if it has one.
+fn empty_path(subject: &TermPattern, object: &TermPattern) -> Option<GraphPattern> {
+    match (subject, object) {
         (TermPattern::Variable(end), other) | (other, TermPattern::Variable(end)) => {
-            let Some(term) = constant(other) else { return };
+            let term = match other {
+                TermPattern::NamedNode(iri) => GroundTerm::from(iri.clone()),
+                TermPattern::Literal(literal) => GroundTerm::from(literal.clone()),
+                _ => return None,
+            };
             Some(GraphPattern::Values { variables: vec![end.clone()], bindings: vec![vec![Some(term)]] })
         }
         _ if subject == object => Some(GraphPattern::Values { variables: Vec::new(), bindings: vec![Vec::new()] }),
-        _ => return,
-    };
-    *node = each_once(match staying {
-        Some(staying) => GraphPattern::Union { left: take(node).into(), right: staying.into() },
-        None => take(node),
-    });
+        _ => None,
+    }
 }
 
 /// The default graph is the merge of those that FROM names, and oxigraph has a triple once for each that holds it.
@@ -131,9 +135,10 @@ fn loop_over_graphs(node: &mut GraphPattern, graphs: &[NamedOrBlankNode]) {
     for graph in graphs {
         let within = |iri: &NamedNode| GraphPattern::Graph { name: iri.clone().into(), inner: inner.clone() };
         match (&*name, graph) {
-            (NamedNodePattern::NamedNode(wanted), _) => {
-                branches.extend((*graph == wanted.clone().into()).then(|| within(wanted)))
+            (NamedNodePattern::NamedNode(wanted), _) if *graph == wanted.clone().into() => {
+                branches.push(within(wanted))
             }
+            (NamedNodePattern::NamedNode(_), _) => {}
             (NamedNodePattern::Variable(variable), NamedOrBlankNode::NamedNode(iri)) => {
                 let named = GraphPattern::Values {
                     variables: vec![variable.clone()],

@@ -148,11 +148,12 @@ fn numbered_matches(
     pattern: &SearchPattern,
     replays: &mut Replays,
 ) -> Result<Option<GraphPattern>, Failure> {
-    let (TermPattern::Variable(work), TermPattern::Literal(words), false, Data::Generation(generation)) =
-        (&pattern.thing, &pattern.words, pattern.is_ranked, &evaluator.data)
-    else {
+    if pattern.is_ranked {
         return Ok(None);
-    };
+    }
+    let TermPattern::Variable(work) = &pattern.thing else { return Ok(None) };
+    let TermPattern::Literal(words) = &pattern.words else { return Ok(None) };
+    let Data::Generation(generation) = &evaluator.data else { return Ok(None) };
     let (Some(search), Some(index)) = (parsed(evaluator, words.value())?, evaluator.index()) else { return Ok(None) };
     let known = locked(&evaluator.matches).get(words.value()).cloned();
     let things = match known {

@@ -134,23 +134,28 @@ impl Selection {
             let selecting: Vec<_> = triples.extract_if(.., |triple| is_selecting(triple)).collect();
             let mut definitions = GraphPattern::default();
             for triple in selecting {
-                let (work, mut text) = variable_for(&triple.subject);
-                if has_predicate(&triple, op::SELECTED_AUTHOR) || has_predicate(&triple, op::HOME_INSTITUTION) {
-                    let (other, values) = variable_for(&triple.object);
-                    text += &values;
-                    text += &if has_predicate(&triple, op::SELECTED_AUTHOR) {
-                        self.authors(&work, &other)
-                    } else {
-                        self.home_institutions(&work, &other)
-                    };
-                } else {
-                    text += &self.works(&work);
+                definitions = algebra::join(definitions, parsed(&self.definition_of(&triple))?);
+                if algebra::stated_class(&triple).is_some() {
                     triples.push(TriplePattern { object: dblp::PUBLICATION.into_owned().into(), ..triple });
                 }
-                definitions = algebra::join(definitions, parsed(&text)?);
             }
             Ok(algebra::join(definitions, GraphPattern::Bgp { patterns: triples }))
         })
+    }
+
+    /// The SPARQL behind a triple that [`is_selecting`].
+    fn definition_of(&self, triple: &TriplePattern) -> String {
+        let (work, work_values) = variable_for(&triple.subject);
+        if algebra::stated_class(triple).is_some() {
+            return format!("{work_values}{}", self.works(&work));
+        }
+        let (other, other_values) = variable_for(&triple.object);
+        let definition = if has_predicate(triple, op::SELECTED_AUTHOR) {
+            self.authors(&work, &other)
+        } else {
+            self.home_institutions(&work, &other)
+        };
+        format!("{work_values}{other_values}{definition}")
     }
 }
 

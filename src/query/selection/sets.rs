@@ -19,7 +19,8 @@ const SELECTORS: &str = "SELECT ?member ?class (EXISTS { ?set op:funderMember ?m
     }
 }";
 const MEMBERS: &str = "SELECT (COUNT(*) AS ?count) { ?set op:member ?member }";
-const UNKNOWN: &str = "SELECT (COUNT(*) AS ?count) { ?set op:member ?member FILTER NOT EXISTS { ?member a [] } }";
+const WITHOUT_RECORDS: &str =
+    "SELECT (COUNT(*) AS ?count) { ?set op:member ?member FILTER NOT EXISTS { ?member a [] } }";
 
 pub struct SetOfThings {
     pub iri: NamedNode,
@@ -38,7 +39,10 @@ pub fn find_set(evaluator: &Evaluator, wanted: &str) -> Result<SetOfThings, Fail
     let in_any_case: Vec<_> =
         (0..sets.len()).filter(|&at| sets[at].name.to_lowercase() == wanted.to_lowercase()).collect();
     let exact = sets.iter().position(|set| set.name == wanted || set.iri.as_str() == wanted);
-    if let Some(at) = exact.or((in_any_case.len() == 1).then(|| in_any_case[0])) {
+    if let Some(at) = exact {
+        return Ok(sets.swap_remove(at));
+    }
+    if let [at] = in_any_case[..] {
         return Ok(sets.swap_remove(at));
     }
     let nearest = suggestion(wanted, sets.iter().map(|set| set.name.as_str()));
@@ -67,7 +71,7 @@ impl Selection {
         }
         let count =
             |query| Ok::<_, Failure>(rows_of(query)?.rows.concat().first().and_then(number).unwrap_or_default() as u64);
-        match (count(MEMBERS)?, count(UNKNOWN)?) {
+        match (count(MEMBERS)?, count(WITHOUT_RECORDS)?) {
             (0, _) => evaluator.warn(format!("the set {name:?} has no members")),
             (_, 0) => {}
             (members, unknown) => evaluator
