@@ -3,11 +3,11 @@
 use super::view::View;
 use crate::mapping::{owner_of_node, rehome_node};
 use crate::model::Id;
-use crate::store::{Draft, Edit, Edits, Ledger, LedgerTable, Result, WritableLedger};
+use crate::store::{Draft, Edit, Edits, Ledger, LedgerTable, Objects, Result, WritableLedger};
 use crate::term;
 use oxigraph::model::{NamedNode, NamedOrBlankNode, Quad, Triple};
 use rustc_hash::FxHashMap;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// Drops the triples that the user has decided about.
 pub fn unedited(ledger: Ledger<'_>, triples: Vec<Triple>) -> Result<Vec<Triple>> {
@@ -20,7 +20,7 @@ pub fn unedited(ledger: Ledger<'_>, triples: Vec<Triple>) -> Result<Vec<Triple>>
         if !by_subject.contains_key(&triple.subject) {
             by_subject.insert(triple.subject.clone(), ledger.edits(triple.subject.as_ref())?);
         }
-        if !by_subject[&triple.subject].decide(&triple) {
+        if !by_subject[&triple.subject].decides(&triple) {
             kept.push(triple);
         }
     }
@@ -35,14 +35,18 @@ pub fn keep_inserted(ledger: &mut WritableLedger<'_>, quads: &[Quad]) -> Result<
     }
     for (subject, quads) in by_subject {
         let mut edits = ledger.read().edits(subject)?;
-        if quads.into_iter().fold(false, |changed, quad| edits.insert(&quad.clone().into()) | changed) {
+        let mut has_changed = false;
+        for quad in quads {
+            has_changed |= edits.insert(&quad.clone().into());
+        }
+        if has_changed {
             ledger.set_edits(subject, &edits)?;
         }
     }
     Ok(())
 }
 
-/// Renames, in all edits, the works that moved and the IRIs under an old base. Returns the subjects affected.
+/// Renames, in all edits, the things that moved and the IRIs under an old base. Returns the subjects affected.
 pub fn follow(
     ledger: &mut WritableLedger<'_>,
     moves: &BTreeMap<Id, Id>,
@@ -52,38 +56,24 @@ pub fn follow(
     if moves.is_empty() && old_base == base {
         return Ok(Vec::new());
     }
-    let by_iri: FxHashMap<_, _> = moves.iter().map(|(from, to)| (from.iri(base), to.iri(base))).collect();
-    let rename = |iri: &str| {
-        let rebased = iri.strip_prefix(old_base).map_or_else(|| iri.to_owned(), |rest| [base, rest].concat());
-        let rehomed = || rehome_node(&rebased, base, moves.get(&owner_of_node(&rebased, base)?)?);
-        NamedNode::new_unchecked(by_iri.get(iri).cloned().or_else(rehomed).unwrap_or(rebased))
-    };
-    let rename_objects = |objects: &BTreeSet<Vec<u8>>| {
-        let rename = |object: &Vec<u8>| match object.split_first() {
-            Some((&term::IRI, iri)) => term::encode(&rename(&String::from_utf8_lossy(iri))),
-            _ => object.clone(),
-        };
-        objects.iter().map(rename).collect()
-    };
+    let by_iri = moves.iter().map(|(from, to)| (from.iri(base), to.iri(base))).collect();
+    let renaming = IriRenaming { moves, by_iri, old_base, base };
     let mut renamed = Vec::new();
     ledger.read().for_each_edits(|subject, edits| {
-        let to = if let NamedOrBlankNode::NamedNode(node) = &subject {
-            rename(node.as_str()).into()
-        } else {
-            subject.clone()
+        let to: NamedOrBlankNode = match &subject {
+            NamedOrBlankNode::NamedNode(node) => renaming.iri(node.as_str()).into(),
+            blank => blank.clone(),
         };
-        let edit = |edit: &Edit| Edit {
-            overrides: edit.overrides,
-            inserted: rename_objects(&edit.inserted),
-            deleted: rename_objects(&edit.deleted),
-        };
-        let new = Edits(edits.0.iter().map(|(predicate, old)| (predicate.clone(), edit(old))).collect());
+        let new = renaming.edits(&edits);
         if to != subject || new != edits {
             renamed.push((subject, to, new));
         }
         Ok(())
     })?;
-    renamed.iter().try_for_each(|(from, ..)| ledger.set_edits(from.as_ref(), &Edits::default()))?;
+    // All leave first, since one may move to where another was.
+    for (from, ..) in &renamed {
+        ledger.set_edits(from.as_ref(), &Edits::default())?;
+    }
     let mut affected = Vec::new();
     for (from, to, mut edits) in renamed {
         edits.absorb(ledger.read().edits(to.as_ref())?);
@@ -91,6 +81,51 @@ pub fn follow(
         affected.extend([from, to]);
     }
     Ok(affected)
+}
+
+struct IriRenaming<'a> {
+    moves: &'a BTreeMap<Id, Id>,
+    /// The same, as IRIs under the new base.
+    by_iri: FxHashMap<String, String>,
+    old_base: &'a str,
+    base: &'a str,
+}
+
+impl IriRenaming<'_> {
+    fn iri(&self, iri: &str) -> NamedNode {
+        if let Some(moved) = self.by_iri.get(iri) {
+            return NamedNode::new_unchecked(moved.clone());
+        }
+        let rebased = match iri.strip_prefix(self.old_base) {
+            Some(rest) => [self.base, rest].concat(),
+            None => iri.to_owned(),
+        };
+        NamedNode::new_unchecked(self.rehomed(&rebased).unwrap_or(rebased))
+    }
+
+    /// A node such as a signature moves with its owner.
+    fn rehomed(&self, iri: &str) -> Option<String> {
+        let new_owner = self.moves.get(&owner_of_node(iri, self.base)?)?;
+        rehome_node(iri, self.base, new_owner)
+    }
+
+    fn objects(&self, objects: &Objects) -> Objects {
+        let rename = |object: &Vec<u8>| match object.split_first() {
+            Some((&term::IRI, iri)) => term::encode(&self.iri(&String::from_utf8_lossy(iri))),
+            _ => object.clone(),
+        };
+        objects.iter().map(rename).collect()
+    }
+
+    fn edits(&self, edits: &Edits) -> Edits {
+        let mut renamed = Edits::default();
+        for (predicate, edit) in &edits.0 {
+            let inserted = self.objects(&edit.inserted);
+            let deleted = self.objects(&edit.deleted);
+            renamed.0.insert(predicate.clone(), Edit { overrides: edit.overrides, inserted, deleted });
+        }
+        renamed
+    }
 }
 
 /// Makes the graph say about these subjects what the records and their moved edits now give.

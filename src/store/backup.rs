@@ -1,7 +1,7 @@
 //! Copies of a store, which are checked before they count.
 
 use super::records::copy_file;
-use super::{Folder, Generation, Manifest, Result, StoreError, reader, sync};
+use super::{Folder, Generation, Manifest, Result, StoreError, sync};
 use redb::ReadableDatabase;
 use std::fs;
 use std::io;
@@ -14,17 +14,22 @@ impl Folder {
     pub fn checked_copy(&self, target: &Path, on_wait: &dyn Fn()) -> Result<(Self, Manifest, Generation)> {
         let lock = self.lock(on_wait)?;
         let copy = self.copy_records(target)?;
-        let read_manifest = || reader::manifest(&copy.read_records()?.begin_read()?);
-        let state = read_manifest().and_then(|manifest| {
-            let manifest = manifest.ok_or_else(|| StoreError::Missing(self.0.clone()))?;
-            let generation = Generation::lease(self, &manifest)?;
-            Ok((generation.ok_or_else(|| StoreError::no_generation(manifest.generation))?, manifest))
-        });
+        let state = self.lease_for(&copy);
         // The generation is immutable and leased, so writers may go on.
         drop(lock);
         copy.check_records()?;
-        let (generation, manifest) = state?;
+        // Only now, since the check names damage better than a failed read does.
+        let (manifest, generation) = state?;
         Ok((copy, manifest, generation))
+    }
+
+    /// The manifest of a copy of the records, and this store's generation that it names.
+    fn lease_for(&self, copy: &Self) -> Result<(Manifest, Generation)> {
+        let manifest = Manifest::read(&copy.read_records()?.begin_read()?)?;
+        let manifest = manifest.ok_or_else(|| StoreError::Missing(self.0.clone()))?;
+        let generation = Generation::lease(self, &manifest)?;
+        let generation = generation.ok_or_else(|| StoreError::no_generation(manifest.generation))?;
+        Ok((manifest, generation))
     }
 
     /// Copies the records and the current generation, sharing no file with them. A failure leaves no copy.

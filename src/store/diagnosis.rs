@@ -1,8 +1,8 @@
 //! Which part of `records.redb` is damaged, and how the rest is saved.
 
-use super::ledger::MANIFEST;
+use super::manifest::MANIFEST;
 use super::tables::{LedgerTable, definition};
-use super::{Folder, Result, StoreError, reader};
+use super::{Folder, Manifest, Result, StoreError};
 use redb::{ReadableDatabase, ReadableTable, TableError};
 
 pub(super) enum Diagnosis {
@@ -78,7 +78,7 @@ impl Folder {
             Diagnosis::Tables(damaged) => damaged,
         };
         check_losses(&damaged, drops_edits)?;
-        let mut manifest = reader::manifest(&self.read_records()?.begin_read()?)?.unwrap_or_default();
+        let mut manifest = Manifest::read(&self.read_records()?.begin_read()?)?.unwrap_or_default();
         manifest.is_stale = true;
         self.replace_records(|database| {
             let transaction = database.begin_write()?;

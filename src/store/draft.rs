@@ -83,7 +83,9 @@ impl Draft {
 
     pub fn create_graph(&self, name: NamedOrBlankNodeRef<'_>) {
         match self {
-            Self::Fresh { graphs, .. } => locked(graphs).extend([(NamedOrBlankNode::from(name), true)]),
+            Self::Fresh { graphs, .. } => {
+                locked(graphs).insert(NamedOrBlankNode::from(name), true);
+            }
             Self::Revised(revision) => locked(revision).set_graph(name, true),
         }
     }

@@ -24,16 +24,17 @@ impl Edits {
     }
 
     /// Whether the user has decided about this triple, so that the records neither add nor remove it.
-    pub fn decide(&self, triple: &Triple) -> bool {
+    pub fn decides(&self, triple: &Triple) -> bool {
         self.0.get(triple.predicate.as_str()).is_some_and(|edit| {
             let object = term::encode(&triple.object);
             edit.overrides || edit.deleted.contains(&object) || edit.inserted.contains(&object)
         })
     }
 
+    /// Returns whether it was not among the insertions yet.
     pub fn insert(&mut self, triple: &Triple) -> bool {
-        let (edit, object) =
-            (self.0.entry(triple.predicate.as_str().into()).or_default(), term::encode(&triple.object));
+        let edit = self.0.entry(triple.predicate.as_str().into()).or_default();
+        let object = term::encode(&triple.object);
         edit.deleted.remove(&object);
         edit.inserted.insert(object)
     }

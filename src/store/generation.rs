@@ -22,8 +22,8 @@ type Stamp = [Option<(u64, u64, i64, i64)>; 2];
 pub struct Generation {
     pub number: u64,
     pub(super) path: PathBuf,
-    /// `None` where an older release made it, which kept neither this count nor checksums.
-    named_graphs: Option<u64>,
+    /// Of the named graphs. `None` where an older release made it, which kept neither this count nor checksums.
+    graph_count: Option<u64>,
     has_named_graphs: bool,
     graph: OnceLock<Store>,
     index: Mutex<Option<(Stamp, Arc<Index>)>>,
@@ -35,7 +35,7 @@ impl Generation {
     /// `None` if a writer has swept it away.
     pub(super) fn lease(folder: &Folder, manifest: &Manifest) -> Result<Option<Self>> {
         let number = manifest.generation;
-        let named_graphs = manifest.is_sealed.then_some(manifest.named_graphs);
+        let graph_count = manifest.is_sealed.then_some(manifest.named_graphs);
         let path = folder.generation(number);
         let lease = match File::open(path.join(LEASE_FILE)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -46,7 +46,7 @@ impl Generation {
         Ok(is_there.then(|| Self {
             number,
             path,
-            named_graphs,
+            graph_count,
             has_named_graphs: manifest.has_named_graphs,
             graph: OnceLock::new(),
             index: Mutex::default(),
@@ -55,9 +55,13 @@ impl Generation {
         }))
     }
 
+    fn is_sealed(&self) -> bool {
+        self.graph_count.is_some()
+    }
+
     /// Its graph's checksums, once all files but the tables have passed theirs.
     pub(super) fn seal(&self) -> Result<Seal> {
-        let seal = if self.named_graphs.is_some() { Seal::read(&self.path)? } else { Seal::default() };
+        let seal = if self.is_sealed() { Seal::read(&self.path)? } else { Seal::default() };
         seal.check(&self.path, Scrutiny::Light)?;
         Ok(seal)
     }
@@ -83,7 +87,7 @@ impl Generation {
 
     /// The graph, after every byte of it has been checked.
     pub fn checked_graph(&self) -> Result<&Store> {
-        if self.named_graphs.is_some() {
+        if self.is_sealed() {
             Seal::read(&self.path)?.check(&self.path, Scrutiny::Full)?;
         } else {
             self.graph()?;
@@ -99,7 +103,7 @@ impl Generation {
 
     /// With the empty ones.
     pub fn named_graphs(&self) -> Result<Vec<NamedOrBlankNode>> {
-        if self.named_graphs == Some(0) {
+        if self.graph_count == Some(0) {
             return Ok(Vec::new());
         }
         let listed = self.graph().and_then(|graph| graph.named_graphs().map(|name| Ok(name?)).collect());
@@ -131,18 +135,21 @@ impl Generation {
 
     /// The named graphs, if the index is sound and has them all.
     fn indexed_graphs(&self) -> Option<Vec<NamedOrBlankNode>> {
-        self.filled_graphs().filter(|names| self.named_graphs == Some(names.len() as u64))
+        self.filled_graphs().filter(|names| self.graph_count == Some(names.len() as u64))
     }
 
     /// The named graphs that have triples, if the index is sound and this release's.
     pub fn filled_graphs(&self) -> Option<Vec<NamedOrBlankNode>> {
-        self.named_graphs.and_then(|_| self.checked_index()).map(|index| filled_graphs(&index))
+        if !self.is_sealed() {
+            return None;
+        }
+        self.checked_index().map(|index| filled_graphs(&index))
     }
 
-    /// The others, which the index lacks.
+    /// The named graphs without triples, which the index lacks.
     pub(super) fn empty_graphs(&self) -> Result<Vec<NamedOrBlankNode>> {
         let filled: FxHashSet<_> = self.read_index(filled_graphs)?.into_iter().collect();
-        if self.named_graphs == Some(filled.len() as u64) {
+        if self.graph_count == Some(filled.len() as u64) {
             return Ok(Vec::new());
         }
         Ok(self.named_graphs()?.into_iter().filter(|name| !filled.contains(name)).collect())
@@ -194,16 +201,16 @@ impl Generation {
 
     /// The read index, checked whole, and built anew if need be.
     pub fn sound_index(&self) -> Result<Arc<Index>> {
-        let sound = || self.checked_index();
-        if let Some(index) = sound() {
+        if let Some(index) = self.checked_index() {
             return Ok(index);
         }
         let lock = File::create(self.path.join("index.lock"))?;
         lock.lock()?;
-        if sound().is_none() {
+        if self.checked_index().is_none() {
             self.build_index(&self.path)?;
         }
-        Ok(sound().ok_or_else(|| io::Error::other("the read index is damaged again right after it was built"))?)
+        let index = self.checked_index();
+        Ok(index.ok_or_else(|| io::Error::other("the read index is damaged again right after it was built"))?)
     }
 
     /// Builds its index from its graph, in any folder.

@@ -1,9 +1,8 @@
 //! Reading a store while others write to it.
 
-use super::ledger::MANIFEST;
-use super::tables::{Committed, LedgerTable, definition};
+use super::tables::Committed;
 use super::{Folder, Generation, Ledger, Manifest, Result, StoreError};
-use redb::{DatabaseError, ReadOnlyDatabase, ReadTransaction, ReadableDatabase, TableError};
+use redb::{DatabaseError, ReadOnlyDatabase, ReadTransaction, ReadableDatabase};
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, OnceLock};
 
@@ -70,7 +69,7 @@ impl Reader {
     fn begin(&mut self) -> Result<(Arc<ReadOnlyDatabase>, ReadTransaction, Option<Manifest>)> {
         let database = self.database()?;
         let transaction = database.begin_read()?;
-        let manifest = manifest(&transaction)?;
+        let manifest = Manifest::read(&transaction)?;
         Ok((database, transaction, manifest))
     }
 
@@ -95,14 +94,5 @@ impl Reader {
         };
         self.generation = None;
         Ok(self.database.insert((inodes, Arc::new(database))).1.clone())
-    }
-}
-
-/// `None` until the first commit.
-pub(super) fn manifest(transaction: &ReadTransaction) -> Result<Option<Manifest>> {
-    use redb::ReadableTable;
-    match transaction.open_table(definition(LedgerTable::Meta)) {
-        Err(TableError::TableDoesNotExist(_)) => Ok(None),
-        table => ReadableTable::get(&table?, MANIFEST)?.map(|bytes| Manifest::parse(bytes.value())).transpose(),
     }
 }

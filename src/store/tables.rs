@@ -6,7 +6,7 @@ use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, TableDefinition, Table
 /// Keys of several parts join them with a zero byte, which no identifier holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LedgerTable {
-    /// The manifest, the corrections, the links, the sets, and the names of empty graphs.
+    /// The manifest, the corrections, the links, the sets, the fetched registers, and the names of empty graphs.
     Meta,
     /// Serial number to a record's text, compressed.
     Raw,

@@ -1,11 +1,9 @@
 //! The one writer, and its one commit point.
 
 use super::generation::sweep;
-use super::ledger::MANIFEST;
+use super::manifest::MANIFEST;
 use super::tables::{Committed, LedgerTable, Open, definition};
-use super::{
-    Draft, Folder, Generation, Ledger, Manifest, Result, Revision, StoreError, WritableLedger, fault, reader, sync,
-};
+use super::{Draft, Folder, Generation, Ledger, Manifest, Result, Revision, StoreError, WritableLedger, fault, sync};
 use redb::{Database, ReadableDatabase, WriteTransaction};
 use std::fs::File;
 use std::sync::Arc;
@@ -32,7 +30,9 @@ struct Turn {
 impl Drop for Turn {
     fn drop(&mut self) {
         // What cannot be swept now is left to the next writer.
-        let _ = self.current.map(|current| sweep(&self.folder, current));
+        if let Some(current) = self.current {
+            let _ = sweep(&self.folder, current);
+        }
     }
 }
 
@@ -55,7 +55,7 @@ impl Writer {
         let mut turn = Turn { folder: folder.clone(), current: None, _lock: lock };
         let database = folder.write_records()?;
         let committed = database.begin_read()?;
-        let manifest = reader::manifest(&committed)?;
+        let manifest = Manifest::read(&committed)?;
         let before = manifest.as_ref().map(|_| Committed::committed(&committed)).transpose()?;
         let manifest = manifest.unwrap_or_default();
         turn.current = Some(manifest.generation);
@@ -82,7 +82,10 @@ impl Writer {
     }
 
     pub fn clear(&self, tables: &[LedgerTable]) -> Result<()> {
-        tables.iter().try_for_each(|&table| Ok(self.transaction.delete_table(definition(table)).map(drop)?))
+        for &table in tables {
+            self.transaction.delete_table(definition(table))?;
+        }
+        Ok(())
     }
 
     /// `None` in a new store, and in one whose generation was lost.

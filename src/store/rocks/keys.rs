@@ -98,7 +98,9 @@ impl KeyList {
             let id = keys.entries[position as usize].id;
             match keys.listed.get_mut(id as usize) {
                 Some(listed) => *listed = rank,
-                None => keys.others.extend([(id, rank)]),
+                None => {
+                    keys.others.insert(id, rank);
+                }
             }
         }
         keys

@@ -104,14 +104,16 @@ impl<S: QuadSource> QuadTables<'_, S> {
             (self.total / USUAL_FILES).clamp(FEWEST_PER_FILE, MOST_AT_ONCE / rayon::current_num_threads().clamp(2, 8));
         let mut samples = Vec::new();
         let mut unsampled = 0;
-        for &property in self.properties.iter().filter(|_| self.total > per_file) {
-            self.source.for_each(property, |row| {
-                unsampled += SAMPLES_PER_FILE;
-                if unsampled >= per_file {
-                    samples.push(self.ranks(property, &row));
-                    unsampled = 0;
-                }
-            });
+        if self.total > per_file {
+            for &property in &self.properties {
+                self.source.for_each(property, |row| {
+                    unsampled += SAMPLES_PER_FILE;
+                    if unsampled >= per_file {
+                        samples.push(self.ranks(property, &row));
+                        unsampled = 0;
+                    }
+                });
+            }
         }
         let cuts_of = |&order: &KeyOrder| {
             let mut sorted: Vec<_> = samples.iter().map(|&ranks| RankedQuad::new(ranks, order, false)).collect();

@@ -1,110 +1,26 @@
-//! What the tables' keys and values mean.
+//! The tables as what they mean, read in a committed state or in an open transaction.
 
-use super::tables::{LedgerTable, Open, Read};
+mod keys;
+mod writable;
+
+pub use writable::WritableLedger;
+
+use super::tables::{LedgerTable, Read};
 use super::{Edits, Head, Result, StoreError};
 use crate::identity::{Aliases, Correction, Corrections, Guess, RegisterListing};
-use crate::mapping::{self, Settings, Tally};
-use crate::model::{Format, Id, Link, NamedSet, Origin, Scheme, Thing};
+use crate::mapping::Tally;
+use crate::model::{Format, Id, Link, NamedSet, Scheme};
 use crate::term;
+use keys::{
+    CORRECTIONS, EMPTY_GRAPHS, FETCHED_REGISTERS, GUESSES, GUESSES_IN_FORCE, SETS, alias_table, head_key, id, prefix,
+    set_key, split,
+};
 use oxigraph::model::{NamedOrBlankNode, NamedOrBlankNodeRef};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
-
-pub(super) const MANIFEST: &[u8] = b"manifest";
-const CORRECTIONS: &[u8] = b"corrections";
-/// All that the last `link` wrote, with the evidence.
-const GUESSES: &[u8] = b"guesses";
-/// The rows of those that the user's corrections leave standing.
-const GUESSES_IN_FORCE: &[u8] = b"guesses in force";
-const FETCHED_REGISTERS: &[u8] = b"fetched registers";
-/// Before each set's name.
-const SETS: &[u8] = b"set ";
-const EMPTY_GRAPHS: &[u8] = b"empty graphs";
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Manifest {
-    /// 0 until the first commit.
-    pub generation: u64,
-    pub mapping: u32,
-    pub settings: Settings,
-    pub works: u64,
-    pub triples: u64,
-    #[serde(default)]
-    pub has_named_graphs: bool,
-    pub next_serial: u64,
-    /// Whether the generation has checksums, and `named_graphs` counts.
-    #[serde(default)]
-    pub is_sealed: bool,
-    #[serde(default)]
-    pub named_graphs: u64,
-    /// Damaged tables have been dropped, and a rebuild has yet to make them again.
-    #[serde(default)]
-    pub is_stale: bool,
-}
-
-impl Default for Manifest {
-    fn default() -> Self {
-        Self {
-            generation: 0,
-            mapping: mapping::VERSION,
-            settings: Settings::default(),
-            works: 0,
-            triples: 0,
-            has_named_graphs: false,
-            next_serial: 0,
-            is_sealed: false,
-            named_graphs: 0,
-            is_stale: false,
-        }
-    }
-}
-
-impl Manifest {
-    /// Whether everything has to be derived again before the store is used.
-    pub fn is_outdated(&self) -> bool {
-        self.mapping < mapping::VERSION || self.is_stale
-    }
-
-    pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(serde_json::to_vec(self).map_err(std::io::Error::from)?)
-    }
-
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
-        serde_json::from_slice(bytes).map_err(|error| StoreError::Damaged(format!("its manifest: {error}")))
-    }
-}
-
-fn prefix(id: &Id) -> Vec<u8> {
-    let mut key = id.key();
-    key.push(0);
-    key
-}
-
-fn joined(id: &Id, rest: &[u8]) -> Vec<u8> {
-    [&prefix(id), rest].concat()
-}
-
-fn head_key(id: &Id, format: Format) -> Vec<u8> {
-    joined(id, &[format.tag])
-}
-
-fn id(key: &[u8]) -> Result<Id> {
-    Id::from_key(key).ok_or_else(|| StoreError::Damaged("a key is no identifier".into()))
-}
-
-/// The identifier that a key starts with, and the rest. A scheme's byte may be zero too.
-fn split(key: &[u8]) -> Result<(Id, &[u8])> {
-    let end = key.iter().skip(1).position(|&byte| byte == 0).map_or(key.len(), |at| at + 1);
-    Ok((id(&key[..end])?, key.get(end + 1..).unwrap_or_default()))
-}
-
-fn alias_table(id: &Id) -> LedgerTable {
-    if id.scheme().thing() == Thing::Work { LedgerTable::WorkAliases } else { LedgerTable::Aliases }
-}
 
 #[derive(Clone, Copy)]
 pub struct Ledger<'a>(pub(super) &'a dyn Read);
@@ -159,7 +75,7 @@ impl Ledger<'_> {
     }
 
     pub fn set(self, name: &str) -> Result<Option<NamedSet>> {
-        self.value(LedgerTable::Meta, &[SETS, name.as_bytes()].concat())
+        self.value(LedgerTable::Meta, &set_key(name))
     }
 
     pub fn has_guesses(self) -> Result<bool> {
@@ -211,7 +127,9 @@ impl Ledger<'_> {
     pub fn heads_where(self, is_wanted: impl Fn(&Head) -> bool) -> Result<Vec<Head>> {
         let mut heads = Vec::new();
         self.for_each_head(|head| {
-            heads.extend(Some(head).filter(&is_wanted));
+            if is_wanted(&head) {
+                heads.push(head);
+            }
             Ok(())
         })?;
         Ok(heads)
@@ -303,9 +221,16 @@ impl Ledger<'_> {
 
     /// Every lesser identifier with each better one that it was seen with.
     pub fn pairs(self) -> Result<Vec<(Id, Id)>> {
-        let mut pairs = self
-            .collect(LedgerTable::Pairs, &[], |key, _| split(key).and_then(|(first, rest)| Ok((first, id(rest)?))))?;
-        pairs.retain(|(lesser, better)| better < lesser);
+        let mut pairs = Vec::new();
+        self.0.scan(LedgerTable::Pairs, &[], &mut |key, _| {
+            let (first, rest) = split(key)?;
+            let second = id(rest)?;
+            // The table has each pair both ways round.
+            if second < first {
+                pairs.push((first, second));
+            }
+            Ok(())
+        })?;
         Ok(pairs)
     }
 
@@ -342,10 +267,8 @@ impl Ledger<'_> {
     pub fn for_each_edits(self, mut visit: impl FnMut(NamedOrBlankNode, Edits) -> Result<()>) -> Result<()> {
         self.0.scan(LedgerTable::Edits, &[], &mut |key, value| {
             let subject = term::decode(key).and_then(|term| term.try_into().ok());
-            visit(
-                subject.ok_or_else(|| StoreError::Damaged("an edit has no subject".into()))?,
-                postcard::from_bytes(value)?,
-            )
+            let subject = subject.ok_or_else(|| StoreError::Damaged("an edit has no subject".into()))?;
+            visit(subject, postcard::from_bytes(value)?)
         })
     }
 
@@ -358,131 +281,5 @@ impl Ledger<'_> {
 
     pub fn is_unknown_to_dblp(self, doi: &Id) -> Result<bool> {
         Ok(self.0.get(LedgerTable::Unknown, &doi.key())?.is_some())
-    }
-}
-
-pub struct WritableLedger<'t>(pub(super) Open<'t>);
-
-impl WritableLedger<'_> {
-    pub fn read(&self) -> Ledger<'_> {
-        Ledger(&self.0)
-    }
-
-    fn put(&mut self, table: LedgerTable, key: &[u8], value: Option<&impl Serialize>) -> Result<()> {
-        self.0.set(table, key, value.map(postcard::to_stdvec).transpose()?.as_deref())
-    }
-
-    fn mark(&mut self, table: LedgerTable, key: &[u8], present: bool) -> Result<()> {
-        self.0.set(table, key, present.then_some(&[]))
-    }
-
-    pub fn set_own_corrections(&mut self, corrections: &Corrections) -> Result<()> {
-        self.put(LedgerTable::Meta, CORRECTIONS, Some(&corrections.rows()))
-    }
-
-    pub fn put_set(&mut self, name: &str, set: Option<&NamedSet>) -> Result<()> {
-        self.put(LedgerTable::Meta, &[SETS, name.as_bytes()].concat(), set)
-    }
-
-    pub fn set_guesses(&mut self, guesses: &[Guess]) -> Result<()> {
-        self.put(LedgerTable::Meta, GUESSES, Some(&guesses).filter(|guesses| !guesses.is_empty()))
-    }
-
-    pub fn set_guesses_in_force(&mut self, rows: &[&Correction]) -> Result<()> {
-        self.put(LedgerTable::Meta, GUESSES_IN_FORCE, Some(&rows).filter(|rows| !rows.is_empty()))
-    }
-
-    pub fn set_listing(&mut self, id: &Id, listing: Option<&RegisterListing>) -> Result<()> {
-        self.put(LedgerTable::Listings, &id.key(), listing)
-    }
-
-    pub fn set_merge(&mut self, work: &Id, into: Option<&Id>) -> Result<()> {
-        self.0.set(LedgerTable::Merges, &work.key(), into.map(Id::key).as_deref())
-    }
-
-    pub fn set_fetched_registers(&mut self, state: &impl Serialize) -> Result<()> {
-        let json = serde_json::to_vec(state).map_err(std::io::Error::from)?;
-        self.0.set(LedgerTable::Meta, FETCHED_REGISTERS, Some(&json))
-    }
-
-    pub(super) fn set_empty_graphs(&mut self, names: &[NamedOrBlankNode]) -> Result<()> {
-        let names: Vec<_> = names.iter().map(term::encode).collect();
-        self.put(LedgerTable::Meta, EMPTY_GRAPHS, Some(&names).filter(|names| !names.is_empty()))
-    }
-
-    /// Stores a version of a record, whose text zstd has compressed.
-    pub fn put_record(&mut self, head: &Head, packed: &[u8]) -> Result<()> {
-        self.0.set(LedgerTable::Raw, &head.serial.to_be_bytes(), Some(packed))?;
-        self.put_head(head)
-    }
-
-    pub fn put_head(&mut self, head: &Head) -> Result<()> {
-        self.0.set(LedgerTable::Heads, &head_key(&head.origin.id, head.origin.format), Some(&head.encode()?))
-    }
-
-    pub fn remove_record(&mut self, head: &Head) -> Result<()> {
-        self.0.set(LedgerTable::Raw, &head.serial.to_be_bytes(), None)?;
-        self.remove_head(head)
-    }
-
-    pub fn remove_head(&mut self, head: &Head) -> Result<()> {
-        self.0.set(LedgerTable::Heads, &head_key(&head.origin.id, head.origin.format), None)
-    }
-
-    pub fn set_member(&mut self, work: &Id, origin: &Origin, present: bool) -> Result<()> {
-        self.mark(LedgerTable::Members, &joined(work, &head_key(&origin.id, origin.format)), present)
-    }
-
-    pub fn set_naming(&mut self, id: &Id, origin: &Origin, present: bool) -> Result<()> {
-        self.mark(LedgerTable::Namings, &joined(id, &head_key(&origin.id, origin.format)), present)
-    }
-
-    pub fn add_file(&mut self, file: &Path) -> Result<()> {
-        self.mark(LedgerTable::Files, file.as_os_str().as_bytes(), true)
-    }
-
-    pub fn set_alias(&mut self, of: &Id, alias: Option<&Id>) -> Result<()> {
-        self.0.set(alias_table(of), &of.key(), alias.map(Id::key).as_deref())
-    }
-
-    /// Returns whether the pair came or went.
-    pub fn count_pair(&mut self, a: &Id, b: &Id, change: i64) -> Result<bool> {
-        let before: i64 = self.read().value(LedgerTable::Pairs, &joined(a, &b.key()))?.unwrap_or(0);
-        let after = Some(before + change).filter(|&count| count > 0);
-        self.put(LedgerTable::Pairs, &joined(a, &b.key()), after.as_ref())?;
-        self.put(LedgerTable::Pairs, &joined(b, &a.key()), after.as_ref())?;
-        Ok((before > 0) != after.is_some())
-    }
-
-    pub fn set_link(&mut self, work: &Id, link: Link, other: &Id, present: bool) -> Result<()> {
-        self.mark(LedgerTable::Links, &joined(work, &postcard::to_stdvec(&(link, other))?), present)
-    }
-
-    /// By a [`Ledger::use_key`].
-    pub fn set_use(&mut self, key: &[u8], present: bool) -> Result<()> {
-        self.mark(LedgerTable::Uses, key, present)
-    }
-
-    pub fn set_tally(&mut self, entity: &Id, tally: &Tally) -> Result<()> {
-        self.put(LedgerTable::Tallies, &entity.key(), Some(tally).filter(|tally| !tally.is_empty()))
-    }
-
-    pub fn set_edits(&mut self, subject: NamedOrBlankNodeRef<'_>, edits: &Edits) -> Result<()> {
-        self.put(LedgerTable::Edits, &term::encode(subject), Some(edits).filter(|edits| !edits.is_empty()))
-    }
-
-    pub fn set_fetched(&mut self, id: &Id, state: Option<&impl Serialize>) -> Result<()> {
-        let json = state.map(serde_json::to_vec).transpose().map_err(std::io::Error::from)?;
-        self.0.set(LedgerTable::Fetched, &id.key(), json.as_deref())
-    }
-
-    /// Keeps a later `fetch` from bringing the work back unasked.
-    pub fn note_removal(&mut self, id: &Id) -> Result<()> {
-        let was_fetched = self.read().0.get(LedgerTable::Fetched, &id.key())?.is_some();
-        self.mark(LedgerTable::Removed, &id.key(), was_fetched)
-    }
-
-    pub fn set_unknown_to_dblp(&mut self, doi: &Id, unknown: bool) -> Result<()> {
-        self.mark(LedgerTable::Unknown, &doi.key(), unknown)
     }
 }
