@@ -1,24 +1,21 @@
 //! The five pure steps as filters of lines, for a system such as Spark that does the shuffles between them.
-//!
-//! A step writes `CHANNEL <tab> KEY <tab> MESSAGE`, and reads the same without the channel. Its input has
-//! all lines of a key together, in the order of their bytes. These lines are no public format.
+
+mod lines;
 
 use crate::identity::{
-    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listings, NeededAliases, ROUNDS, Recency,
-    RegisterListing, Resolver, Ruling,
+    self, Aliases, Claim, Cluster, Corrections, Evidence, Fullness, Listings, NeededAliases, ROUNDS, Recency, Resolver,
+    Ruling,
 };
 use crate::ingest::{read_document, reject_entry, warning_entry};
 use crate::input::{self, Item};
 use crate::mapping::{self, Settings, Tally};
 use crate::merge::merge;
-use crate::model::{Deletion, Format, Id, Link, Origin, Record};
+use crate::model::{Id, Link, Origin, Record};
 use crate::source;
 use encoding_rs::Encoding;
-use oxigraph::model::Triple;
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
+use lines::{Message, for_each_group, parse_key, parse_line};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::io::{self, BufRead, Write};
 use std::ops::ControlFlow;
 
@@ -61,23 +58,6 @@ pub enum SparkStep {
     Reduce,
 }
 
-/// `Alias` sorts before all others, which lets a much-wanted identifier stream through.
-#[derive(Serialize, Deserialize)]
-enum Message {
-    Alias(Id),
-    Claim(Claim),
-    Cluster(Cluster),
-    Deletion(Deletion),
-    Known(Id, Id),
-    Link(Link, Id),
-    Listing(RegisterListing),
-    Member(Format, String),
-    Tally(Tally),
-    Unplaced(Origin, String),
-    Version(Origin, Fullness, String),
-    Want(String),
-}
-
 pub struct Filter<W> {
     pub settings: Settings,
     pub encoding: Option<&'static Encoding>,
@@ -85,29 +65,6 @@ pub struct Filter<W> {
     /// Lines of `settled` and `listing`, which every partition gets whole.
     pub shared: String,
     pub out: W,
-}
-
-fn message(line: &str) -> io::Result<(&str, Message)> {
-    let (key, message) = line.split_once('\t').ok_or_else(|| io::Error::other("a line without a key"))?;
-    Ok((key, serde_json::from_str(message)?))
-}
-
-fn id(key: &str) -> io::Result<Id> {
-    Id::from_path(key).ok_or_else(|| io::Error::other(format!("the key {key:?} is no identifier")))
-}
-
-fn for_each_group(input: impl BufRead, mut each: impl FnMut(Id, Vec<Message>) -> io::Result<()>) -> io::Result<()> {
-    let (mut key, mut group) = (String::new(), Vec::new());
-    for line in input.lines() {
-        let line = line?;
-        let (next, message) = message(&line)?;
-        if next != key && !group.is_empty() {
-            each(id(&key)?, std::mem::take(&mut group))?;
-        }
-        next.clone_into(&mut key);
-        group.push(message);
-    }
-    if group.is_empty() { Ok(()) } else { each(id(&key)?, group) }
 }
 
 #[derive(Default)]
@@ -126,7 +83,7 @@ struct Gathered {
 }
 
 impl Gathered {
-    fn from(messages: impl IntoIterator<Item = Message>) -> io::Result<Self> {
+    fn of(messages: Vec<Message>) -> io::Result<Self> {
         let mut all = Self::default();
         for message in messages {
             match message {
@@ -146,46 +103,20 @@ impl<W: Write> Filter<W> {
     /// `round` counts the runs of `Claims` or `Elect` from 0.
     pub fn run(mut self, step: SparkStep, round: usize, input: impl BufRead) -> io::Result<()> {
         match step {
-            SparkStep::List => {
-                for path in input.lines() {
-                    input::files(path?.as_ref()).try_for_each(|file| self.line("file", file?.display()))?;
-                }
-            }
+            SparkStep::List => self.list(input)?,
             SparkStep::Read => input.lines().try_for_each(|path| self.read(path?))?,
             SparkStep::Newest => self.newest(input)?,
             SparkStep::Registers => self.registers(input)?,
-            SparkStep::Merge => {
-                let merges = self.corrections.merges(&self.shared()?.aliases);
-                for_each_group(input, |work, members| {
-                    members
-                        .iter()
-                        .try_for_each(|member| self.send("member", merges.get(&work).unwrap_or(&work), member))
-                })?;
-            }
+            SparkStep::Merge => self.merge_members(input)?,
             SparkStep::Claims => for_each_group(input, |id, messages| self.claims(&id, messages, round))?,
             SparkStep::Locate => self.resolve(input, "placing")?,
             SparkStep::Place => for_each_group(input, |_, messages| self.place(messages))?,
             SparkStep::Evidence => for_each_group(input, |work, messages| self.evidence(work, messages))?,
             SparkStep::Elect => for_each_group(input, |head, messages| self.elect(head, messages, round))?,
-            SparkStep::Constants => {
-                let wanted: Vec<_> = self.corrections.wanted().into_iter().cloned().collect();
-                wanted.iter().try_for_each(|id| self.send("want", id, &Message::Want(CORRECTIONS.into())))?;
-                if self.corrections.merged_ids().next().is_some() {
-                    self.line("merging", "")?;
-                }
-                self.triples(mapping::hierarchy(&self.settings))?;
-            }
+            SparkStep::Constants => self.constants()?,
             SparkStep::Resolve => self.resolve(input, "known")?,
             SparkStep::Describe => self.describe(input)?,
-            SparkStep::Reduce => for_each_group(input, |entity, messages| {
-                let mut tally = Tally::default();
-                messages.into_iter().for_each(|message| {
-                    if let Message::Tally(part) = message {
-                        tally.absorb(part)
-                    }
-                });
-                self.triples(mapping::describe_entity(&entity, &tally, &self.settings))
-            })?,
+            SparkStep::Reduce => for_each_group(input, |entity, messages| self.reduce(&entity, messages))?,
         }
         self.out.flush()
     }
@@ -193,9 +124,9 @@ impl<W: Write> Filter<W> {
     fn shared(&self) -> io::Result<Shared> {
         let mut shared = Shared::default();
         for line in self.shared.lines() {
-            match message(line)? {
+            match parse_line(line)? {
                 (_, Message::Known(id, alias)) => shared.aliases.extend([(id, alias)]),
-                (key, Message::Listing(listing)) => shared.listings.extend([(id(key)?, listing)]),
+                (key, Message::Listing(listing)) => shared.listings.extend([(parse_key(key)?, listing)]),
                 _ => return Err(io::Error::other("a message that is not for every partition")),
             }
         }
@@ -204,26 +135,17 @@ impl<W: Write> Filter<W> {
 
     fn registers(&mut self, input: impl BufRead) -> io::Result<()> {
         let mut records = Vec::new();
-        for_each_group(input, |_, messages| Gathered::from(messages).map(|found| records.extend(found.records)))?;
+        for_each_group(input, |_, messages| Gathered::of(messages).map(|found| records.extend(found.records)))?;
         let listings = identity::listings(records);
         self.triples(mapping::editions(&listings, &self.settings))?;
         listings.into_iter().try_for_each(|(id, listing)| self.send("listing", &id, &Message::Listing(listing)))
     }
 
-    fn line(&mut self, channel: &str, text: impl Display) -> io::Result<()> {
-        writeln!(self.out, "{channel}\t{text}")
-    }
-
-    fn send(&mut self, channel: &str, key: &Id, message: &Message) -> io::Result<()> {
-        self.line(channel, format_args!("{}\t{}", key.path(), serde_json::to_string(message)?))
-    }
-
-    fn triples(&mut self, triples: Vec<Triple>) -> io::Result<()> {
-        let mut seen = FxHashSet::default();
-        triples
-            .iter()
-            .filter(|triple| seen.insert(*triple))
-            .try_for_each(|triple| self.line("triple", format_args!("{triple} .")))
+    fn list(&mut self, input: impl BufRead) -> io::Result<()> {
+        for path in input.lines() {
+            input::files(path?.as_ref()).try_for_each(|file| self.line("file", file?.display()))?;
+        }
+        Ok(())
     }
 
     fn read(&mut self, path: String) -> io::Result<()> {
@@ -271,8 +193,11 @@ impl<W: Write> Filter<W> {
                 }
             }
             versions.sort_by(|a, b| Recency::of(&a.0, Some(a.1)).cmp(&Recency::of(&b.0, Some(b.1))));
-            let mut newest: BTreeMap<_, _> =
-                versions.into_iter().map(|(origin, _, text)| (origin.format, (origin, text))).collect();
+            // Of each format, the last stays.
+            let mut newest = BTreeMap::new();
+            for (origin, _, text) in versions {
+                newest.insert(origin.format, (origin, text));
+            }
             newest.retain(|_, (origin, _)| !deletions.iter().any(|deletion| deletion.drops(origin)));
             distinct += newest.len();
             newest.into_values().try_for_each(|(origin, text)| self.announce(origin, text))
@@ -294,15 +219,22 @@ impl<W: Write> Filter<W> {
     }
 
     fn claims(&mut self, id: &Id, messages: Vec<Message>, round: usize) -> io::Result<()> {
-        let claims = messages
-            .into_iter()
-            .filter_map(|message| if let Message::Claim(claim) = message { Some(claim) } else { None });
-        match Claim::rule(id, claims.collect(), round) {
-            Ruling::Final(alias) => alias.map_or(Ok(()), |work| self.send("alias", id, &Message::Alias(work))),
-            Ruling::Relayed(claims) => {
-                claims.into_iter().try_for_each(|(id, claim)| self.send("claim", &id, &Message::Claim(claim)))
+        let mut claims = Vec::new();
+        for message in messages {
+            if let Message::Claim(claim) = message {
+                claims.push(claim);
             }
         }
+        match Claim::rule(id, claims, round) {
+            Ruling::Final(None) => {}
+            Ruling::Final(Some(work)) => self.send("alias", id, &Message::Alias(work))?,
+            Ruling::Relayed(claims) => {
+                for (id, claim) in claims {
+                    self.send("claim", &id, &Message::Claim(claim))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn place(&mut self, messages: Vec<Message>) -> io::Result<()> {
@@ -321,28 +253,36 @@ impl<W: Write> Filter<W> {
         Ok(())
     }
 
+    fn merge_members(&mut self, input: impl BufRead) -> io::Result<()> {
+        let merges = self.corrections.merges(&self.shared()?.aliases);
+        for_each_group(input, |work, members| {
+            let work = merges.get(&work).unwrap_or(&work);
+            members.iter().try_for_each(|member| self.send("member", work, member))
+        })
+    }
+
     fn evidence(&mut self, work: Id, messages: Vec<Message>) -> io::Result<()> {
-        let records = Gathered::from(messages)?.records;
+        let records = Gathered::of(messages)?.records;
         NeededAliases::of(&records).all().try_for_each(|id| self.send("want", id, &Message::Want(work.path())))?;
         let evidence = Evidence::of(&merge(work.clone(), records, Resolver::idle()).facts);
         for (lesser, better) in &evidence.pairs {
-            Cluster::of_pair(lesser, better, &self.corrections)
-                .into_iter()
-                .try_for_each(|cluster| self.send("cluster", lesser, &Message::Cluster(cluster)))?;
+            if let Some(cluster) = Cluster::of_pair(lesser, better, &self.corrections) {
+                self.send("cluster", lesser, &Message::Cluster(cluster))?;
+            }
         }
-        evidence
-            .links
-            .into_iter()
-            .try_for_each(|(target, link)| self.send("link", &target, &Message::Link(link, work.clone())))
+        for (target, link) in evidence.links {
+            self.send("link", &target, &Message::Link(link, work.clone()))?;
+        }
+        Ok(())
     }
 
     fn elect(&mut self, head: Id, messages: Vec<Message>, round: usize) -> io::Result<()> {
         let mut cluster = Cluster::default();
-        messages.into_iter().for_each(|message| {
+        for message in messages {
             if let Message::Cluster(part) = message {
-                cluster.absorb(part)
+                cluster.absorb(part);
             }
-        });
+        }
         if round >= ROUNDS.len() {
             return Err(io::Error::other("there is no such round"));
         }
@@ -353,25 +293,34 @@ impl<W: Write> Filter<W> {
         cluster.aliases(&head).try_for_each(|(member, head)| self.send("alias", &member, &Message::Alias(head)))
     }
 
+    fn constants(&mut self) -> io::Result<()> {
+        let wanted: Vec<_> = self.corrections.wanted().into_iter().cloned().collect();
+        for id in &wanted {
+            self.send("want", id, &Message::Want(CORRECTIONS.into()))?;
+        }
+        if self.corrections.merged_ids().next().is_some() {
+            self.line("merging", "")?;
+        }
+        self.triples(mapping::hierarchy(&self.settings))
+    }
+
     /// Tells each asker, on `channel`, the alias that it wants. What is said of a work goes to the one that it stands for.
     fn resolve(&mut self, input: impl BufRead, channel: &str) -> io::Result<()> {
         let merges = self.corrections.merges(&self.shared()?.aliases);
         let mut last_alias: Option<(String, Id)> = None;
         for line in input.lines() {
             let line = line?;
-            let (key, message) = message(&line)?;
+            let (key, message) = parse_line(&line)?;
             let alias = last_alias.as_ref().filter(|(known, _)| known == key).map(|(_, alias)| alias.clone());
             match (message, alias) {
                 (Message::Alias(target), _) => last_alias = Some((key.into(), target)),
                 (Message::Want(asker), Some(alias)) => {
-                    let answer = serde_json::to_string(&Message::Known(id(key)?, alias))?;
-                    self.line(
-                        if asker == CORRECTIONS { "settled" } else { channel },
-                        format_args!("{asker}\t{answer}"),
-                    )?;
+                    let answer = serde_json::to_string(&Message::Known(parse_key(key)?, alias))?;
+                    let channel = if asker == CORRECTIONS { "settled" } else { channel };
+                    self.line(channel, format_args!("{asker}\t{answer}"))?;
                 }
                 (link @ Message::Link(..), alias) => {
-                    let work = alias.map_or_else(|| id(key), Ok)?;
+                    let work = alias.map_or_else(|| parse_key(key), Ok)?;
                     self.send("link", merges.get(&work).unwrap_or(&work), &link)?;
                 }
                 _ => {}
@@ -383,26 +332,37 @@ impl<W: Write> Filter<W> {
     fn describe(&mut self, input: impl BufRead) -> io::Result<()> {
         let Shared { aliases, listings } = self.shared()?;
         let settled = self.corrections.settle(&aliases, &listings);
-        let (mut tallies, mut works) = (FxHashMap::<Id, Tally>::default(), 0_u64);
-        let send_tallies = |filter: &mut Self, tallies: &mut FxHashMap<Id, Tally>| {
-            tallies.drain().try_for_each(|(entity, tally)| filter.send("tally", &entity, &Message::Tally(tally)))
-        };
+        let mut tallies = FxHashMap::<Id, Tally>::default();
+        let mut works = 0_u64;
         for_each_group(input, |id, messages| {
-            let Gathered { records, links, aliases } = Gathered::from(messages)?;
+            let Gathered { records, links, aliases } = Gathered::of(messages)?;
             works += u64::from(!records.is_empty());
             let resolver =
                 Resolver { rules: &aliases, registers: &listings, corrections: &self.corrections, settled: &settled };
             let mut work = merge(id, records, resolver);
             work.facts.links.extend(links);
             let description = mapping::describe_work(&work, resolver, &self.settings);
-            description
-                .mentions
-                .into_iter()
-                .for_each(|(entity, facet)| tallies.entry(entity).or_default().add(facet, 1));
+            for (entity, facet) in description.mentions {
+                tallies.entry(entity).or_default().add(facet, 1);
+            }
             self.triples(description.triples)?;
-            if tallies.len() < MOST_TALLIES { Ok(()) } else { send_tallies(self, &mut tallies) }
+            if tallies.len() < MOST_TALLIES { Ok(()) } else { self.send_tallies(&mut tallies) }
         })?;
-        send_tallies(self, &mut tallies)?;
+        self.send_tallies(&mut tallies)?;
         self.line("count", format_args!("works\t{works}"))
+    }
+
+    fn send_tallies(&mut self, tallies: &mut FxHashMap<Id, Tally>) -> io::Result<()> {
+        tallies.drain().try_for_each(|(entity, tally)| self.send("tally", &entity, &Message::Tally(tally)))
+    }
+
+    fn reduce(&mut self, entity: &Id, messages: Vec<Message>) -> io::Result<()> {
+        let mut tally = Tally::default();
+        for message in messages {
+            if let Message::Tally(part) = message {
+                tally.absorb(part);
+            }
+        }
+        self.triples(mapping::describe_entity(entity, &tally, &self.settings))
     }
 }
