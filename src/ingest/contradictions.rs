@@ -6,7 +6,6 @@ use crate::model::Id;
 use crate::model::text::fold;
 use crate::store::{Ledger, StoreError};
 use rustc_hash::FxHashMap;
-use std::collections::hash_map::Entry;
 
 /// What stands for the line of a row that the store has already.
 pub const HELD: u64 = 0;
@@ -55,11 +54,14 @@ pub fn check_against(
 fn spell(lines: &[u64]) -> String {
     let numbers: Vec<_> = lines.iter().filter(|line| **line != HELD).map(u64::to_string).collect();
     let mut parts = Vec::new();
-    parts.extend(
-        (!numbers.is_empty())
-            .then(|| format!("line{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(", "))),
-    );
-    parts.extend(lines.contains(&HELD).then(|| "a correction that the store has".to_owned()));
+    match numbers.len() {
+        0 => {}
+        1 => parts.push(format!("line {}", numbers[0])),
+        _ => parts.push(format!("lines {}", numbers.join(", "))),
+    }
+    if lines.contains(&HELD) {
+        parts.push("a correction that the store has".to_owned());
+    }
     parts.join(" and ")
 }
 
@@ -68,13 +70,11 @@ pub fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {
     let mut faults = Vec::new();
     let mut answers = Answers::default();
     for (line, row) in rows {
-        match question(row).map(|question| answers.0.entry(question)) {
-            Some(Entry::Vacant(slot)) => drop(slot.insert((*line, row.object()))),
-            Some(Entry::Occupied(first)) if first.get().1 != row.object() => {
-                let first = spell(&[first.get().0]);
-                faults.push((*line, format!("contradicts {first}, which gives this subject another object")));
-            }
-            _ => {}
+        let Some(question) = question(row) else { continue };
+        let (first_line, object) = *answers.0.entry(question).or_insert((*line, row.object()));
+        if object != row.object() {
+            let first = spell(&[first_line]);
+            faults.push((*line, format!("contradicts {first}, which gives this subject another object")));
         }
     }
     for (line, row) in rows {
@@ -85,7 +85,8 @@ pub fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {
                 continue;
             }
             Correction::Different { subject, object } => {
-                let ((end, lines), (other_end, other_lines)) = (answers.follow(subject), answers.follow(object));
+                let (end, lines) = answers.follow(subject);
+                let (other_end, other_lines) = answers.follow(object);
                 if end.is_none() || end != other_end {
                     continue;
                 }
@@ -98,6 +99,7 @@ pub fn contradictions(rows: &[(u64, Correction)]) -> Vec<(u64, String)> {
             }
             _ => continue,
         };
+        // A row that the store has is on no line, so the fault goes to a new row that it contradicts.
         faults.push(match lines.iter().find(|other| **other != HELD) {
             Some(added) if *line == HELD => (*added, format!("contradicts a `different` row, {}", spell(&[HELD]))),
             _ => (*line, format!("contradicts {}, {fault}", spell(&lines))),

@@ -1,6 +1,7 @@
 //! Keeping what dblp's endpoint says about the works that we hold, each answer as a dblp record.
 
-use super::intake::{Intake, Prepared};
+use super::intake::Intake;
+use super::parsing::Prepared;
 use super::{Observer, Phase, Silent, begin, commit, open_reader};
 use crate::model::{Id, Scheme};
 use crate::source::{self, DBLP_ANSWER_KEY, NotARecord};
@@ -97,7 +98,9 @@ fn unasked(ledger: Ledger<'_>, again: bool, report: &mut Enriched) -> Result<Vec
             report.without_doi += 1;
         } else if !again && (is_answered || ledger.is_unknown_to_dblp(&work)?) {
             report.skipped += 1;
-            report.unknown.extend((!is_answered).then_some(work));
+            if !is_answered {
+                report.unknown.push(work);
+            }
         } else {
             dois.push(work);
         }
@@ -119,7 +122,9 @@ fn prepare(statements: Vec<DblpStatement>) -> Result<Vec<(Id, Prepared)>, String
     let mut answers = BTreeMap::<(String, String), Answer>::new();
     for DblpStatement { doi, publication, signature, stream, property, value } in statements {
         let answer = answers.entry((doi, publication)).or_default();
-        answer.stream_titles.extend(stream.map(|stream| (stream, value.clone())));
+        if let Some(stream) = stream {
+            answer.stream_titles.insert(stream, value.clone());
+        }
         let properties = match signature {
             Some(signature) => answer.signatures.entry(signature).or_default(),
             None => &mut answer.properties,

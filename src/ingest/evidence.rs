@@ -111,7 +111,9 @@ pub fn elect(
             }
             if ledger.read().alias(&id)?.as_ref() != aliases.get(&id) {
                 ledger.set_alias(&id, aliases.get(&id))?;
-                changed.extend(wants_changes.then_some(id));
+                if wants_changes {
+                    changed.push(id);
+                }
             }
         }
     }

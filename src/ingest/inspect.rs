@@ -1,15 +1,14 @@
-//! What the records say, for people to look at: one work beside its sources, and counts over all.
+//! One work beside what each of its records says, for people to look at.
 
 use super::IngestError;
 use super::view::View;
-use crate::identity::{self, Registers};
 use crate::model::text::fold;
-use crate::model::{Byline, Edition, Facts, Field, Flag, Id, Link, ListField, Nature, Notice, Register, Thing};
-use crate::store::{Ledger, LedgerTable, Result};
+use crate::model::{Byline, Facts, Field, Flag, Id, Link, ListField, Nature, Notice, Thing};
+use crate::store::{Ledger, Result};
 use crate::vocab;
 use oxigraph::model::NamedNode;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// The held work that `text` identifies, in any usual spelling. `base` is where the store's minted IRIs lie.
 pub fn find_work(ledger: Ledger<'_>, text: &str, base: &str) -> Result<Id, IngestError> {
@@ -63,13 +62,18 @@ fn count(count: usize) -> Option<String> {
 }
 
 fn retracted(facts: &Facts) -> Option<String> {
-    let notices = facts
-        .links
-        .iter()
-        .filter_map(|(link, _)| if let Link::UpdatedBy(notice) = link { Some(*notice) } else { None });
-    let nature = Notice::in_force(&notices.collect::<Vec<_>>()).map(|notice| notice.nature);
-    let notice = nature.filter(|nature| nature.retracts() || *nature == Nature::Reinstatement).map(Nature::retracts);
-    Some(if notice.or(facts.flags.get(&Flag::Retracted).copied())? { "yes" } else { "no" }.into())
+    let mut notices = Vec::new();
+    for (link, _) in &facts.links {
+        if let Link::UpdatedBy(notice) = link {
+            notices.push(*notice);
+        }
+    }
+    let is_retracted = match Notice::in_force(&notices).map(|notice| notice.nature) {
+        Some(nature) if nature.retracts() => true,
+        Some(Nature::Reinstatement) => false,
+        _ => *facts.flags.get(&Flag::Retracted)?,
+    };
+    Some(if is_retracted { "yes" } else { "no" }.into())
 }
 
 /// Each field's name, whether sources can be said to disagree on it, and its text.
@@ -101,16 +105,18 @@ const FIELDS: [(&str, bool, Describer); 20] = [
 ];
 
 pub fn show(view: &View<'_>, id: &Id) -> Result<Shown> {
-    let (work, ..) = view.work(id)?;
+    let work = view.work(id)?;
     let mut records = view.records(id)?;
     records.sort_by(|a, b| a.origin.rank().cmp(&b.origin.rank()));
-    let field = |(name, disputable, describe): (&'static str, bool, Describer)| {
-        let (merged, said): (_, Vec<_>) =
-            (describe(&work.facts), records.iter().map(|record| describe(&record.facts)).collect());
+    let mut fields = Vec::new();
+    for (name, disputable, describe) in FIELDS {
+        let merged = describe(&work.facts);
+        let said: Vec<_> = records.iter().map(|record| describe(&record.facts)).collect();
         let opinions: BTreeSet<_> = said.iter().chain([&merged]).flatten().map(|text| fold(text)).collect();
-        (!opinions.is_empty()).then_some(ShownField { name, merged, said, disputed: disputable && opinions.len() > 1 })
-    };
-    let fields = FIELDS.into_iter().filter_map(field).collect();
+        if !opinions.is_empty() {
+            fields.push(ShownField { name, merged, said, disputed: disputable && opinions.len() > 1 });
+        }
+    }
     let records = records.into_iter().map(|record| record.origin).map(|origin| ShownRecord {
         source: origin.format.source.name(),
         format: origin.format.name,
@@ -118,74 +124,7 @@ pub fn show(view: &View<'_>, id: &Id) -> Result<Shown> {
         version: origin.version,
     });
     let iri = NamedNode::new_unchecked(id.iri(&view.settings.base));
-    let edited = view
-        .ledger
-        .edits(iri.as_ref().into())?
-        .0
-        .into_keys()
-        .map(|property| vocab::abbreviate(&property).unwrap_or(property))
-        .collect();
+    let edits = view.ledger.edits(iri.as_ref().into())?;
+    let edited = edits.0.into_keys().map(|property| vocab::abbreviate(&property).unwrap_or(property)).collect();
     Ok(Shown { iri: iri.into_string(), records: records.collect(), fields, edited })
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Census {
-    pub records_by_source: BTreeMap<&'static str, u64>,
-    /// Under each combination of sources, joined by ` + `.
-    pub works_by_sources: BTreeMap<String, u64>,
-    pub works_from_several_sources: u64,
-    /// For each field, the works whose records disagree on it.
-    pub disagreements: BTreeMap<&'static str, u64>,
-    /// Identifiers that were seen with several better ones, and so stand for none.
-    pub identifier_conflicts: Vec<String>,
-    pub edited_subjects: u64,
-    pub corrections: u64,
-    /// By their sources' names.
-    pub registries: BTreeMap<&'static str, ShownEdition>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct ShownEdition {
-    pub records: u64,
-    pub as_of: Option<String>,
-}
-
-impl From<Edition> for ShownEdition {
-    fn from(edition: Edition) -> Self {
-        Self { records: edition.records, as_of: edition.as_of.map(|day| day.to_string()) }
-    }
-}
-
-pub fn census(view: &View<'_>) -> Result<Census> {
-    let (ledger, corrections) = (view.ledger, view.ledger.own_corrections()?);
-    let conflicted = identity::conflicted(&ledger.pairs()?, &corrections);
-    let mut census = Census {
-        identifier_conflicts: conflicted.iter().map(|id| id.iri(&view.settings.base)).collect(),
-        edited_subjects: ledger.len(LedgerTable::Edits)?,
-        corrections: corrections.rows().len() as u64,
-        ..Census::default()
-    };
-    for register in Register::ALL {
-        census
-            .registries
-            .extend(view.registers.edition(register).map(|edition| (register.source().name(), edition.into())));
-    }
-    view.registers.check()?;
-    for work in ledger.subjects(LedgerTable::Members)? {
-        let mut sources: Vec<_> = ledger.members(&work)?.iter().map(|head| head.origin.format.source).collect();
-        sources.iter().for_each(|source| *census.records_by_source.entry(source.name()).or_default() += 1);
-        if sources.len() > 1 {
-            for field in show(view, &work)?.fields.iter().filter(|field| field.disputed) {
-                *census.disagreements.entry(field.name).or_default() += 1;
-            }
-        }
-        sources.sort_unstable();
-        sources.dedup();
-        census.works_from_several_sources += u64::from(sources.len() > 1);
-        *census
-            .works_by_sources
-            .entry(sources.iter().map(|source| source.name()).collect::<Vec<_>>().join(" + "))
-            .or_default() += 1;
-    }
-    Ok(census)
 }

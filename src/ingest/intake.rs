@@ -1,84 +1,22 @@
-//! Step 1: reading records, and keeping the newest of each.
+//! Step 1: keeping the newest of each record that is read.
 
 use super::derive::Change;
 use super::givers::Replacement;
+use super::parsing::{Parsed, Prepared, parse_in_batches};
 use super::registers::record_scheme;
 use super::spool::Spool;
 use super::{IngestError, LoadOptions, Observer, Phase, Summary};
-use crate::identity::{Evidence, Fullness, Recency};
+use crate::identity::{Fullness, Recency};
 use crate::input::{self, Item, Position, Sink};
-use crate::model::text::fold;
-use crate::model::{Deletion, Field, Format, Id, Origin, Record, Register};
-use crate::source::{self, NotARecord, Syntax, Warning, WarningKind};
+use crate::model::{Deletion, Format, Id, Origin, Register};
+use crate::source::{Warning, WarningKind};
 use crate::store::{Giver, Head, Result, WritableLedger, Writer};
 use oxigraph::model::{GraphName, Quad};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use xxhash_rust::xxh3::xxh3_64;
-
-const BATCH_BYTES: usize = 4 << 20;
-
-/// A record that is ready to be stored.
-pub struct Prepared {
-    origin: Origin,
-    packed: Vec<u8>,
-    text_hash: u64,
-    has_evidence: bool,
-    fullness: Fullness,
-    /// For an entry that somebody may have given the wrong identifier.
-    title_hash: Option<u64>,
-}
-
-impl Prepared {
-    pub fn new(record: Record, text: &str) -> Result<Self> {
-        thread_local!(static PACKER: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default());
-        let title = record.facts.get(Field::Title).filter(|_| record.origin.format.source.is_personal());
-        Ok(Self {
-            packed: PACKER.with_borrow_mut(|packer| packer.compress(text.as_bytes()))?,
-            text_hash: xxh3_64(text.as_bytes()),
-            has_evidence: !Evidence::of(&record.facts).is_empty(),
-            fullness: Fullness::of(&record),
-            title_hash: title.map(|title| xxh3_64(fold(title).as_bytes())),
-            origin: record.origin,
-        })
-    }
-}
-
-enum Parsed {
-    Record(Position, Box<Prepared>, Vec<Warning>),
-    Other(Item),
-}
-
-fn parse(item: Item) -> Result<Parsed> {
-    let Item::Document(position, syntax, text) = item else { return Ok(Parsed::Other(item)) };
-    Ok(match read_document(&position, syntax, &text) {
-        Ok((record, warnings)) => Parsed::Record(position, Box::new(Prepared::new(record, &text)?), warnings),
-        Err(instead) => Parsed::Other(*instead),
-    })
-}
-
-/// The record of a document, or the reject or warning that stands in its place.
-pub fn read_document(position: &Position, syntax: Syntax, text: &str) -> Result<(Record, Vec<Warning>), Box<Item>> {
-    source::recognise(syntax, text).map_err(|cause| {
-        let mut position = position.clone();
-        Box::new(match cause {
-            NotARecord::Companion(_) => {
-                Item::Warning(position, Warning { kind: WarningKind::Skipped, detail: cause.to_string() })
-            }
-            NotARecord::Json { line, .. } => {
-                position.line += line;
-                Item::Rejected(position, cause.to_string())
-            }
-            _ => Item::Rejected(position, cause.to_string()),
-        })
-    })
-}
+use std::sync::mpsc::sync_channel;
 
 /// What this load has seen of a record.
 struct Seen {
@@ -131,7 +69,9 @@ impl<'w> Intake<'w> {
         self.receive(|sink| input::read(paths, options.report.as_deref(), options.encoding, sink), options, observer)?;
         if let Some(replacement) = self.replacement.take() {
             let roots: Vec<_> = paths.iter().map(|path| input::lasting_path(path)).collect();
-            replacement.apply(&mut self.ledger, &roots)?.into_iter().try_for_each(|head| self.drop_record(head))?;
+            for head in replacement.apply(&mut self.ledger, &roots)? {
+                self.drop_record(head)?;
+            }
             self.summary.unreplaced = replacement.doubtful;
         }
         Ok(())
@@ -198,8 +138,10 @@ impl<'w> Intake<'w> {
         };
         match parsed {
             Parsed::Record(position, record, warnings) => {
-                warnings.iter().for_each(|warning| warn(&position, Some(record.origin.id.as_str()), warning));
                 let Origin { id, format, .. } = &record.origin;
+                for warning in &warnings {
+                    warn(&position, Some(id.as_str()), warning);
+                }
                 let earlier = record.title_hash.and_then(|_| self.seen.get(&(id.clone(), *format))?.title_hash);
                 if earlier.is_some() && earlier != record.title_hash {
                     let detail = format!("an earlier entry has {id} too, under another title; only the fuller is kept");
@@ -216,7 +158,9 @@ impl<'w> Intake<'w> {
                 }
             }
             Parsed::Other(Item::File(file)) => {
-                file.iter().try_for_each(|file| self.ledger.add_file(file))?;
+                if let Some(file) = &file {
+                    self.ledger.add_file(file)?;
+                }
                 self.file = file;
             }
             Parsed::Other(Item::Deletion(deletion)) => {
@@ -258,8 +202,11 @@ impl<'w> Intake<'w> {
         }
         let mut givers = held.as_ref().map(|head| head.givers.clone()).unwrap_or_default();
         let is_new_giver = !givers.contains(&giver);
-        givers.extend(is_new_giver.then_some(giver));
-        match held.filter(|_| !wins || held_hash == Some(text_hash)) {
+        if is_new_giver {
+            givers.push(giver);
+        }
+        let has_new_text = wins && held_hash != Some(text_hash);
+        match held.filter(|_| !has_new_text) {
             Some(kept) if is_new_giver => self.ledger.put_head(&Head { givers, ..kept }),
             Some(_) => Ok(()),
             None => self.ledger.put_record(&Head { origin, serial, text_hash, has_evidence, givers }, &packed),
@@ -271,38 +218,14 @@ impl<'w> Intake<'w> {
         let mut summary = Summary { distinct: self.seen.len() as u64, statements: self.spool.len, ..self.summary };
         let mut change = self.change;
         for ((id, format), seen) in self.seen.into_iter().filter(|(_, seen)| seen.before != Some(seen.now)) {
-            *(if seen.before.is_none() { &mut summary.added } else { &mut summary.refreshed }) += 1;
+            if seen.before.is_none() {
+                summary.added += 1;
+            } else {
+                summary.refreshed += 1;
+            }
             change.note(id, format);
         }
         change.rdf = Some(self.spool).filter(|spool| spool.len > 0);
         Ok((change, summary, self.next_serial))
     }
-}
-
-/// About the memory that it takes.
-fn size(item: &Item) -> usize {
-    let text = match item {
-        Item::Document(_, _, text) => text.len(),
-        Item::Quad(quad) => crate::term::text(&quad.object).len(),
-        _ => 0,
-    };
-    text + 200
-}
-
-fn parse_in_batches(produce: impl FnOnce(&mut Sink<'_>), sender: &SyncSender<Result<Vec<Parsed>>>) {
-    let send = |batch: Vec<Item>| sender.send(batch.into_par_iter().map(parse).collect());
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    produce(&mut |item| {
-        bytes += size(&item);
-        batch.push(item);
-        if bytes >= BATCH_BYTES {
-            bytes = 0;
-            if send(std::mem::take(&mut batch)).is_err() {
-                return ControlFlow::Break(());
-            }
-        }
-        ControlFlow::Continue(())
-    });
-    // Nobody listens after a failure, which has been reported.
-    let _ = send(batch);
 }

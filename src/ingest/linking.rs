@@ -63,7 +63,8 @@ pub fn link(folder: &Folder, observer: &dyn Observer) -> Result<Linked> {
 pub fn unlink(folder: &Folder, observer: &dyn Observer) -> Result<usize> {
     let writer = begin(folder, observer)?;
     let ledger = writer.ledger()?;
-    let (own, count) = (Arc::new(ledger.read().own_corrections()?), ledger.read().guesses()?.len());
+    let own = Arc::new(ledger.read().own_corrections()?);
+    let count = ledger.read().guesses()?.len();
     drop(ledger);
     write_layers(writer, &own, Vec::new(), observer).map(|_| count)
 }
@@ -76,7 +77,8 @@ pub fn correct<E: From<crate::store::StoreError>>(
 ) -> Result<Manifest, E> {
     let writer = begin(folder, observer)?;
     let ledger = writer.ledger()?;
-    let (own, guesses) = (Arc::new(revise(ledger.read())?), ledger.read().guesses()?);
+    let own = Arc::new(revise(ledger.read())?);
+    let guesses = ledger.read().guesses()?;
     drop(ledger);
     Ok(write_layers(writer, &own, guesses, observer)?.1)
 }
@@ -94,9 +96,10 @@ fn find(
     let holdings = Holdings { works: &works, bodies: &bodies, verdicts: &unlinked.verdicts(own)? };
     let mut findings = matching::link_works(&holdings, &edited_works(ledger, &settings.base)?);
 
+    // The other matchers have to see duplicates as one work, so those are read again.
     let merges: Vec<_> = findings.guesses.iter().map(|guess| &guess.row).filter(|row| row.merges_works()).collect();
-    let merged =
-        View::with(ledger, settings, Arc::new(own.rows().iter().chain(merges.iter().copied()).cloned().collect()))?;
+    let with_merges: Corrections = own.rows().iter().chain(merges.iter().copied()).cloned().collect();
+    let merged = View::with(ledger, settings, Arc::new(with_merges))?;
     let ends: FxHashSet<_> = merges.iter().flat_map(|row| row.subject().into_iter().chain([row.object()])).collect();
     works.retain(|work| !ends.contains(&work.id));
     let heads: Vec<_> = ends.into_iter().filter(|id| !merged.settled.contains_key(id)).cloned().collect();
@@ -161,7 +164,8 @@ fn write_layers(
 
 /// The guesses that apply, with their evidence.
 pub fn guesses_in_force(ledger: Ledger<'_>) -> Result<Vec<Guess>> {
-    let (mut guesses, applied) = (ledger.guesses()?, ledger.rows_of_guesses_in_force()?);
+    let mut guesses = ledger.guesses()?;
+    let applied = ledger.rows_of_guesses_in_force()?;
     guesses.retain(|guess| applied.binary_search(&guess.row).is_ok());
     Ok(guesses)
 }

@@ -1,5 +1,6 @@
 //! Which triples change when records, edits or corrections do.
 
+mod census;
 mod contradictions;
 mod corrections;
 mod derive;
@@ -14,6 +15,7 @@ mod inspect;
 mod intake;
 mod linking;
 mod observer;
+mod parsing;
 mod provenance;
 mod reach;
 mod rebuild;
@@ -29,15 +31,16 @@ mod unmatched;
 mod verify;
 mod view;
 
+pub use census::{Census, LinkCensus, census, link_census};
 pub use contradictions::{HELD, check_against};
 pub use corrections::{CorrectionsError, read_corrections, write_corrections};
 pub use editing::{Delta, Editing, Effect, SharedCommit};
 pub use enrich::{DblpStatement, enrich};
-pub use inspect::{Census, Shown, census, find_work, show};
-pub use intake::read_document;
+pub use inspect::{Shown, find_work, show};
 pub use linking::{Linked, correct, guesses_in_force, link, unlink};
 pub use observer::{Observer, Phase, Silent};
-pub use provenance::{LinkCensus, LinkMemory, ShownLink, link_census, links_of};
+pub use parsing::read_document;
+pub use provenance::{LinkMemory, ShownLink, links_of};
 pub use report::{reject_entry, warning_entry};
 pub use sets::revise_set;
 pub use survey::suggest;
@@ -158,13 +161,15 @@ pub fn check_mapping(manifest: &Manifest) -> Result<(), StoreError> {
 
 /// A path that is not there is a mistake in the command, not a reject.
 pub fn check_paths(paths: &[PathBuf]) -> Result<(), IngestError> {
-    let mut files = paths.iter().filter(|path| path.as_os_str() != "-");
-    let refusal = |path: &PathBuf, error| match path.to_string_lossy() {
-        name if input::fetchable(&name).is_some() => IngestError::NotFetched(name.into()),
-        name if name.contains("://") => IngestError::NotDownloaded(name.into()),
-        _ => IngestError::Unreadable(path.clone(), error),
-    };
-    files.try_for_each(|path| path.metadata().map(drop).map_err(|error| refusal(path, error)))
+    for path in paths.iter().filter(|path| path.as_os_str() != "-") {
+        let Err(error) = path.metadata() else { continue };
+        return Err(match path.to_string_lossy() {
+            name if input::fetchable(&name).is_some() => IngestError::NotFetched(name.into()),
+            name if name.contains("://") => IngestError::NotDownloaded(name.into()),
+            _ => IngestError::Unreadable(path.clone(), error),
+        });
+    }
+    Ok(())
 }
 
 /// Reads the paths into the writer's ledger, and says what has to be derived.
@@ -313,7 +318,9 @@ pub fn rebuild(
     observer: &dyn Observer,
 ) -> Result<Manifest, StoreError> {
     let mut writer = Writer::begin_checked(folder, discard.edits, &|| observer.phase(Phase::Waiting, None))?;
-    writer.clear(if discard.edits { &[LedgerTable::Edits] } else { &[] })?;
+    if discard.edits {
+        writer.clear(&[LedgerTable::Edits])?;
+    }
     writer.manifest.has_named_graphs &= !discard.named_graphs;
     commit(writer, Change { shape, extent: Extent::FromRawRecords, is_asked_for: true, ..Change::default() }, observer)
 }

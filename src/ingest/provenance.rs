@@ -1,10 +1,8 @@
-//! Which links made something what it is, and how much of the store is linked and not stated.
+//! Which links made something what it is.
 
-use super::Silent;
-use super::linking::{LinkCounts, count_links, guesses_in_force};
+use super::linking::guesses_in_force;
 use super::view::{SettledCorrections, View};
 use crate::identity::{Correction, Guess};
-use crate::matching::WorkProfile;
 use crate::model::text::fold;
 use crate::model::{Id, ListField, Thing};
 use crate::store::{Generation, Result, Snapshot, locked};
@@ -36,7 +34,8 @@ struct RememberedLinks {
 impl LinkMemory {
     /// A view of the snapshot, and the guesses in force.
     pub fn view<'a>(&self, snapshot: &'a Snapshot) -> Result<(View<'a>, Arc<[Guess]>)> {
-        let (ledger, settings) = (snapshot.ledger()?, &snapshot.manifest.settings);
+        let ledger = snapshot.ledger()?;
+        let settings = &snapshot.manifest.settings;
         let generation = Arc::downgrade(&snapshot.generation);
         let layers = ledger.digest_of_layers()?;
         let known = locked(&self.0).clone();
@@ -57,7 +56,7 @@ pub fn links_of(view: &View<'_>, guesses: &[Guess], id: &Id) -> Result<Vec<Shown
     let mut affiliations = FxHashSet::default();
     if id.scheme().thing() == Thing::Work && !guesses.is_empty() {
         mentioned.extend(view.describe(id)?.depends_on.into_iter().filter(|id| id.scheme().thing() != Thing::Work));
-        let facts = view.work(id)?.0.facts;
+        let facts = view.work(id)?.facts;
         let texts = facts.contributors().flat_map(|person| &person.affiliations).map(String::as_str);
         affiliations.extend(texts.chain(facts.list(ListField::Affiliation)).map(fold));
     }
@@ -79,46 +78,4 @@ pub fn links_of(view: &View<'_>, guesses: &[Guess], id: &Id) -> Result<Vec<Shown
         }
     }
     Ok(shown)
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct LinkCensus {
-    pub links: LinkCounts,
-    /// Empty where there are no links.
-    pub stated_and_linked: Vec<Comparand>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Comparand {
-    pub count: &'static str,
-    /// By the records and the user's corrections alone.
-    pub stated: usize,
-    pub with_links: usize,
-}
-
-pub fn link_census(view: &View<'_>) -> Result<LinkCensus> {
-    let links = count_links(&view.ledger.rows_of_guesses_in_force()?);
-    if links.is_empty() {
-        return Ok(LinkCensus::default());
-    }
-    let unlinked = View::with(view.ledger, view.settings, view.ledger.own_corrections()?.into())?;
-    let count = |view: &View<'_>| view.profiles(&view.works()?, &Silent).map(|works| counts(&works));
-    let pairs = count(&unlinked)?.into_iter().zip(count(view)?);
-    let compared = pairs.map(|((count, stated), (_, with_links))| Comparand { count, stated, with_links });
-    Ok(LinkCensus { links, stated_and_linked: compared.collect() })
-}
-
-fn counts(works: &[WorkProfile]) -> [(&'static str, usize); 7] {
-    let signers = || works.iter().flat_map(|work| &work.signers);
-    let distinct = |ids: &mut dyn Iterator<Item = &Id>| ids.collect::<FxHashSet<_>>().len();
-    let funders = works.iter().flat_map(|work| &work.organisations).filter(|mention| mention.is_funder);
-    [
-        ("works", works.len()),
-        ("people", distinct(&mut signers().map(|signer| &signer.person))),
-        ("signatures with an identifier", signers().filter(|signer| !signer.person.scheme().is_name()).count()),
-        ("works with an institution", works.iter().filter(|work| work.has_institution).count()),
-        ("references in words only", works.iter().map(|work| work.references.len()).sum()),
-        ("funders", distinct(&mut funders.map(|mention| &mention.id))),
-        ("venues", distinct(&mut works.iter().filter_map(|work| Some(&work.venue.as_ref()?.id)))),
-    ]
 }

@@ -5,6 +5,7 @@ use super::describe::describe_works;
 use super::succession::Succession;
 use super::view::View;
 use super::{Observer, edits, evidence, registers, regrouping, sets};
+use crate::identity::Corrections;
 use crate::mapping::{self, Settings};
 use crate::model::{Id, Register};
 use crate::store::{Draft, Generation, Ledger, LedgerTable, Result, StoreError, WritableLedger, Writer};
@@ -21,7 +22,7 @@ pub fn rebuild(writer: &Writer, mut change: Change, settings: &Settings, observe
         change.records.extend(regrouping::reread_heads(&mut writer.ledger()?)?);
     }
     let mut ledger = writer.ledger()?;
-    let corrections = change.corrections.take().map_or_else(|| ledger.read().corrections().map(Arc::new), Ok)?;
+    let corrections = given_or_stored(change.corrections.take(), ledger.read())?;
 
     // A lost table of aliases would make each alias look like a work that has moved.
     let before = writer.before().filter(|_| !writer.manifest.is_stale);
@@ -63,7 +64,7 @@ pub fn describe_all(
     }
     works.sort_unstable();
     works.dedup();
-    let view = View::with(read, settings, change.corrections.map_or_else(|| read.corrections().map(Arc::new), Ok)?)?;
+    let view = View::with(read, settings, given_or_stored(change.corrections, read)?)?;
     let described = describe_works(None, &view, &works, &draft, writer.folder().path(), observer)?;
     drop((view, works));
     described.finish(&mut ledger, settings, &draft, observer)?;
@@ -80,6 +81,13 @@ pub fn describe_all(
         copy_named_graphs(writer, ledger.read(), &draft)?;
     }
     Ok(Derived { draft, works: count })
+}
+
+fn given_or_stored(given: Option<Arc<Corrections>>, ledger: Ledger<'_>) -> Result<Arc<Corrections>> {
+    match given {
+        Some(corrections) => Ok(corrections),
+        None => Ok(Arc::new(ledger.corrections()?)),
+    }
 }
 
 /// Lets corrections and deletions follow the IRIs that this mapping changes. Returns the moves that edits have to follow.

@@ -19,7 +19,8 @@ pub enum Refreshed {
 }
 
 pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) -> Result<Refreshed> {
-    let (settings, scratch) = (&writer.manifest.settings, writer.folder().path());
+    let settings = &writer.manifest.settings;
+    let scratch = writer.folder().path();
     let draft = Draft::from(writer.revision()?);
     let (old_ledger, generation) = writer.before().zip(writer.current()).expect("a revision follows a commit");
     let before = View::new(old_ledger, settings)?;
@@ -74,12 +75,8 @@ pub fn refresh(writer: &Writer, change: &mut Change, observer: &dyn Observer) ->
 
     let moved = edits::follow(&mut ledger, &regrouped.moves, &settings.base, &settings.base)?;
     if !moved.is_empty() {
-        edits::rewrite_subjects(
-            old_ledger,
-            &View::with(ledger.read(), settings, corrections.clone())?,
-            &moved,
-            &draft,
-        )?;
+        let after = View::with(ledger.read(), settings, corrections.clone())?;
+        edits::rewrite_subjects(old_ledger, &after, &moved, &draft)?;
     }
     if let Some(rdf) = change.rdf.take() {
         rdf.drain(|quads| {

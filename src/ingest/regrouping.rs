@@ -36,7 +36,9 @@ pub fn reread_heads(ledger: &mut WritableLedger<'_>) -> Result<Vec<Id>> {
     };
     let mut waiting = Vec::new();
     read.for_each_head(|head| {
-        waiting.extend(Some(head).filter(|head| head.origin.format.source.register().is_none()));
+        if head.origin.format.source.register().is_none() {
+            waiting.push(head);
+        }
         if waiting.len() == STRIDE { reread(std::mem::take(&mut waiting)) } else { Ok(()) }
     })?;
     reread(waiting)?;
@@ -169,7 +171,9 @@ fn realias(
         ledger.set_alias(id, alias)?;
     }
     if before.is_some() && alias != old.as_ref() {
-        found.moves.extend(alias.map(|work| (id.clone(), work.clone())));
+        if let Some(work) = alias {
+            found.moves.insert(id.clone(), work.clone());
+        }
         found.realiased.push(id.clone());
     }
     Ok(())
@@ -200,8 +204,11 @@ fn place(before: Option<Ledger<'_>>, ledger: &mut WritableLedger<'_>, id: &Id, f
         }
     }
     for (from, origin) in old {
-        let successor = new.iter().find(|(_, same)| same.format == origin.format);
-        found.moves.extend(successor.filter(|(to, _)| *to != from).map(|(to, _)| (from, to.clone())));
+        if let Some((to, _)) = new.iter().find(|(_, same)| same.format == origin.format)
+            && *to != from
+        {
+            found.moves.insert(from, to.clone());
+        }
     }
     Ok(())
 }

@@ -35,7 +35,9 @@ impl<'a> Succession<'a> {
         ledger.for_each_edits(|subject, edits| {
             found.note(&subject.clone().into());
             for (predicate, edit) in &edits.0 {
-                edit.inserted.iter().filter_map(|object| term::decode(object)).for_each(|object| found.note(&object));
+                for object in edit.inserted.iter().filter_map(|object| term::decode(object)) {
+                    found.note(&object);
+                }
                 for object in edit.deleted.iter().filter_map(|object| term::decode(object)) {
                     found.note(&object);
                     if let Term::NamedNode(object) = object {
@@ -76,7 +78,11 @@ impl<'a> Succession<'a> {
             } else {
                 self.successors(&view, id, &self.node(id))?.into_iter().next()
             };
-            moves.extend(successor.filter(|successor| successor != id).map(|successor| (id.clone(), successor)));
+            if let Some(successor) = successor
+                && successor != *id
+            {
+                moves.insert(id.clone(), successor);
+            }
         }
         Ok(moves)
     }
@@ -85,18 +91,15 @@ impl<'a> Succession<'a> {
     pub fn corrections(&self) -> Result<Corrections> {
         let held = self.ledger.own_corrections()?;
         let is_same = |row: &&Correction| matches!(row, Correction::Same { .. }) && !row.merges_works();
-        let unjoined = View::with(
-            self.ledger,
-            self.settings,
-            held.rows().iter().filter(|row| !is_same(row)).cloned().collect::<Corrections>().into(),
-        )?;
+        let mut rows: Vec<_> = held.rows().iter().filter(|row| !is_same(row)).cloned().collect();
+        let without_same: Corrections = rows.iter().cloned().collect();
+        let unjoined = View::with(self.ledger, self.settings, without_same.into())?;
         let follow = |id: &Id| -> Result<Vec<Id>> {
             // A public identifier means what it did, and the rules find what it stands for.
             let is_lasting = (!id.scheme().is_minted() && id.is_sound()) || self.ledger.alias(id)?.is_some();
             let found = if is_lasting { Vec::new() } else { self.successors(&unjoined, id, &self.joined_to(id)?)? };
             Ok(if found.is_empty() { vec![id.clone()] } else { found })
         };
-        let mut rows: Vec<_> = held.rows().iter().filter(|row| !is_same(row)).cloned().collect();
         for row in held.rows().iter().filter(is_same) {
             if let Correction::Same { subject, object } = row {
                 let object = follow(object)?.swap_remove(0);
@@ -147,7 +150,8 @@ impl<'a> Succession<'a> {
 
     /// What one subject points at in the place of `id`, which may be `id` still.
     fn successor_in(&self, place: &Place, view: &View<'_>, id: &Id, stand_in: &NamedNode) -> Result<Option<Id>> {
-        let ((subject, predicate), own) = (place, self.node(id));
+        let (subject, predicate) = place;
+        let own = self.node(id);
         let mut fresh = FxHashSet::default();
         for triple in view.derived(subject)?.into_iter().filter(|triple| triple.predicate == *predicate) {
             let Term::NamedNode(object) = triple.object else { continue };

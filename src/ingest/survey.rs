@@ -2,7 +2,7 @@
 
 use super::describe::STRIDE;
 use super::regrouping::unmerged_work;
-use super::view::{View, read_record};
+use super::view::{MergedWork, View, read_record};
 use super::{Observer, Phase, Silent};
 use crate::identity::{Aliases, Correction, Corrections, RegisterListing, Verdicts};
 use crate::mapping::Settings;
@@ -49,7 +49,7 @@ impl View<'_> {
         if records.is_empty() {
             return Ok(None);
         }
-        let (work, rules, _) = self.work_from(id, records)?;
+        let MergedWork { work, rules, .. } = self.merge_records(id, records)?;
         let profile = WorkProfile::of(&work, self.resolver(&rules));
         self.registers.check().map(|()| Some(profile))
     }
@@ -69,7 +69,10 @@ impl View<'_> {
     pub(super) fn verdicts<'c>(&self, own: &'c Corrections) -> Result<Verdicts<'c>> {
         let mut heads = Aliases::default();
         for id in own.rows().iter().flat_map(|row| row.subject().into_iter().chain([row.object()])) {
-            heads.extend(Some(self.resolve(id)?).filter(|head| head != id).map(|head| (id.clone(), head)));
+            let head = self.resolve(id)?;
+            if head != *id {
+                heads.insert(id.clone(), head);
+            }
         }
         Ok(Verdicts::new(own, heads))
     }

@@ -6,7 +6,7 @@ use crate::identity::{Correction, Corrections};
 use crate::index::{Cursor, Direction, Index};
 use crate::mapping::signature_of;
 use crate::model::text::fold;
-use crate::model::{Id, Thing, Work};
+use crate::model::{Id, Thing};
 use crate::store::Result;
 use crate::vocab::{dblp, owl};
 use oxigraph::model::{NamedNode, NamedNodeRef};
@@ -17,28 +17,31 @@ use std::collections::BTreeMap;
 /// The line of each such row, and what is absent. `view` and `index` have the rows applied.
 pub fn unmatched(view: &View<'_>, index: &Index, rows: &[(u64, Correction)]) -> Result<Vec<(u64, String)>> {
     let caught = catches(index, rows);
-    let absence = |(line, row): &(u64, Correction)| {
-        use Correction::*;
-        let absence = match row {
-            Same { subject, .. } | Different { subject, .. } if subject.scheme().thing() != Thing::Work => {
-                (!is_mentioned(view, index, subject)?)
-                    .then(|| format!("the store does not hold {}", subject.iri(&view.settings.base)))
-            }
-            Author { work, position, .. } | Signed { work, position, .. }
-                if has_signature(view, index, work, *position) =>
-            {
-                None
-            }
-            Affiliation { text, .. } => {
-                (!caught.contains_key(line)).then(|| format!("no affiliation contains {text:?}"))
-            }
-            Institution { text, .. } => (!caught.contains_key(line)).then(|| format!("no affiliation is {text:?}")),
-            Rejected(_) => None,
-            _ => absence_in_work(view, row)?,
-        };
-        Ok(absence.map(|absence| (*line, absence)))
+    let absence = |(line, row): &(u64, Correction)| -> Result<Option<(u64, String)>> {
+        Ok(absence_of(view, index, row, caught.contains_key(line))?.map(|absence| (*line, absence)))
     };
     rows.par_iter().map(absence).filter_map(Result::transpose).collect()
+}
+
+/// `has_caught` is whether the row applies to any affiliation.
+fn absence_of(view: &View<'_>, index: &Index, row: &Correction, has_caught: bool) -> Result<Option<String>> {
+    use Correction::*;
+    Ok(match row {
+        Same { subject, .. } | Different { subject, .. } if subject.scheme().thing() != Thing::Work => {
+            (!is_mentioned(view, index, subject)?)
+                .then(|| format!("the store does not hold {}", subject.iri(&view.settings.base)))
+        }
+        Author { work, position, .. } | Signed { work, position, .. }
+            if has_signature(view, index, work, *position) =>
+        {
+            None
+        }
+        Affiliation { .. } | Institution { .. } if has_caught => None,
+        Affiliation { text, .. } => Some(format!("no affiliation contains {text:?}")),
+        Institution { text, .. } => Some(format!("no affiliation is {text:?}")),
+        Rejected(_) => None,
+        _ => absence_in_work(view, row)?,
+    })
 }
 
 fn is_mentioned(view: &View<'_>, index: &Index, id: &Id) -> Result<bool> {
@@ -54,14 +57,14 @@ fn absence_in_work(view: &View<'_>, row: &Correction) -> Result<Option<String>> 
     if !view.ledger.has_members(&id)? {
         return Ok(Some(format!("the store does not hold the work {subject}")));
     }
-    let work = || -> Result<Work> { Ok(view.work(&id)?.0) };
     Ok(match row {
         Correction::Author { position, .. } | Correction::Signed { position, .. } => {
-            (work()?.facts.authors.people.len() < *position as usize)
+            (view.work(&id)?.facts.authors.people.len() < *position as usize)
                 .then(|| format!("{subject} has no author {position}"))
         }
         Correction::Cites { text, .. } => {
-            let (references, wanted) = (work()?.facts.references, fold(text));
+            let references = view.work(&id)?.facts.references;
+            let wanted = fold(text);
             let mut texts = references.iter().filter_map(|reference| reference.text.as_ref());
             (!texts.any(|own| own == text || fold(own) == wanted)).then(|| format!("{subject} has no such reference"))
         }
@@ -96,6 +99,9 @@ pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<C
             _ => {}
         }
     }
+    if partial.is_empty() && whole.is_empty() {
+        return BTreeMap::new();
+    }
     let searched: Corrections = partial.keys().map(|row| (*row).clone()).collect();
     let partial: Vec<_> = partial.into_values().collect();
     let mut caught = BTreeMap::<u64, Vec<CaughtText>>::new();
@@ -106,7 +112,7 @@ pub fn catches(index: &Index, rows: &[(u64, Correction)]) -> BTreeMap<u64, Vec<C
         let signatures = index.pairs(index.id(predicate.into())?, Direction::Backward).values(id).len();
         (!lines.is_empty()).then_some((lines, CaughtText { text, signatures }))
     };
-    for predicate in AFFILIATIONS.into_iter().filter(|_| !partial.is_empty() || !whole.is_empty()) {
+    for predicate in AFFILIATIONS {
         let texts = objects_of(index, predicate).into_par_iter();
         let found: Vec<_> =
             texts.map_init(Cursor::default, |cursor, id| catching(predicate, cursor, id)).flatten().collect();

@@ -47,7 +47,10 @@ pub fn verify(folder: &Folder, observer: &dyn Observer) -> Result<Verdict> {
     let damage = current.checked_graph().err().map(|error| current.with_remedy(error));
     if writer.manifest.is_outdated() {
         drop((writer, current, scratch));
-        return match damage.map_or_else(|| open_reader(folder, observer), Err) {
+        if let Some(damage) = damage {
+            return Err(damage);
+        }
+        return match open_reader(folder, observer) {
             Err(StoreError::ReadOnly { .. }) => Ok(Verdict::Uncompared),
             upgraded => upgraded.and_then(|_| verify(folder, observer)),
         };
@@ -112,7 +115,11 @@ fn compare(graph: &oxigraph::store::Store, expected: &Index) -> Result<Discrepan
 
 impl Discrepancy {
     fn note(&mut self, is_missing: bool, triple: Triple) {
-        *(if is_missing { &mut self.missing } else { &mut self.surplus }) += 1;
+        if is_missing {
+            self.missing += 1;
+        } else {
+            self.surplus += 1;
+        }
         if self.examples.len() < EXAMPLES {
             self.examples.push((is_missing, triple));
         }

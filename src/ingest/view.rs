@@ -30,6 +30,15 @@ pub(super) struct SettledCorrections {
     merged_into: Arc<FxHashMap<Id, Vec<Id>>>,
 }
 
+/// A work as its records and the others' links give it.
+pub(super) struct MergedWork {
+    pub work: Work,
+    /// The aliases that it needed.
+    pub rules: Aliases,
+    /// The identifiers that were looked up for those, except cited DOIs.
+    pub looked_up: Vec<Id>,
+}
+
 /// A work before edits.
 #[derive(Default)]
 pub struct DescribedWork {
@@ -98,12 +107,11 @@ impl<'a> View<'a> {
         Ok(self.resolver(&self.ledger.aliases([id].into_iter().chain(&id.retyped()))?).cited(id))
     }
 
-    /// The merged work, the aliases that it needed, and the identifiers but cited DOIs that were looked up for them.
-    pub(super) fn work(&self, id: &Id) -> Result<(Work, Aliases, Vec<Id>)> {
-        self.work_from(id, self.records(id)?)
+    pub(super) fn work(&self, id: &Id) -> Result<Work> {
+        Ok(self.merge_records(id, self.records(id)?)?.work)
     }
 
-    pub(super) fn work_from(&self, id: &Id, records: Vec<Record>) -> Result<(Work, Aliases, Vec<Id>)> {
+    pub(super) fn merge_records(&self, id: &Id, records: Vec<Record>) -> Result<MergedWork> {
         let wanted = NeededAliases::of(&records);
         let rules = self.ledger.aliases(wanted.all().chain([id]))?;
         let resolver = self.resolver(&rules);
@@ -114,11 +122,11 @@ impl<'a> View<'a> {
         for name in names.into_iter().filter(|name| resolver.resolve(name) == *id) {
             work.facts.links.extend(self.ledger.links(name)?);
         }
-        Ok((work, rules, wanted.ids))
+        Ok(MergedWork { work, rules, looked_up: wanted.ids })
     }
 
     pub(super) fn describe(&self, id: &Id) -> Result<DescribedWork> {
-        let (work, rules, mut depends_on) = self.work(id)?;
+        let MergedWork { work, rules, looked_up: mut depends_on } = self.merge_records(id, self.records(id)?)?;
         let Description { mut triples, mentions, resolved } =
             mapping::describe_work(&work, self.resolver(&rules), self.settings);
         self.registers.check()?;
