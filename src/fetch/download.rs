@@ -168,7 +168,9 @@ impl<'a, 'o> Download<'a, 'o> {
         let Lesson { sequels, mut deleted, .. } = lesson;
         let lane = &mut self.lanes[registry];
         // A wrong address has no work at all, which is no reason to drop one.
-        deleted.retain(|_| lane.has_answered);
+        if !lane.has_answered {
+            deleted.clear();
+        }
         if self.plan.closed[registry].is_none() {
             for sequel in sequels {
                 // The halves of a refused batch come first, so that a source that refuses everything is soon found out.

@@ -38,7 +38,7 @@ pub struct Fetcher<'o> {
 }
 
 /// `None` before the first commit.
-fn snapshot(folder: &Folder) -> Result<Option<Snapshot>, StoreError> {
+pub fn snapshot(folder: &Folder) -> Result<Option<Snapshot>, StoreError> {
     match Reader::new(folder.clone()).snapshot() {
         Err(StoreError::Missing(_)) => Ok(None),
         other => other.map(Some),

@@ -38,6 +38,21 @@ impl Packer {
     }
 }
 
+/// The documents in a [`Packer`]'s bytes, or in none.
+fn unpack(packed: &[u8]) -> io::Result<Vec<Item>> {
+    let mut documents = Vec::new();
+    if packed.is_empty() {
+        return Ok(documents);
+    }
+    let mut texts = BufReader::new(zstd::Decoder::with_buffer(packed)?).split(SEPARATOR);
+    while let Some((label, json)) = texts.next().zip(texts.next()) {
+        let position = Position { file: String::from_utf8_lossy(&label?).into(), line: 1 };
+        let text = String::from_utf8(json?).map_err(io::Error::other)?;
+        documents.push(Item::Document(position, Syntax::Json, text));
+    }
+    Ok(documents)
+}
+
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Note {
@@ -112,22 +127,11 @@ impl Journal {
     pub fn send(&self, sink: &mut Sink<'_>) -> io::Result<()> {
         let mut entries = Entries::of(&self.file)?;
         while let Some((note, packed)) = entries.next()? {
-            let mut items: Vec<_> = note
-                .deleted
-                .into_iter()
-                .map(|id| Item::Deletion(Deletion { source: Source::OpenAlex, id, day: None }))
-                .collect();
-            if !packed.is_empty() {
-                let mut texts = BufReader::new(zstd::Decoder::with_buffer(&packed[..])?).split(SEPARATOR);
-                while let Some((label, json)) = texts.next().zip(texts.next()) {
-                    let position = Position { file: String::from_utf8_lossy(&label?).into(), line: 1 };
-                    items.push(Item::Document(
-                        position,
-                        Syntax::Json,
-                        String::from_utf8(json?).map_err(io::Error::other)?,
-                    ));
-                }
+            let mut items = Vec::new();
+            for id in note.deleted {
+                items.push(Item::Deletion(Deletion { source: Source::OpenAlex, id, day: None }));
             }
+            items.extend(unpack(&packed)?);
             if items.into_iter().try_for_each(&mut *sink).is_break() {
                 return Ok(());
             }

@@ -116,14 +116,19 @@ impl Lesson<'_> {
         for sighting in &haul.sightings {
             let targets = sighting.doi.as_ref().map(|doi| self.memory.targets_of(doi)).unwrap_or_default();
             self.sight(sighting, &targets, Said::InBatch);
-            sighting.doi.as_ref().map(|doi| missed.remove(doi));
-        }
-        for doi in missed {
-            match self.registry {
-                _ if is_of_changes => self.hear(doi, Said::InBatch),
-                Registry::Crossref => self.hear(doi, Said::NotInBatch),
-                _ => self.hear(doi, Said::Unknown),
+            if let Some(doi) = &sighting.doi {
+                missed.remove(doi);
             }
+        }
+        let said = if is_of_changes {
+            Said::InBatch
+        } else if self.registry == Registry::Crossref {
+            Said::NotInBatch
+        } else {
+            Said::Unknown
+        };
+        for doi in missed {
+            self.hear(doi, said);
         }
     }
 
@@ -146,7 +151,10 @@ impl Lesson<'_> {
     }
 
     fn sight(&mut self, sighting: &Sighting, targets: &[Id], said: Said) {
-        for id in sighting.ids().filter(|_| !targets.is_empty()) {
+        if targets.is_empty() {
+            return;
+        }
+        for id in sighting.ids() {
             let tracked = self.memory.bring(id, targets);
             tracked.heard[self.registry] = Some(Heard { at: self.asked_at, said });
             tracked.has_doi = sighting.doi.is_some();
@@ -155,16 +163,15 @@ impl Lesson<'_> {
     }
 
     fn hear(&mut self, work: &Id, said: Said) {
-        let tracked = self.memory.change(work);
-        tracked.heard[self.registry] = Some(Heard { at: self.asked_at, said });
+        self.memory.change(work).heard[self.registry] = Some(Heard { at: self.asked_at, said });
         // A few real DOIs end in a full stop, so one is taken for the sentence's only after a miss.
-        let targets = self.memory.targets_of(work);
-        let is_first_choice = |target| {
-            self.plan.targets.get(target).is_some_and(|sources| sources.asked_about(work).next() == Some(self.registry))
-        };
-        if let Some(mended) =
-            work.retyped().filter(|_| matches!(said, Said::NotInBatch | Said::Unknown) && is_first_choice(work))
+        let is_miss = matches!(said, Said::NotInBatch | Said::Unknown);
+        let first_choice = self.plan.targets.get(work).and_then(|sources| sources.asked_about(work).next());
+        if is_miss
+            && first_choice == Some(self.registry)
+            && let Some(mended) = work.retyped()
         {
+            let targets = self.memory.targets_of(work);
             self.memory.bring(&mended, &targets);
             self.memory.change(work).stands_for = Some(mended);
         }

@@ -166,7 +166,9 @@ impl Memory {
         for id in touched {
             let tracked = self.change(&id);
             tracked.brought_by.retain(|target| !targets.contains(target));
-            tracked.order.take_if(|_| targets.contains(&id));
+            if targets.contains(&id) {
+                tracked.order = None;
+            }
             // The list that told of its changes may be the one that goes.
             for registry in Registry::ALL {
                 if let Some(heard) = tracked.heard[registry].as_mut().filter(|heard| heard.said == Said::Listed) {

@@ -58,8 +58,9 @@ impl Plan {
         for (target, sources) in &self.targets {
             let order = memory.change(target).order.get_or_insert_default();
             for registry in Registry::ALL.into_iter().filter(|&registry| sources.records[registry]) {
-                order.unfinished[registry].take_if(|_| is_whole);
-                if let Some(run) = &mut order.unfinished[registry] {
+                if is_whole {
+                    order.unfinished[registry] = None;
+                } else if let Some(run) = &mut order.unfinished[registry] {
                     run.has_ended = self.closed[registry].is_none();
                 }
             }
@@ -159,10 +160,15 @@ impl Plan {
         let mut changes = Vec::new();
         let mut oldest = Moment(u64::MAX);
         for (doi, tracked) in self.due(memory, Scheme::Doi, registry) {
+            if registry != Registry::Crossref {
+                anew.push(doi.clone());
+                continue;
+            }
+            // A DOI has one registration agency.
+            if tracked.is_found_in(Registry::DataCite) && !tracked.is_found_in(registry) {
+                continue;
+            }
             match tracked.heard[registry] {
-                _ if registry != Registry::Crossref => anew.push(doi.clone()),
-                // A DOI has one registration agency.
-                _ if tracked.is_found_in(Registry::DataCite) && !tracked.is_found_in(registry) => {}
                 Some(heard) if self.is_update && heard.said == Said::Listed => {}
                 Some(heard) if self.is_update && heard.said == Said::InBatch => {
                     oldest = oldest.min(heard.at);

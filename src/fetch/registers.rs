@@ -1,10 +1,11 @@
 //! ROR and Retraction Watch, each of which comes as one file.
 
+use super::fetcher::snapshot;
 use super::moment::Moment;
 use crate::ingest::{self, IngestError, Observer, Phase, Summary};
 use crate::model::Register;
 use crate::remote::{Api, ApiError, ApiSettings, Call};
-use crate::store::{Folder, Reader, StoreError, WritableLedger};
+use crate::store::{Folder, StoreError, WritableLedger};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -48,10 +49,8 @@ pub fn register_named(target: &str) -> Option<Register> {
 }
 
 pub fn fetched_registers(folder: &Folder) -> Result<FetchedRegisters, StoreError> {
-    match Reader::new(folder.clone()).snapshot() {
-        Err(StoreError::Missing(_)) => Ok(FetchedRegisters::new()),
-        snapshot => snapshot?.ledger()?.fetched_registers(),
-    }
+    let Some(snapshot) = snapshot(folder)? else { return Ok(FetchedRegisters::new()) };
+    snapshot.ledger()?.fetched_registers()
 }
 
 /// `None` forgets it.
@@ -61,8 +60,10 @@ fn remember(
     fetched: Option<FetchedRegister>,
 ) -> Result<(), StoreError> {
     let mut all: FetchedRegisters = ledger.read().fetched_registers()?;
-    all.remove(&register);
-    all.extend(fetched.map(|fetched| (register, fetched)));
+    match fetched {
+        Some(fetched) => all.insert(register, fetched),
+        None => all.remove(&register),
+    };
     ledger.set_fetched_registers(&all)
 }
 
@@ -81,7 +82,9 @@ pub fn fetch_register(
     let failed = |error| RegisterError::Remote(register.title(), error);
     let mut settings =
         ApiSettings::of_files(if register == Register::Ror { "https://zenodo.org" } else { "https://gitlab.com" });
-    base.inspect(|base| settings.base = (*base).to_owned());
+    if let Some(base) = base {
+        settings.base = base.to_owned();
+    }
     let host = Api::new(settings, Instant::now());
     observer.phase(Phase::Fetching, None);
     let mut fetched = FetchedRegister { on: Moment::now(), release: None };

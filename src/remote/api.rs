@@ -1,6 +1,6 @@
 //! A registry's JSON API, asked from several threads as fast as it allows, and with bounded patience.
 
-use super::client::{header, location, retry_after};
+use super::headers::{header, location, retry_after};
 use super::pace::{Call, Pace, Quota, Rate};
 use super::reply::complaint;
 use super::route::{Routes, USER_AGENT, is_distrust, origin};

@@ -1,12 +1,13 @@
 //! The requests of a query: one at a time, with bounded patience.
 
+use super::headers::{header, location, retry_after};
 use super::route::{Route, Routes};
 use super::{Policy, Results, reply};
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
 use std::thread::sleep;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 use ureq::Body;
 use ureq::http::{HeaderMap, Response};
 
@@ -71,7 +72,9 @@ impl<'a> Client<'a> {
     }
 
     fn exchange(&self, url: &str, query: Option<&str>) -> Result<(HeaderMap, Vec<u8>), RemoteError> {
-        let (mut url, mut retries, mut redirects) = (url.to_owned(), 0, 0);
+        let mut url = url.to_owned();
+        let mut retries = 0;
+        let mut redirects = 0;
         loop {
             let route = self.routes.to(&url).map_err(RemoteError::Failed)?;
             let turn = self.take_turn()?;
@@ -124,7 +127,8 @@ impl<'a> Client<'a> {
 
     /// The cap counts bytes after decompression.
     fn read(&self, route: &Route, body: Body) -> Result<Vec<u8>, RemoteError> {
-        let (megabytes, mut bytes) = (self.policy.max_reply_megabytes, Vec::new());
+        let megabytes = self.policy.max_reply_megabytes;
+        let mut bytes = Vec::new();
         let cap = megabytes.saturating_mul(1 << 20);
         body.into_reader()
             .take(cap.saturating_add(1))
@@ -165,19 +169,4 @@ fn unreachable_because(route: &Route, error: ureq::Error) -> RemoteError {
         }
         other => route.explain(&other),
     })
-}
-
-pub(super) fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
-    headers.get(name)?.to_str().ok()
-}
-
-/// Where a redirect from `url` leads.
-pub(super) fn location(url: &str, headers: &HeaderMap) -> Option<String> {
-    Some(oxiri::Iri::parse(url).ok()?.resolve(header(headers, "location")?).ok()?.into_inner())
-}
-
-pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = header(headers, "retry-after")?.trim();
-    let until = || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    value.parse().ok().map(Duration::from_secs).or_else(until)
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod client;
+mod headers;
 mod pace;
 mod reply;
 mod route;

@@ -76,12 +76,13 @@ impl Route {
     /// Continues a sentence about the host.
     pub fn explain(&self, error: &ureq::Error) -> String {
         let through = self.proxy.as_ref().map_or_else(String::new, |proxy| format!(" through {proxy}"));
-        match error {
-            _ if is_distrust(error) => format!(
+        if is_distrust(error) {
+            format!(
                 "could not be reached securely{through}: {error}. If your institution signs certificates itself, \
                  name the file of its authority in SSL_CERT_FILE"
-            ),
-            _ => format!("could not be reached{through}, or broke off: {error}"),
+            )
+        } else {
+            format!("could not be reached{through}, or broke off: {error}")
         }
     }
 }
