@@ -13,6 +13,8 @@ use oxigraph::model::{NamedNodeRef, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spareval::QueryResults;
 
+const IS_HELD: &str = "ASK { ?work a dblp:Publication }";
+const IS_CITED: &str = "ASK { ?citing cito:cites ?work }";
 /// Without the properties that have many values, and are not cited.
 const FACTS: &str = "SELECT ?work ?property ?value { ?work ?property ?value FILTER(?property NOT IN (
     op:referenceText, op:reference, cito:cites, dcterms:references, prov:wasDerivedFrom, datacite:hasIdentifier,
@@ -113,11 +115,20 @@ impl Entry {
         if is_minted { self.get(dblp::PRIMARY_DOCUMENT_PAGE) } else { Some(&self.iri) }
     }
 
+    pub fn is_retracted(&self) -> bool {
+        self.get(op::RETRACTED) == Some("true")
+    }
+
     /// What whoever cites it should know.
     pub fn notes(&self) -> Vec<&'static str> {
-        let retracted = (self.get(op::RETRACTED) == Some("true")).then_some("Retracted");
-        let unordered = (self.is_unordered && self.authors.len() > 1).then_some("The order of the authors is unknown");
-        retracted.into_iter().chain(unordered).collect()
+        let mut notes = Vec::new();
+        if self.is_retracted() {
+            notes.push("Retracted");
+        }
+        if self.is_unordered && self.authors.len() > 1 {
+            notes.push("The order of the authors is unknown");
+        }
+        notes
     }
 
     pub fn date(&self) -> Option<Date> {
@@ -152,37 +163,13 @@ impl Entry {
 /// One for each work of the first column that has works, in the result's order. A cited work that
 /// the store does not hold gets an entry with just its identifier.
 pub fn entries(rows: &Rows, evaluator: &Evaluator) -> Result<Vec<Entry>, Failure> {
-    let mut works = Vec::new();
-    for at in 0..rows.variables.len() {
-        let mut seen = FxHashSet::default();
-        let iris: Vec<Term> = rows
-            .rows
-            .iter()
-            .filter_map(|row| row[at].as_ref())
-            .filter(|value| value.is_named_node() && seen.insert(*value))
-            .cloned()
-            .collect();
-        let is_work = "ASK { ?work a dblp:Publication }";
-        let is_cited = "ASK { ?citing cito:cites ?work }";
-        for test in [is_work, is_cited].into_iter().filter(|_| !iris.is_empty()) {
-            if works.is_empty() && matches!(evaluator.run(test, &[("work", &iris)])?, QueryResults::Boolean(true)) {
-                works.clone_from(&iris);
-            }
-        }
-    }
+    let works = works_of(rows, evaluator)?;
     if works.is_empty() && !rows.rows.is_empty() {
         return Err(Cause::Usage.because("a bibliography needs a column of works, and this result has none"));
     }
     let mut by_iri: FxHashMap<_, _> =
         works.iter().map(|work| (term::text(work).into_owned(), Entry::default())).collect();
-    let texts = |query| -> Result<Vec<Vec<Option<String>>>, Failure> {
-        let rows = collect(evaluator.run(query, &[("work", &works)])?)?.rows;
-        Ok(rows
-            .iter()
-            .map(|row| row.iter().map(|cell| cell.as_ref().map(|value| term::text(value).into_owned())).collect())
-            .collect())
-    };
-    for row in texts(FACTS)? {
+    for row in rows_about(&works, FACTS, evaluator)? {
         let [Some(work), Some(property), Some(value)] = &row[..] else { continue };
         by_iri.entry(work.clone()).or_default().facts.entry(property.clone()).or_default().push(value.clone());
     }
@@ -190,15 +177,12 @@ pub fn entries(rows: &Rows, evaluator: &Evaluator) -> Result<Vec<Entry>, Failure
         entry.facts.values_mut().for_each(|values| values.sort_unstable());
         entry.kind = entry.get(dblp::BIBTEX_TYPE).and_then(|bibtex_type| kind_of(entry.all(rdf::TYPE), bibtex_type));
     }
-    for row in texts(ISSNS)? {
+    for row in rows_about(&works, ISSNS, evaluator)? {
         let [Some(work), Some(issn)] = &row[..] else { continue };
-        by_iri
-            .entry(work.clone())
-            .or_default()
-            .issn
-            .get_or_insert_with(|| issn.rsplit('/').next().unwrap_or(issn).to_owned());
+        let entry = by_iri.entry(work.clone()).or_default();
+        entry.issn.get_or_insert_with(|| issn.rsplit('/').next().unwrap_or(issn).to_owned());
     }
-    for row in texts(SIGNATURES)? {
+    for row in rows_about(&works, SIGNATURES, evaluator)? {
         let [Some(work), Some(role), Some(name), ordinal, family, suffix, group] = &row[..] else { continue };
         let entry = by_iri.entry(work.clone()).or_default();
         let name = match group {
@@ -213,11 +197,40 @@ pub fn entries(rows: &Rows, evaluator: &Evaluator) -> Result<Vec<Entry>, Failure
         }
     }
     let mut stems = FxHashMap::<String, usize>::default();
-    let entry = |work: &Term| {
-        let (iri, entry) = by_iri.remove_entry(&*term::text(work))?;
+    let mut entries = Vec::new();
+    for work in &works {
+        let Some((iri, entry)) = by_iri.remove_entry(&*term::text(work)) else { continue };
         let stem = entry.key_stem();
-        let count = stems.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(1);
-        Some(Entry { key: if *count == 1 { stem } else { format!("{stem}-{count}") }, iri, ..entry })
-    };
-    Ok(works.iter().filter_map(entry).collect())
+        let count = stems.entry(stem.clone()).or_default();
+        *count += 1;
+        let key = if *count == 1 { stem } else { format!("{stem}-{count}") };
+        entries.push(Entry { key, iri, ..entry });
+    }
+    Ok(entries)
+}
+
+/// The IRIs of the first column that has a work, held or cited; each once.
+fn works_of(rows: &Rows, evaluator: &Evaluator) -> Result<Vec<Term>, Failure> {
+    for at in 0..rows.variables.len() {
+        let mut seen = FxHashSet::default();
+        let values = rows.rows.iter().filter_map(|row| row[at].as_ref());
+        let iris: Vec<Term> = values.filter(|value| value.is_named_node() && seen.insert(*value)).cloned().collect();
+        if iris.is_empty() {
+            continue;
+        }
+        for test in [IS_HELD, IS_CITED] {
+            let passes = matches!(evaluator.run(test, &[("work", &iris)])?, QueryResults::Boolean(true));
+            if passes {
+                return Ok(iris);
+            }
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// With each cell as text.
+fn rows_about(works: &[Term], query: &str, evaluator: &Evaluator) -> Result<Vec<Vec<Option<String>>>, Failure> {
+    let rows = collect(evaluator.run(query, &[("work", works)])?)?.rows;
+    let text = |cell: &Option<Term>| cell.as_ref().map(|value| term::text(value).into_owned());
+    Ok(rows.iter().map(|row| row.iter().map(text).collect()).collect())
 }

@@ -66,7 +66,7 @@ pub fn item(entry: &Entry) -> Map<String, Value> {
         ("ISSN", json!(entry.issn)),
         ("DOI", json!(entry.doi())),
         ("URL", json!(entry.address())),
-        ("status", json!((entry.get(op::RETRACTED) == Some("true")).then_some("retracted"))),
+        ("status", json!(entry.is_retracted().then_some("retracted"))),
         ("note", json!(Some(notes.join("\n")).filter(|notes| !notes.is_empty()))),
     ];
     members.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.into(), value)).collect()

@@ -13,13 +13,15 @@ mod ris;
 mod spreadsheet;
 mod table;
 mod tex;
+mod wish;
 mod workbook;
 
 pub use dump::write_graph;
-pub use format::{AnswerFormat, Wish};
+pub use format::AnswerFormat;
 pub use openapi::openapi;
 pub use references::ReferenceList;
 pub use table::grid;
+pub use wish::Wish;
 pub use workbook::AnswerBook;
 
 use crate::failure::{Cause, Failure};

@@ -8,7 +8,7 @@ use crate::model::Date;
 use crate::model::text::fold;
 use crate::query::Evaluator;
 use crate::sparql::replay::Rows;
-use crate::vocab::{op, rdfs};
+use crate::vocab::rdfs;
 use hayagriva::archive;
 use hayagriva::citationberg::json::Item;
 use hayagriva::citationberg::{
@@ -136,7 +136,7 @@ fn format(entries: &[Entry], before: usize, style: &IndependentStyle) -> Result<
             reference.add(child);
         }
         let entry = entries.iter().find(|entry| entry.key == item.key);
-        if entry.is_some_and(|entry| entry.get(op::RETRACTED) == Some("true")) {
+        if entry.is_some_and(Entry::is_retracted) {
             reference.add_space();
             reference.text += "[Retracted]";
             reference.html += "<b>[Retracted]</b>";

@@ -98,7 +98,9 @@ impl Typesetter {
     fn push_words(&mut self, tex: &mut String, text: &str) {
         for (at, word) in text.split(' ').enumerate() {
             let has_capital = word.chars().skip(usize::from(tex.is_empty())).any(char::is_uppercase);
-            tex.push_str(if at > 0 { " " } else { "" });
+            if at > 0 {
+                tex.push(' ');
+            }
             tex.push_str(&if has_capital { self.group(word) } else { self.text(word) });
         }
     }
@@ -164,20 +166,24 @@ impl Typesetter {
     /// What has to come before the entries, if anything does.
     pub fn preamble(self) -> Option<String> {
         let mut lines: Vec<_> = self.definitions.into_iter().collect();
-        lines.extend((!self.stand_ins.is_empty()).then(|| STAND_IN.to_owned()));
+        if !self.stand_ins.is_empty() {
+            lines.push(STAND_IN.to_owned());
+        }
         lines.extend(self.stand_ins.into_iter().map(|c| format!(r"\bibstandin{{{c}}}{{{}}}", stand_in(c))));
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
-    /// Whether a formula has only commands that we know, and would compile.
+    /// Whether a formula has only commands that we know, and would compile. If so, the preamble gets what it needs.
     fn is_plain_mathematics(&mut self, formula: &str) -> bool {
-        let is_plain = !formula.contains("^^") && after_items(formula, 0) == Some("");
-        for (command, stand_in) in
-            FROM_PACKAGES.iter().filter(|(name, _)| is_plain && formula.contains(&format!("\\{name}")))
-        {
-            self.definitions.insert(format!(r"\providecommand{{\{command}}}{{\{stand_in}}}"));
+        if formula.contains("^^") || after_items(formula, 0) != Some("") {
+            return false;
         }
-        is_plain
+        for (command, stand_in) in FROM_PACKAGES {
+            if formula.contains(&format!("\\{command}")) {
+                self.definitions.insert(format!(r"\providecommand{{\{command}}}{{\{stand_in}}}"));
+            }
+        }
+        true
     }
 }
 
