@@ -5,6 +5,7 @@
 use super::bibtex_syntax::{Block, Macros, Scanner};
 use super::lines::Lines;
 use super::{FileSink, MAX_RECORD_BYTES, Stoppage, text, too_large};
+use crate::model::text::is_among;
 use crate::source::{Pairs, Syntax, WarningKind};
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
@@ -114,7 +115,7 @@ impl Library {
         if let Some(parent) = parent {
             inherit(&mut entry, parent);
         }
-        if PARENT_TYPES.split(' ').any(|known| known == entry_type) {
+        if is_among(&entry_type, PARENT_TYPES) {
             let key = value(&entry, "@key").unwrap_or_default().to_lowercase();
             let heritage = heritage(&entry);
             for (line, mut orphan) in self.orphans.remove(&key).unwrap_or_default() {
@@ -136,14 +137,13 @@ impl Library {
 }
 
 fn heritage(parent: &Pairs) -> Pairs {
-    let mut heritage: Pairs =
-        parent.iter().filter(|(name, _)| INHERITED.split(' ').any(|known| known == name)).cloned().collect();
+    let mut heritage: Pairs = parent.iter().filter(|(name, _)| is_among(name, INHERITED)).cloned().collect();
     heritage.extend(value(parent, "title").map(|title| ("booktitle".to_owned(), title.to_owned())));
     heritage
 }
 
 fn inherit(entry: &mut Pairs, heritage: &Pairs) {
-    let is_book = value(entry, "@type").is_some_and(|own| PARENT_TYPES.split(' ').any(|known| known == own));
+    let is_book = value(entry, "@type").is_some_and(|own| is_among(own, PARENT_TYPES));
     for (name, text) in heritage.iter().filter(|(name, _)| !(is_book && name == "booktitle")) {
         if value(entry, name).is_none() {
             entry.push((name.clone(), text.clone()));

@@ -1,6 +1,7 @@
 //! The syntax of BibTeX: entries, fields, and values joined from texts and macros.
 
 use super::{MAX_RECORD_BYTES, text, too_large};
+use crate::model::text::is_among;
 use crate::source::{Pairs, tex_group_end};
 use regex::Regex;
 use rustc_hash::FxHashMap;
@@ -178,9 +179,8 @@ impl<'t> Scanner<'t> {
         if let Some(text) = macros.texts.get(&name) {
             return text;
         }
-        let is_month = name.get(..3).is_some_and(|start| {
-            "jan feb mar apr may jun jul aug sep oct nov dec".split(' ').any(|month| month == start)
-        });
+        let is_month =
+            name.get(..3).is_some_and(|start| is_among(start, "jan feb mar apr may jun jul aug sep oct nov dec"));
         if word.starts_with(char::is_alphabetic) && !is_month {
             self.undefined.push(word.to_owned());
         }

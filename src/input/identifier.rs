@@ -1,15 +1,12 @@
 //! The identifiers that `fetch` can ask about, in an argument or a cell as somebody typed it.
 
+use crate::model::text::pattern;
 use crate::model::{Id, Scheme};
 use regex::Regex;
 use std::sync::LazyLock;
 
 const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 const LABELS: [&str; 5] = ["doi", "orcid", "ror", "issn", "eissn"];
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
 
 /// A separator, and the start of another DOI.
 static NEXT_DOI: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[,;|](?:10\.\d{4,9}/|https?://|doi:)"));

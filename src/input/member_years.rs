@@ -1,7 +1,7 @@
 //! The years in which somebody was there, as staff sheets write them. Wording that is not known is refused, not passed over.
 
 use crate::model::Years;
-use crate::model::text::fold;
+use crate::model::text::{fold, pattern};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
@@ -39,10 +39,6 @@ static STAY: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static BETWEEN_STAYS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[,;&\n]|\band\b"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
 
 fn is_open(text: &str) -> bool {
     OPEN.split('|').any(|word| word == fold(text))

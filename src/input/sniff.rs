@@ -1,5 +1,6 @@
 //! What a file holds, from its first bytes.
 
+use crate::model::text::pattern;
 use crate::source::{self, Syntax};
 use oxigraph::io::{JsonLdProfileSet, RdfFormat, RdfParser};
 use regex::Regex;
@@ -41,10 +42,6 @@ pub enum Content {
     Csv,
     Rdf(RdfFormat),
     Unknown(String),
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
 }
 
 static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[\x1E\s]*(\{\s*("|\}|$)|\[\s*([\[\]"0-9]|\{|null|$))"#));

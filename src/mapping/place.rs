@@ -11,7 +11,7 @@ use oxigraph::model::Literal;
 impl Mapper<'_> {
     pub(super) fn place(&mut self) {
         let facts = &self.work.facts;
-        let venue = facts.venue.as_ref().and_then(|venue| self.venue(venue));
+        let venue = facts.venue.as_ref().map(|venue| self.venue(venue));
         self.numbering();
         let stated = facts.links.iter().find(|(link, _)| *link == Link::PartOf);
         let volume = match (stated, &facts.volume) {
@@ -30,8 +30,8 @@ impl Mapper<'_> {
         }
     }
 
-    fn venue(&mut self, venue: &Venue) -> Option<Id> {
-        let id = self.entity(venue.ids.first()?, &venue.ids, Role::Venue(venue.kind));
+    fn venue(&mut self, venue: &Venue) -> Id {
+        let id = self.entity(venue.best_id(), &venue.ids, Role::Venue(venue.kind));
         for (source, name) in &venue.names {
             self.mention(&id, Facet::Name(*source, name.clone()));
         }
@@ -39,14 +39,13 @@ impl Mapper<'_> {
         let legacy = if venue.kind == VenueKind::Journal { swrc::JOURNAL } else { swrc::SERIES };
         self.out.add(&self.node, dblp::PUBLISHED_IN_STREAM, self.out.iri(&id));
         self.out.legacy(&self.node, legacy, self.out.iri(&id));
-        Some(id)
+        id
     }
 
     /// dblp's terms for a container, a volume and an issue depend on what the container is.
     fn numbering(&mut self) {
         let (out, node, facts) = (&mut self.out, &self.node, &self.work.facts);
-        let in_book = matches!(facts.kind, Some(Kind::InProceedings | Kind::InCollection | Kind::ReferenceEntry));
-        if in_book {
+        if facts.kind.is_some_and(Kind::is_part) {
             out.text(node, dblp::PUBLISHED_IN_BOOK, facts.get(Field::Container));
         } else if facts.kind == Some(Kind::Article)
             || facts.venue.as_ref().is_some_and(|venue| venue.kind == VenueKind::Journal)

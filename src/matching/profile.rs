@@ -179,7 +179,7 @@ impl Signer {
 fn venue(work: &Work, resolver: Resolver<'_>) -> Option<Box<VenueMention>> {
     let venue = work.facts.venue.as_ref()?;
     Some(Box::new(VenueMention {
-        id: resolver.resolve(venue.ids.first()?),
+        id: resolver.resolve(venue.best_id()),
         kind: venue.kind,
         names: venue.names.iter().map(|(_, name)| name.clone()).collect(),
         abbreviation: venue.abbreviation.clone(),

@@ -66,6 +66,10 @@ impl Facts {
         self.contributors().flat_map(|person| &person.institutions).chain(&self.institutions).chain(funders)
     }
 
+    pub fn is_only_edited(&self) -> bool {
+        self.authors.people.is_empty() && !self.editors.people.is_empty()
+    }
+
     pub fn contributors(&self) -> impl Iterator<Item = &Contributor> {
         self.authors.people.iter().chain(&self.editors.people)
     }
@@ -302,6 +306,10 @@ impl Venue {
         }
         let names = name.map(|name| (source, name)).into_iter().collect();
         Some(Self { kind, ids, names, abbreviation: None })
+    }
+
+    pub fn best_id(&self) -> &Id {
+        self.ids.first().expect("a venue has an identifier")
     }
 }
 

@@ -1,5 +1,6 @@
 //! What kind of thing a work is.
 
+use super::text::{fold, is_among};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -90,8 +91,8 @@ impl Kind {
 
     /// The kind of a thesis for a degree, spelt out or abbreviated. `None` if the text names no level.
     pub fn of_degree(degree: &str) -> Option<Self> {
-        let folded = super::text::fold(&degree.replace('.', ""));
-        let has = |words: &str| folded.split(' ').any(|word| words.split(' ').any(|known| known == word));
+        let folded = fold(&degree.replace('.', ""));
+        let has = |words: &str| folded.split(' ').any(|word| is_among(word, words));
         let has_stem = |stems: &str| stems.split(' ').any(|stem| folded.contains(stem));
         if has_stem("doctor doktor doutor dottor habil phd") || has("md dphil edd dsc scd jd dma dba dnp psyd dr") {
             Some(Self::PhdThesis)

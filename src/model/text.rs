@@ -1,6 +1,7 @@
 //! Text as sources deposit it, made plain; and the keys by which texts are compared.
 
 use super::markup::without_markup;
+use regex::Regex;
 use std::borrow::Cow;
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
@@ -92,4 +93,9 @@ pub fn defused(text: &str) -> Cow<'_, str> {
 /// Whether a list of words that are parted by spaces has this one.
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
+}
+
+/// For a pattern that is written in the program.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
 }

@@ -113,7 +113,7 @@ fn is_an_address_or_path(text: &str) -> bool {
 fn read_kind(fields: &Fields<'_>, found: &mut Finding) {
     let entry_type = fields.raw("@type").unwrap_or_default();
     let facts = &mut found.facts;
-    let only_edited = facts.authors.people.is_empty() && !facts.editors.people.is_empty();
+    let only_edited = facts.is_only_edited();
     let degree = fields.text("type");
     let by_type = match entry_type {
         "article" | "review" => Kind::Article,

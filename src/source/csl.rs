@@ -2,6 +2,7 @@
 
 use super::json::Json;
 use super::{Finding, Read, crossref, place, values};
+use crate::model::text::is_among;
 use crate::model::{Event, Field, Id, Kind, ListField, Scheme, Source};
 
 const SOURCE: Source = Source::Csl;
@@ -43,7 +44,7 @@ const TEXTS: [(&str, Field); 9] = [
 
 fn kind(name: &str) -> Option<Kind> {
     let mut types = KINDS.into_iter().chain([(OTHER_TYPES, Kind::Other)]);
-    types.find(|(names, _)| names.split(' ').any(|known| known == name)).map(|(_, kind)| kind)
+    types.find(|(names, _)| is_among(name, names)).map(|(_, kind)| kind)
 }
 
 pub fn recognises(json: Json<'_>) -> bool {
@@ -111,7 +112,7 @@ fn read_kind(json: Json<'_>, found: &mut Finding) {
     let stated = genre
         .as_deref()
         .and_then(|genre| if by_type == Some(Kind::PhdThesis) { Kind::of_degree(genre) } else { Kind::of_word(genre) });
-    let only_edited = facts.authors.people.is_empty() && !facts.editors.people.is_empty();
+    let only_edited = facts.is_only_edited();
     let in_note =
         json.get("note").str().unwrap_or_default().lines().find_map(|line| Kind::stated(line.strip_prefix("Kind: ")?));
     let stated = in_note.or(stated.map(Some));

@@ -50,7 +50,7 @@ pub fn read(text: &str, warnings: &Warnings) -> Read {
     }
     record.facts.date = record.facts.date.and_then(|date| Date::new(date.year().into(), month, None));
     let facts = &mut record.facts;
-    if facts.kind == Some(Kind::Book) && facts.authors.people.is_empty() && !facts.editors.people.is_empty() {
+    if facts.kind == Some(Kind::Book) && facts.is_only_edited() {
         facts.kind = Some(Kind::EditedBook);
     }
     dblp::set_venue(&mut record, streams);

@@ -1,7 +1,7 @@
 //! Names and affiliations as exports write them.
 
 use crate::model::name::{NameParts, is_suffix};
-use crate::model::text::fold;
+use crate::model::text::{fold, is_among};
 use crate::model::{Byline, Contributor, Facts, ListField, Source};
 use regex::Regex;
 use std::sync::LazyLock;
@@ -11,7 +11,7 @@ const OF_GROUPS: &str = "group consortium collaboration committee council societ
     institute university network team foundation investigators commission agency ministry project center centre";
 
 pub fn is_a_groups_name(name: &str) -> bool {
-    fold(name).split(' ').any(|word| OF_GROUPS.split(' ').any(|known| known == word))
+    fold(name).split(' ').any(|word| is_among(word, OF_GROUPS))
 }
 
 /// A name that its source does not part into given and family names.

@@ -1,6 +1,6 @@
 //! The name of a conference series, from the name of one of its meetings; and of a book series.
 
-use crate::model::text::{fold, tidy};
+use crate::model::text::{fold, is_among, tidy};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -28,9 +28,7 @@ const OF_ANY_MEETING: &str = "a an the of on and in for to proceeding proceeding
 /// Whether nothing in a meeting's name tells it from others: "the 2018 International Conference".
 pub fn says_nothing(name: &str) -> bool {
     let bare = fold(&EDITION.replace_all(name, " "));
-    bare.split_whitespace().all(|word| {
-        word.bytes().all(|byte| byte.is_ascii_digit()) || OF_ANY_MEETING.split(' ').any(|known| known == word)
-    })
+    bare.split_whitespace().all(|word| word.bytes().all(|byte| byte.is_ascii_digit()) || is_among(word, OF_ANY_MEETING))
 }
 
 /// Whether other meetings may have this name too. ACM cuts its names before "on", and leaves "the ACM SIGPLAN workshop".

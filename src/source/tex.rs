@@ -1,7 +1,7 @@
 //! TeX as bibliographies hold it, made text. A formula stays TeX, unless Unicode loses nothing of it.
 
 use crate::model::tex::{ACCENTS, MATH, TEXT, as_unicode, command_name, formula_at_start};
-use crate::model::text::superscript;
+use crate::model::text::{is_among, superscript};
 
 /// Arguments within arguments, beyond which their commands are ignored.
 const MOST_DEPTH: usize = 16;
@@ -97,7 +97,7 @@ fn decode_command<'a>(text: &mut String, tex: &'a str, depth: usize) -> &'a str 
             text.push(first);
             rest
         }
-        _ if rest.starts_with('{') || SWITCHES.split(' ').any(|switch| switch == name) => after_name,
+        _ if rest.starts_with('{') || is_among(name, SWITCHES) => after_name,
         // It may be a path or somebody's own macro, and says more than nothing.
         _ => {
             text.extend(["\\", name]);

@@ -1,7 +1,7 @@
 //! Numbers, dates, pages, languages and identifiers, as exports spell them.
 
 use super::warning::{WarningKind, Warnings};
-use crate::model::text::{fold, plain, tidy};
+use crate::model::text::{fold, is_among, plain, tidy};
 use crate::model::{Date, Facts, Id, Kind, ListField, check_digit};
 use oxsdatatypes::{DateTime, TimezoneOffset};
 use regex::Regex;
@@ -111,7 +111,7 @@ pub fn page_range(text: &str) -> String {
 pub fn language(text: Option<String>) -> Option<String> {
     let text = text?;
     let first = text.split([';', ',']).next().unwrap_or_default().trim().to_lowercase();
-    let known = LANGUAGES.split(", ").find(|names| names.split(' ').any(|name| name == first));
+    let known = LANGUAGES.split(", ").find(|names| is_among(&first, names));
     Some(known.map_or(text, |names| names[..2].to_owned()))
 }
 

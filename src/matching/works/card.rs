@@ -79,7 +79,7 @@ impl<'a> Card<'a> {
         let is_server =
             |word| is_among(word, "arxiv biorxiv medrxiv chemrxiv psyarxiv socarxiv ssrn corr preprint preprints");
         work.kind == Some(Kind::Preprint)
-            || (work.id.scheme() == Scheme::Doi && work.id.is_arxivs_doi())
+            || work.id.is_arxivs_doi()
             || (work.container.is_empty() && work.id.scheme() == Scheme::Arxiv)
             || fold(&work.container).split(' ').next().is_some_and(is_server)
     }

@@ -1,7 +1,7 @@
 //! A title without what databases add to it, and how two compare.
 
 use crate::matching::words::{is_filler, with_signs_spelt};
-use crate::model::text::{fold, is_among};
+use crate::model::text::{fold, is_among, pattern};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -40,10 +40,6 @@ pub enum Likeness {
     Equal,
 }
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
-
 static ERRATUM: LazyLock<Regex> = LazyLock::new(|| {
     let word = r"(?:(?:author|publisher)(?:'s)? )?(?:errat(?:um|a)|corrigend(?:um|a)|corrections?|addendum)";
     let before = format!(r"^{word}(?: (?:to|for)\b\s*[:-]?|\s*:|\s+-|\.\s)|^(?:errat(?:um|a)|corrigendum)\b");
@@ -78,8 +74,8 @@ impl Title {
         }
         let rest = RETRACTED.replace(rest, "");
         let marks = [(&*ERRATUM, Mark::Erratum), (&*RESPONSE, Mark::Response)];
-        let marked = marks.into_iter().find(|(pattern, _)| pattern.is_match(&rest));
-        let rest = marked.map_or_else(|| rest.clone(), |(pattern, _)| pattern.replace_all(&rest, " "));
+        let marked = marks.into_iter().find(|(wording, _)| wording.is_match(&rest));
+        let rest = marked.map_or_else(|| rest.clone(), |(wording, _)| wording.replace_all(&rest, " "));
         let mut words = fold(&with_signs_spelt(&rest));
         words.truncate(words.floor_char_boundary(MOST_BYTES));
         Self { words, original, mark: marked.map(|(_, mark)| mark) }
