@@ -1,48 +1,17 @@
-//! Folders, compression and archives, each known by its first bytes.
+//! Opens files, and unwraps compression and archives, each known by its first bytes.
 
+use super::folders::{files, is_litter, lasting_path};
 use super::{FileSink, Item, Sink, Stoppage, sniff, workbook};
 use crate::source::WarningKind;
 use encoding_rs::Encoding;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
-use walkdir::{DirEntry, WalkDir};
 
 /// A `.tar.gz` of `.json.gz` has three layers; an archive that holds itself has no end.
 const MAX_LAYERS: usize = 8;
 
 type Decoding = Option<&'static Encoding>;
-
-pub fn files(path: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
-    // A store may lie in the folder that it was loaded from.
-    let is_store = |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join("records.redb").exists();
-    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    entries
-        .filter_entry(move |entry| {
-            entry.depth() == 0 || !(is_litter(&entry.file_name().to_string_lossy()) || is_store(entry))
-        })
-        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
-        .map(|entry| entry.map(DirEntry::into_path))
-}
-
-/// What systems and editors leave beside a user's files, and the notes that people keep there.
-fn is_litter(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    (name.starts_with('.') && name != "." && name != "..")
-        || name.starts_with("~$")
-        || ["__macosx", "thumbs.db", "desktop.ini", "_success", "readme", "readme.md", "readme.txt"]
-            .contains(&name.as_str())
-}
-
-/// The same for every way to spell a path, from any working folder. A link to a file stays itself, as its target may change.
-pub fn lasting_path(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = match absolute.parent().zip(absolute.file_name()).filter(|_| !absolute.is_dir()) {
-        Some((folder, name)) => folder.canonicalize().map(|folder| folder.join(name)),
-        None => absolute.canonicalize(),
-    };
-    resolved.unwrap_or(absolute)
-}
 
 pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &mut Sink<'_>) -> Result<(), Stoppage> {
     if path == Path::new("-") {

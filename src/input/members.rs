@@ -1,6 +1,7 @@
 //! Whom or what a file lists for a set: a sheet with headings, a bare list, or a library.
 
-use super::listing::{DELIMITERS, for_each_row, read_whole, without_comment};
+use super::delimited::{DELIMITERS, for_each_row};
+use super::listing::{read_whole, without_comment};
 use super::member_rows::{Grid, first_header, is_header, read_grid};
 use super::table::MOST_LINES_ABOVE;
 use super::{Item, Position, sniff, text, workbook};

@@ -4,8 +4,11 @@ mod bibtex;
 mod bibtex_syntax;
 mod container;
 mod csv;
+mod delimited;
+mod folders;
 mod identifier;
 mod json;
+mod l3s;
 mod lines;
 mod listing;
 mod member_columns;
@@ -21,7 +24,7 @@ mod text;
 mod workbook;
 mod xml;
 
-pub use container::{files, lasting_path};
+pub use folders::{files, lasting_path};
 pub use identifier::{fault as identifier_fault, fetchable, linked_doi};
 pub use listing::read_identifiers;
 pub use members::{MemberRow, read_members};
@@ -186,13 +189,6 @@ fn read_text(
                 .map(drop)
         }
         sniff::Content::Rdf(format) => rdf::frame(format, &head, text, out),
-        sniff::Content::L3sPage => {
-            let mut page = Vec::new();
-            text.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut page)?;
-            if page.len() > MAX_RECORD_BYTES {
-                return out.reject(1, too_large());
-            }
-            text::l3s_pages(&page).try_for_each(|(line, page)| out.document(line, Syntax::L3sPage, page.to_vec()))
-        }
+        sniff::Content::L3sPage => l3s::frame(text, out),
     }
 }

@@ -25,14 +25,3 @@ pub fn decode_all(bytes: impl Read, encoding: Option<&'static Encoding>) -> io::
 pub fn line_ends(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
-
-/// Each page, with its first line, of one or several that were saved together.
-pub fn l3s_pages(text: &[u8]) -> impl Iterator<Item = (u64, &[u8])> {
-    let mut starts: Vec<_> = memchr::memmem::find_iter(text, b"[RDF data]").skip(1).collect();
-    starts.push(text.len());
-    starts.into_iter().scan((1, 0), move |(line, from), to| {
-        let page = (*line, &text[*from..to]);
-        (*line, *from) = (*line + line_ends(page.1), to);
-        Some(page)
-    })
-}

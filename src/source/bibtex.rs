@@ -4,7 +4,7 @@
 
 use super::bibtex_names::byline;
 use super::fields::Fields;
-use super::{Finding, Read, place, tex, values};
+use super::{Finding, Read, dates, place, tex, values};
 use crate::model::{Date, Event, Field, Id, Kind, ListField, Reference, Scheme, Source};
 
 const SOURCE: Source = Source::Bibtex;
@@ -75,10 +75,10 @@ fn unescaped(value: &str) -> String {
 
 fn date(fields: &Fields<'_>) -> Option<Date> {
     if fields.raw("date").is_some() {
-        return values::date_in_year(fields.date("year"), fields.date("date"));
+        return dates::date_in_year(fields.date("year"), fields.date("date"));
     }
     let year = fields.date("year")?;
-    let month = fields.raw("month").and_then(values::month).or(year.month().map(i64::from));
+    let month = fields.raw("month").and_then(dates::month).or(year.month().map(i64::from));
     Date::new(year.year().into(), month, fields.raw("day").and_then(values::whole_number))
 }
 

@@ -1,7 +1,7 @@
 //! Crossref works.
 
 use super::json::Json;
-use super::{Finding, NotARecord, Read, csl, place, series, values};
+use super::{Finding, NotARecord, Read, csl, dates, place, series, values};
 use crate::model::name::NameParts;
 use crate::model::{
     Contributor, Date, Event, Facts, Field, Funding, Id, Kind, License, Link, ListField, Nature, Notice, Organisation,
@@ -181,7 +181,7 @@ fn version(indexed: Json<'_>) -> Option<String> {
 pub fn date(json: Json<'_>) -> Option<Date> {
     if !json.has("date-parts") {
         let spelt = json.get("raw").or(json.get("literal")).or(json);
-        return spelt.str().and_then(values::date).or_else(|| spelt.year());
+        return spelt.str().and_then(dates::date).or_else(|| spelt.year());
     }
     let mut parts = json.get("date-parts").items().flat_map(Json::items).map(Json::integer);
     let year = parts.next()??;

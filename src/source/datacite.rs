@@ -1,7 +1,7 @@
 //! DataCite's JSON: a reply of its API, an element of a list, or a line of its dump.
 
 use super::json::Json;
-use super::{Finding, NotARecord, Read, people, place, values};
+use super::{Finding, NotARecord, Read, dates, people, place, values};
 use crate::model::iri::web_address;
 use crate::model::name::NameParts;
 use crate::model::{
@@ -27,10 +27,10 @@ pub fn read(json: Json<'_>) -> Read {
         record.get(list).objects().filter(move |item| item.get(key).str().filter(|name| !name.is_empty()) == wanted)
     };
     let title = |wanted| of_type("titles", "titleType", wanted).find_map(|title| title.get("title").text());
-    let issued = of_type("dates", "dateType", Some("Issued")).find_map(|date| values::date(&date.get("date").text()?));
+    let issued = of_type("dates", "dateType", Some("Issued")).find_map(|date| dates::date(&date.get("date").text()?));
     let mut facts = Facts {
         kind: kind(record.get("types")),
-        date: values::date_in_year(record.get("publicationYear").year(), issued),
+        date: dates::date_in_year(record.get("publicationYear").year(), issued),
         authors: record.get("creators").objects().filter_map(contributor).collect(),
         editors: of_type("contributors", "contributorType", Some("Editor")).filter_map(contributor).collect(),
         cited_by: record.get("citationCount").count(),

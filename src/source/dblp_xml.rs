@@ -1,7 +1,7 @@
 //! One record of `dblp.xml`.
 
 use super::warning::{WarningKind, Warnings};
-use super::{Finding, NotARecord, Read, dblp, values};
+use super::{Finding, NotARecord, Read, dates, dblp, values};
 use crate::model::iri::web_address;
 use crate::model::text::{plain, tidy};
 use crate::model::{Contributor, Date, Field, Id, Kind, Link, ListField, Reference, Source};
@@ -37,7 +37,7 @@ pub fn read(text: &str, warnings: &Warnings) -> Read {
                 // Titles hold markup and the entities of dblp.dtd, which are all HTML's.
                 let content = reader.read_text(element.name())?;
                 match element.name().as_ref() {
-                    b"month" => month = values::month(&content),
+                    b"month" => month = dates::month(&content),
                     b"stream" => {
                         streams.extend(warnings.id("stream", &content, Id::stream).map(|stream| (stream, None)))
                     }

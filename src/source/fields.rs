@@ -1,7 +1,7 @@
 //! Named values, which is what an entry of BibTeX or RIS and a row of a table have in common.
 
-use super::values;
 use super::warning::{WarningKind, Warnings};
+use super::{dates, values};
 use crate::model::name::NameParts;
 use crate::model::text::plain;
 use crate::model::{Contributor, Date, Facts, Field, Id, Source};
@@ -115,8 +115,8 @@ impl<'a> Fields<'a> {
     }
 
     pub fn date(&self, names: &str) -> Option<Date> {
-        let date = self.parsed(names, "a date", values::date)?;
-        if let Some(text) = self.raw(names).filter(|text| date.month().is_none() && values::ends_in_year(text)) {
+        let date = self.parsed(names, "a date", dates::date)?;
+        if let Some(text) = self.raw(names).filter(|text| date.month().is_none() && dates::ends_in_year(text)) {
             let detail =
                 format!("of {text:?} only the year is read, since its day and month could be either way round");
             self.warnings.push(WarningKind::BadField, detail);

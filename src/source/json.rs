@@ -1,7 +1,7 @@
 //! Reading JSON leniently: a value of the wrong type costs that field and a warning.
 
-use super::values;
 use super::warning::{WarningKind, Warnings};
+use super::{dates, values};
 use crate::model::iri::web_address;
 use crate::model::text::plain;
 use crate::model::{Contributor, Date, Id, Source};
@@ -118,7 +118,7 @@ impl<'a> Json<'a> {
 
     /// A date, or a time in UTC, spelt so that later ones sort later.
     pub fn timestamp(self) -> Option<String> {
-        self.str().and_then(values::timestamp).or_else(|| self.bad("a date and time in ISO 8601"))
+        self.str().and_then(dates::timestamp).or_else(|| self.bad("a date and time in ISO 8601"))
     }
 
     pub fn address(self) -> Option<String> {

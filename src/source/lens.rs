@@ -1,7 +1,7 @@
 //! A row of the table that The Lens exports.
 
 use super::fields::Fields;
-use super::{Finding, Read, crossref, people, place, values};
+use super::{Finding, Read, crossref, dates, people, place, values};
 use crate::model::iri::web_address;
 use crate::model::{Facts, Field, Funding, Id, Kind, License, ListField, Organisation, Reference, Scheme, Source};
 
@@ -41,7 +41,7 @@ pub fn read(row: &Fields<'_>) -> Read {
     let funders = list("funding").into_iter().filter_map(|name| Organisation::new(SOURCE, None, Some(name)));
     let mut facts = Facts {
         kind: row.raw("publication_type").map(kind),
-        date: values::date_in_year(row.date("publication_year"), exact),
+        date: dates::date_in_year(row.date("publication_year"), exact),
         authors: list("author/s").into_iter().filter_map(|name| people::unparted_name(SOURCE, name)).collect(),
         references: list("references")
             .iter()

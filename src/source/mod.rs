@@ -1,6 +1,8 @@
 //! What a document says: one reader for each format, giving a [`Record`] and warnings.
 
 // The table, and what the readers share.
+mod bearers;
+mod dates;
 mod entry_ids;
 mod fields;
 mod finding;

@@ -1,7 +1,7 @@
 //! OpenAlex works, of every generation of its API and snapshots.
 
 use super::json::Json;
-use super::{Finding, NotARecord, Read, crossref, place, series, values};
+use super::{Finding, NotARecord, Read, crossref, dates, place, series, values};
 use crate::model::name::is_folded_suffix;
 use crate::model::text::{fold, plain};
 use crate::model::{
@@ -42,9 +42,9 @@ pub fn is_manifest(json: Json<'_>) -> bool {
 
 pub fn read(json: Json<'_>) -> Read {
     let id = json.get("id").str().and_then(work_id).ok_or(UNIDENTIFIED)?;
-    let exact = json.get("publication_date").str().and_then(values::date).map(Date::without_padding);
+    let exact = json.get("publication_date").str().and_then(dates::date).map(Date::without_padding);
     let mut facts = Facts {
-        date: values::date_in_year(json.get("publication_year").year(), exact),
+        date: dates::date_in_year(json.get("publication_year").year(), exact),
         authors: byline(json),
         goals: json
             .get("sustainable_development_goals")

@@ -3,7 +3,7 @@
 
 use super::fields::{Fields, Pairs};
 use super::json::Json;
-use super::{NotARecord, Read, openalex, values};
+use super::{NotARecord, Read, dates, openalex, values};
 use crate::model::{Deletion, Field, Source};
 use serde_json::{Value, json};
 
@@ -148,6 +148,6 @@ pub fn lists_deletions(columns: &[String]) -> bool {
 pub fn deletion(row: &Pairs) -> Option<Result<Deletion, NotARecord>> {
     let cell = |wanted: &str| row.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str());
     let (id, day) = DELETION_COLUMNS.iter().find_map(|[id, day]| cell(id).zip(cell(day)))?;
-    let day = values::date(day).filter(|date| date.day().is_some()).map(|date| date.to_string());
+    let day = dates::date(day).filter(|date| date.day().is_some()).map(|date| date.to_string());
     Some(openalex::work_id(id).map(|id| Deletion { source: Source::OpenAlex, id, day }).ok_or(openalex::UNIDENTIFIED))
 }

@@ -2,7 +2,7 @@
 //! `GRANT` (a number, a tab and an agency), `CITES` after its `CITES-DOI`, an author's `ROR`, `GROUP-ED` and `INCOMPLETE`.
 
 use super::fields::Fields;
-use super::{Finding, NotARecord, Read, people, place, values};
+use super::{Finding, NotARecord, Read, dates, people, place, values};
 use crate::model::name::{NameParts, is_suffix};
 use crate::model::text::plain;
 use crate::model::{
@@ -189,7 +189,7 @@ fn read_links(fields: &Fields<'_>, own: &Id, facts: &mut Facts) {
         ("PROF", Nature::PartialRetraction, true),
     ] {
         for (other, text) in fields.all(tag).map(cited) {
-            let printed = text.split_once(". ").and_then(|(_, rest)| values::date(rest.split([';', '.']).next()?));
+            let printed = text.split_once(". ").and_then(|(_, rest)| dates::date(rest.split([';', '.']).next()?));
             let link = if is_notice {
                 Link::Updates(Notice { nature, date: facts.date })
             } else {

@@ -1,7 +1,7 @@
 //! A record of RIS, as Zotero, EndNote and publishers write it. Private tags, such as `N1` and `L1`, give no facts.
 
 use super::fields::Fields;
-use super::{Finding, Read, people, place, values};
+use super::{Finding, Read, dates, people, place, values};
 use crate::model::name::NameParts;
 use crate::model::text::{fold, plain};
 use crate::model::{Byline, Contributor, Event, Facts, Field, Id, Kind, ListField, Reference, Scheme, Source};
@@ -57,7 +57,7 @@ pub fn read(fields: &Fields<'_>) -> Read {
     facts.set(Field::Title, fields.text(if kind.is_volume() { "TI T1 BT" } else { "TI T1 CT" }));
     facts.set(Field::Abstract, Some(plain(&fields.all("AB N2").collect::<Vec<_>>().join(" "))));
     facts.set(Field::Language, values::language(fields.text("LA")));
-    facts.date = values::date_in_year(fields.date("PY Y1"), fields.raw("DA").and_then(values::date));
+    facts.date = dates::date_in_year(fields.date("PY Y1"), fields.raw("DA").and_then(dates::date));
     facts.authors = byline(fields, "AU A1");
     facts.editors = byline(
         fields,

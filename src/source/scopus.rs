@@ -1,8 +1,8 @@
 //! Scopus's exports. Its BibTeX and RIS are read under the names of its table's columns.
 
+use super::bearers::Bearers;
 use super::fields::Fields;
-use super::people::Bearers;
-use super::{Finding, Read, people, place, ris, tex, values};
+use super::{Finding, Read, dates, people, place, ris, tex, values};
 use crate::model::name::{NameParts, is_suffix};
 use crate::model::text::plain;
 use crate::model::{
@@ -234,8 +234,8 @@ fn event(row: &Fields<'_>) -> Option<Event> {
     Some(Event {
         place,
         sponsors,
-        start: values::date(start),
-        end: values::date(end),
+        start: dates::date(start),
+        end: dates::date(end),
         ..Event::named(SOURCE, row.text("conference_name")?)
     })
 }

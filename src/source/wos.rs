@@ -1,8 +1,8 @@
 //! Web of Science's exports. All are read under the tags of its plain text, in which a list has an item to a line.
 
+use super::bearers::Bearers;
 use super::fields::Fields;
-use super::people::Bearers;
-use super::{Finding, Read, bibtex_names, people, place, ris, tex, values};
+use super::{Finding, Read, bibtex_names, dates, people, place, ris, tex, values};
 use crate::model::name::NameParts;
 use crate::model::text::plain;
 use crate::model::{
@@ -135,11 +135,11 @@ pub fn read(record: &Fields<'_>) -> Read {
 fn read_with(record: &Fields<'_>, authors: Byline, editors: Byline) -> Read {
     let year = record.date("PY");
     let day = record.text("PD").unwrap_or_default();
-    let exact = year.and_then(|year| values::date(&format!("{} {}", year.year(), day.replace(&year.to_string(), ""))));
+    let exact = year.and_then(|year| dates::date(&format!("{} {}", year.year(), day.replace(&year.to_string(), ""))));
     let mut facts = Facts {
         kind: kind(record),
         // A work in early access has no year of publication yet.
-        date: values::date_in_year(year, exact).or_else(|| record.date("EA")),
+        date: dates::date_in_year(year, exact).or_else(|| record.date("EA")),
         cited_by: record.count("TC"),
         authors,
         editors,
@@ -204,7 +204,7 @@ fn kind(record: &Fields<'_>) -> Option<Kind> {
 }
 
 fn event(record: &Fields<'_>) -> Option<Event> {
-    let start = record.raw("CY").and_then(values::date);
+    let start = record.raw("CY").and_then(dates::date);
     Some(Event { place: record.text("CL"), start, ..Event::named(SOURCE, record.text("CT")?) })
 }
 

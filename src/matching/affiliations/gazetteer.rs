@@ -1,7 +1,8 @@
 //! ROR's names, arranged so that those within a text are found word by word, abbreviated or not.
 
 use super::countries::{self, joined};
-use crate::matching::words::{Gap, TextWord, is_filler, key, tokens, without_umlaut_spellings};
+use super::wording::{is_generic_word, is_passed_over, plain_place, telling_words, without_qualifier};
+use crate::matching::words::{Gap, TextWord, key, tokens};
 use crate::model::text::is_among;
 use crate::model::{Body, BodyStatus};
 use rayon::prelude::*;
@@ -50,52 +51,6 @@ pub struct NameSighting {
     pub spelling: Spelling,
     /// Whether the name has only such words as "Institute of Physics", which many bodies that ROR lacks could bear.
     pub is_generic: bool,
-}
-
-pub fn is_passed_over(word: &str) -> bool {
-    (is_filler(word) && word != "a")
-        || is_among(word, "da do dos das della degli studi e i en fuer zu van het voor d l")
-}
-
-/// One spelling for the words that languages and abbreviations spell in many ways.
-pub fn usual(word: &str) -> &str {
-    match word {
-        _ if word.starts_with("univers")
-            && is_among(
-                &word[7..],
-                "ity ities ita itat itaet itas itet iteit itatea itatii ite iti idad idade itesi itetet it",
-            ) =>
-        {
-            "university"
-        }
-        "univ" | "uni" | "u" | "uniwersytet" | "univerzita" | "univerza" => "university",
-        "inst" | "institut" | "instituto" | "istituto" | "instytut" | "instituut" | "institutet" => "institute",
-        "centre" | "centro" | "ctr" | "centrum" | "zentrum" => "center",
-        "natl" | "nacional" | "nazionale" => "national",
-        "hosp" | "hopital" | "ospedale" | "hospitals" => "hospital",
-        "saint" => "st",
-        "sciences" | "sci" => "science",
-        "laboratories" | "lab" | "labs" => "laboratory",
-        "technologies" | "technol" => "technology",
-        "coll" => "college",
-        "sch" => "school",
-        "childrens" => "children",
-        "organisation" => "organization",
-        _ => word,
-    }
-}
-
-fn spelt_plainly(word: &str) -> String {
-    without_umlaut_spellings(usual(word))
-}
-
-fn telling_words(tokens: &[TextWord]) -> Vec<String> {
-    tokens.iter().filter(|token| !is_passed_over(&token.word)).map(|token| spelt_plainly(&token.word)).collect()
-}
-
-/// ROR puts a company's country after its name, in brackets.
-pub fn without_qualifier(name: &str) -> &str {
-    name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map_or(name, |(name, _)| name)
 }
 
 fn shuffled_key(mut words: Vec<&str>) -> u64 {
@@ -265,21 +220,4 @@ struct NameReading {
     names: Range<usize>,
     length: usize,
     is_abbreviated: bool,
-}
-
-/// A city's name, as [`Gazetteer::countries_of`] takes it.
-pub fn plain_place(name: &str) -> String {
-    plain_words(&tokens(name))
-}
-
-pub fn plain_words(tokens: &[TextWord]) -> String {
-    telling_words(tokens).join(" ")
-}
-
-/// Whether the word says what a body is or does, and not which one it is.
-pub fn is_generic_word(word: &str) -> bool {
-    static WORDS: std::sync::LazyLock<FxHashSet<String>> = std::sync::LazyLock::new(|| {
-        include_str!("generic-words.txt").split_ascii_whitespace().map(spelt_plainly).collect()
-    });
-    WORDS.contains(&spelt_plainly(word))
 }

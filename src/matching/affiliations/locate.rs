@@ -1,7 +1,8 @@
 //! Which of the names that are sighted in an affiliation mean their bodies, given the places and the words beside them.
 
-use super::gazetteer::{Gazetteer, NameSighting, Spelling, is_passed_over, plain_words};
+use super::gazetteer::{Gazetteer, NameSighting, Spelling};
 use super::text::{Affiliation, Whereabouts};
+use super::wording::{is_passed_over, plain_words};
 use crate::matching::words::Gap;
 use crate::model::{Body, BodyStatus};
 use std::cmp::Reverse;

@@ -4,10 +4,10 @@ mod countries;
 mod gazetteer;
 mod locate;
 mod text;
-
-pub use gazetteer::{is_generic_word, is_passed_over, without_qualifier};
+mod wording;
 
 pub use countries::country_name;
+pub use wording::{is_generic_word, is_passed_over, without_qualifier};
 
 use super::proposal::{Cells, Proposal, Suggestion, listed, with_doubt};
 use super::words::tokens;

@@ -1,7 +1,8 @@
 //! An affiliation's text: the places that it names, and where a name within it starts and ends.
 
 use super::countries::{self, CountryMention};
-use super::gazetteer::{Gazetteer, is_generic_word, is_passed_over, plain_place, plain_words, usual};
+use super::gazetteer::Gazetteer;
+use super::wording::{is_generic_word, is_passed_over, plain_place, plain_words, usual};
 use crate::matching::words::{Gap, TextWord, tokens};
 use crate::model::text::is_among;
 use crate::model::{Body, Site};
