@@ -30,16 +30,18 @@ pub fn read_path(path: &Path, except: Option<&Path>, encoding: Decoding, sink: &
         })
     };
     let root = lasting_path(path);
-    files(path).filter(|file| !file.as_ref().is_ok_and(is_excepted)).try_for_each(|file| {
+    for file in files(path).filter(|file| !file.as_ref().is_ok_and(is_excepted)) {
         let name = file.as_deref().unwrap_or_else(|error| error.path().unwrap_or(path));
-        let mut out = FileSink { file: name.to_string_lossy().into(), sink };
-        out.send(Item::File(Some(
-            root.components().chain(name.strip_prefix(path).unwrap_or(name).components()).collect(),
-        )))?;
-        let outcome =
-            file.map_err(|error| Stoppage::at(1, error)).and_then(|file| read_file(&file, encoding, &mut out));
-        out.conclude(outcome)
-    })
+        let within = name.strip_prefix(path).unwrap_or(name);
+        let mut out = FileSink { file: name.to_string_lossy().into(), sink: &mut *sink };
+        out.send(Item::File(Some(root.components().chain(within.components()).collect())))?;
+        let outcome = match file {
+            Ok(file) => read_file(&file, encoding, &mut out),
+            Err(error) => Err(Stoppage::at(1, error)),
+        };
+        out.conclude(outcome)?;
+    }
+    Ok(())
 }
 
 fn read_file(path: &Path, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
@@ -86,7 +88,7 @@ fn zstd_decoder(bytes: impl Read) -> io::Result<impl Read> {
 }
 
 fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
-    let mut archive = tar::Archive::new(Counted(bytes, 0));
+    let mut archive = tar::Archive::new(Counted { bytes, count: 0 });
     // Reading on past the end mark finds archives that were joined, and the checksum of any compression.
     archive.set_ignore_zeros(true);
     let mut members_end = 0;
@@ -98,14 +100,19 @@ fn read_tar(bytes: impl Read, layers: usize, encoding: Decoding, out: &mut FileS
             read_member(&name, Ok(&mut entry), layers, encoding, out)?;
         }
     }
-    if archive.into_inner().1 > members_end { Ok(()) } else { Err(Stoppage::at(1, "the tar archive is cut short")) }
+    if archive.into_inner().count > members_end { Ok(()) } else { Err(Stoppage::at(1, "the tar archive is cut short")) }
 }
 
-struct Counted<R>(R, u64);
+struct Counted<R> {
+    bytes: R,
+    count: u64,
+}
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1 += count as u64)
+        let length = self.bytes.read(buffer)?;
+        self.count += length as u64;
+        Ok(length)
     }
 }
 

@@ -74,7 +74,9 @@ pub fn named_in(cell: &str, is_issn_column: bool) -> Option<Named> {
             other => other.or_else(|| Id::doi_within(word)),
         };
         let is_mistyped = id.is_none() && word.contains(|c: char| c.is_ascii_digit()) && fault(word).is_some();
-        mistyped.extend(is_mistyped.then(|| unwrapped(word).to_owned()));
+        if is_mistyped {
+            mistyped.push(unwrapped(word).to_owned());
+        }
         is_bare &=
             id.is_some() || is_mistyped || LABELS.contains(&word.trim_end_matches(':').to_ascii_lowercase().as_str());
         ids.extend(id);

@@ -3,6 +3,7 @@
 
 use super::{FileSink, MAX_NESTING, MAX_RECORD_BYTES, Stoppage, text, too_large};
 use crate::source::Syntax;
+use std::fmt;
 use std::io::BufRead;
 
 /// The members under which Crossref, OpenAlex, MetaCan, dblp and DataCite list their records.
@@ -26,9 +27,33 @@ pub fn frame(reader: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<()
         reader.consume(length);
     }
     while !framer.open.is_empty() {
-        framer.fail("the JSON is cut short", out)?;
+        framer.fail(JsonFault::CutShort, out)?;
     }
     Ok(())
+}
+
+/// Why a document is given up.
+#[derive(Clone, Copy)]
+enum JsonFault {
+    CutShort,
+    BreakInString,
+    NoComma,
+    Unexpected { bracket: char, line: u64 },
+    TooDeep,
+    TooLarge,
+}
+
+impl fmt::Display for JsonFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CutShort => f.write_str("the JSON is cut short"),
+            Self::BreakInString => f.write_str("the JSON is cut short, or has a line break inside a string"),
+            Self::NoComma => f.write_str("the JSON is cut short, or lacks a comma"),
+            Self::Unexpected { bracket, line } => write!(f, "invalid JSON: unexpected {bracket} on line {line}"),
+            Self::TooDeep => write!(f, "JSON nested deeper than the limit of {MAX_NESTING} levels"),
+            Self::TooLarge => f.write_str(&too_large()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,16 +119,16 @@ impl Framer {
             if run > 0 {
                 self.keep(&rest[..run]);
                 rest = &rest[run..];
-            } else if let Err(cause) = self.step(byte, out)? {
+            } else if let Err(fault) = self.step(byte, out)? {
                 // The byte is read again, since it may start the next document.
-                self.fail(&cause, out)?;
+                self.fail(fault, out)?;
             } else {
                 rest = &rest[1..];
                 self.line += u64::from(byte == b'\n');
                 self.at_line_start = byte == b'\n' || (self.at_line_start && b"\xEF\xBB\xBF\x1E".contains(&byte));
             }
             if self.document.as_ref().is_some_and(|document| document.bytes.len() > MAX_RECORD_BYTES) {
-                self.fail(&too_large(), out)?;
+                self.fail(JsonFault::TooLarge, out)?;
             }
         }
         Ok(())
@@ -116,15 +141,13 @@ impl Framer {
     }
 
     /// Takes one byte, or says why it cannot stand here.
-    fn step(&mut self, byte: u8, out: &mut FileSink<'_, '_>) -> Result<Result<(), String>, Stoppage> {
+    fn step(&mut self, byte: u8, out: &mut FileSink<'_, '_>) -> Result<Result<(), JsonFault>, Stoppage> {
         if self.skipping && !(self.at_line_start && matches!(byte, b'{' | b'[')) {
             return Ok(Ok(()));
         }
         self.skipping = false;
         match byte {
-            b'\n' if self.in_string => {
-                return Ok(Err("the JSON is cut short, or has a line break inside a string".into()));
-            }
+            b'\n' if self.in_string => return Ok(Err(JsonFault::BreakInString)),
             _ if self.in_string => {
                 self.in_string = self.escaped || byte != b'"';
                 self.escaped = !self.escaped && byte == b'\\';
@@ -136,8 +159,8 @@ impl Framer {
                 return Ok(Ok(()));
             }
             b'{' | b'[' => {
-                if let Err(cause) = self.enter(byte) {
-                    return Ok(Err(cause));
+                if let Err(fault) = self.enter(byte) {
+                    return Ok(Err(fault));
                 }
             }
             // Byte order marks of joined files, record separators, and what is left of a broken list.
@@ -152,7 +175,7 @@ impl Framer {
             b'}' | b']' => {
                 let closed = self.open.pop();
                 if matches!(closed, Some(Bracket::Object | Bracket::Envelope)) != (byte == b'}') {
-                    return Ok(Err(format!("invalid JSON: unexpected {} on line {}", char::from(byte), self.line)));
+                    return Ok(Err(JsonFault::Unexpected { bracket: char::from(byte), line: self.line }));
                 }
                 if closed == Some(Bracket::List) {
                     self.document = self.interrupted.pop().flatten();
@@ -201,7 +224,7 @@ impl Framer {
         self.undecided.drain(..).try_for_each(|element| out.document(element.first_line, Syntax::Json, element.bytes))
     }
 
-    fn enter(&mut self, byte: u8) -> Result<(), String> {
+    fn enter(&mut self, byte: u8) -> Result<(), JsonFault> {
         let parent = self.open.last().copied();
         let expects_value = match parent {
             None => true,
@@ -210,11 +233,11 @@ impl Framer {
             Some(Bracket::List) => b"[,}".contains(&self.previous),
         };
         if !expects_value {
-            return Err("the JSON is cut short, or lacks a comma".into());
+            return Err(JsonFault::NoComma);
         }
         if self.open.len() >= MAX_NESTING {
             self.at_line_start = false;
-            return Err(format!("JSON nested deeper than the limit of {MAX_NESTING} levels"));
+            return Err(JsonFault::TooDeep);
         }
         if parent.is_none() {
             self.outer_line = self.line;
@@ -255,25 +278,29 @@ impl Framer {
     }
 
     /// Rejects the open document, and reads again any later line of it that starts another.
-    fn fail(&mut self, cause: &str, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
+    fn fail(&mut self, fault: JsonFault, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
         self.send_undecided(out)?;
         let document = self.document.take().filter(|document| !document.has_list);
-        let line = document.as_ref().map_or(self.outer_line, |document| document.first_line);
-        let in_indented_list = self.open.contains(&Bracket::List) && self.line > self.outer_line;
-        let loss = if self.open.contains(&Bracket::List)
-            && (in_indented_list || !cause.contains("cut short") || cause.contains("comma"))
-        {
-            "; the list is not read beyond it"
-        } else {
-            ""
+        let in_list = self.open.contains(&Bracket::List);
+        let in_indented_list = in_list && self.line > self.outer_line;
+        let line = match &document {
+            Some(document) => document.first_line,
+            None if in_indented_list => self.line,
+            None => self.outer_line,
         };
-        out.reject(if document.is_none() && in_indented_list { self.line } else { line }, format!("{cause}{loss}"))?;
-        (self.in_string, self.escaped, self.skipping) = (false, false, true);
+        // A list on one line has nothing beyond the place where that line is cut.
+        let is_cut = matches!(fault, JsonFault::CutShort | JsonFault::BreakInString);
+        let loss = if in_indented_list || (in_list && !is_cut) { "; the list is not read beyond it" } else { "" };
+        out.reject(line, format!("{fault}{loss}"))?;
+        self.in_string = false;
+        self.escaped = false;
+        self.skipping = true;
         self.open.clear();
         self.interrupted.clear();
         let Some(Document { bytes, first_line, .. }) = document.filter(|_| !self.replaying) else { return Ok(()) };
         if let Some(at) = memchr::memmem::find(&bytes, b"\n{") {
-            (self.line, self.replaying) = (first_line + text::line_ends(&bytes[..at]), true);
+            self.line = first_line + text::line_ends(&bytes[..at]);
+            self.replaying = true;
             self.feed(&bytes[at..], out)?;
             self.replaying = false;
         }

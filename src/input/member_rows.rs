@@ -225,7 +225,7 @@ fn bare_row(mut row: MemberRow, cells: &[String], thing: Option<Thing>) -> Membe
     if !row.identifiers.is_empty() {
         return row;
     }
-    let mut names = Vec::new();
+    let mut names: Vec<String> = Vec::new();
     let mut dates = Vec::new();
     for piece in cells.iter().flat_map(|cell| cell.split([',', ';', '\t', '|', '(', ')'])).map(str::trim) {
         let is_id =
@@ -237,8 +237,10 @@ fn bare_row(mut row: MemberRow, cells: &[String], thing: Option<Thing>) -> Membe
         } else {
             let (ids, words): (Vec<_>, Vec<_>) = piece.split_whitespace().partition(|word| is_id(word));
             row.identifiers.extend(ids.into_iter().map(str::to_owned));
-            names
-                .extend(Some(words.join(" ")).filter(|name| name.contains(char::is_alphabetic) && !name.contains('@')));
+            let name = words.join(" ");
+            if name.contains(char::is_alphabetic) && !name.contains('@') {
+                names.push(name);
+            }
         }
     }
     // "Test, Ann" is a name, and "Ann Test, Physics" a name and a remark.

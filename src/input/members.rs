@@ -109,10 +109,14 @@ fn read_workbook(name: &str, bytes: &[u8], list: &mut MemberList) -> io::Result<
                 cells.resize(column, String::new());
                 cells.push(text);
             }
-            grid.extend((!cells.is_empty()).then_some((line, cells)));
+            if !cells.is_empty() {
+                grid.push((line, cells));
+            }
             io::Result::Ok(ControlFlow::Continue(()))
         })?;
-        sheets.extend((!grid.is_empty()).then(|| (format!("{name}!{title}"), grid)));
+        if !grid.is_empty() {
+            sheets.push((format!("{name}!{title}"), grid));
+        }
     }
     let has_headings = sheets.iter().any(|(_, grid)| first_header(grid).is_some());
     for (name, grid) in sheets {

@@ -19,7 +19,9 @@ pub fn frame(format: RdfFormat, head: &[u8], text: impl Read, out: &mut FileSink
     let mut labels = Labels { known: FxHashMap::default(), content: Xxh3::new() };
     let opening: Vec<_> =
         RdfParser::from_format(format).for_slice(head).take(OPENING_STATEMENTS).map_while(Result::ok).collect();
-    opening.iter().for_each(|quad| labels.hear(quad));
+    for quad in &opening {
+        labels.hear(quad);
+    }
     let mut waiting = BufWriter::new(tempfile::spooled_tempfile(1 << 20));
     let mut count = 0;
     let outcome = parse_all(format, text, out, |quad, out| {
@@ -65,17 +67,7 @@ fn parse_all(
             Err(RdfParseError::Io(error)) => return Err(error.into()),
             Err(RdfParseError::Syntax(error)) => {
                 let line = error.location().map_or(1, |range| range.start.line + 1);
-                let cause = error.to_string();
-                let cause = match () {
-                    () if cause.contains("UTF-8") => text::NOT_UTF8.to_owned(),
-                    () if cause.contains("LoadDocumentCallback") => {
-                        "a remote @context is not fetched; put it in the file".to_owned()
-                    }
-                    () if cause.contains("No scheme found") => {
-                        format!("invalid {format}: a relative IRI, which needs a base such as `@base <...> .`")
-                    }
-                    () => format!("invalid {format}: {cause}"),
-                };
+                let cause = explained(format, &error.to_string());
                 faults += 1;
                 // Only the line-based syntaxes and Turtle's family can resume after a fault.
                 if faults == MAX_FAULTS || matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd { .. }) {
@@ -86,6 +78,19 @@ fn parse_all(
         }
     }
     Ok(())
+}
+
+/// The parser tells its faults apart only by their wording.
+fn explained(format: RdfFormat, fault: &str) -> String {
+    if fault.contains("UTF-8") {
+        text::NOT_UTF8.to_owned()
+    } else if fault.contains("LoadDocumentCallback") {
+        "a remote @context is not fetched; put it in the file".to_owned()
+    } else if fault.contains("No scheme found") {
+        format!("invalid {format}: a relative IRI, which needs a base such as `@base <...> .`")
+    } else {
+        format!("invalid {format}: {fault}")
+    }
 }
 
 /// The triples of a whole document, with fresh blank nodes.
@@ -109,11 +114,13 @@ struct Labels {
 
 impl Labels {
     fn hear(&mut self, quad: &Quad) {
-        let named = [quad.subject.as_ref().into(), quad.predicate.as_ref().into(), quad.object.as_ref()];
-        named
-            .into_iter()
-            .filter(|term: &TermRef<'_>| term.is_named_node() || term.is_literal())
-            .for_each(|term| self.content.update(&encode(term)));
+        let terms: [TermRef<'_>; 3] =
+            [quad.subject.as_ref().into(), quad.predicate.as_ref().into(), quad.object.as_ref()];
+        for term in terms {
+            if term.is_named_node() || term.is_literal() {
+                self.content.update(&encode(term));
+            }
+        }
     }
 
     fn quad(&mut self, quad: Quad) -> Quad {

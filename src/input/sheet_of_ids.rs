@@ -96,9 +96,8 @@ impl IdSheet {
         }
     }
 
-    /// Leaves the rows below it.
-    fn take_header(&mut self, wanted: &[String], list: &mut IdentifierList) -> Option<IdRow> {
-        let first_identified = self.rows.iter().position(IdRow::has_identifier).unwrap_or(self.rows.len());
+    /// The widest row that names a wanted column or, if none is wanted, a column of identifiers.
+    fn find_header(&self, wanted: &[String], first_identified: usize) -> Option<usize> {
         let is_header_name = |name: &String| match wanted {
             [] => {
                 name.len() <= 30 && name.split(|c: char| !c.is_alphanumeric()).any(|word| HEADER_WORDS.contains(&word))
@@ -120,7 +119,15 @@ impl IdSheet {
                 widest = Some(at);
             }
         }
-        let header = widest.or(first_identified.checked_sub(1))?;
+        widest
+    }
+
+    /// That row, or else the one above the first identifier. Leaves the rows below it.
+    fn take_header(&mut self, wanted: &[String], list: &mut IdentifierList) -> Option<IdRow> {
+        let first_identified = self.rows.iter().position(IdRow::has_identifier).unwrap_or(self.rows.len());
+        let has_identifiers = first_identified < self.rows.len();
+        let titled = self.find_header(wanted, first_identified);
+        let header = titled.or(first_identified.checked_sub(1))?;
         let mut above: Vec<_> = self.rows.drain(..=header).collect();
         for row in &above {
             for cell in &row.cells {
@@ -130,7 +137,7 @@ impl IdSheet {
                         self.at(row),
                         cell.text
                     ));
-                } else if let Some(fault) = fault(&cell.text).filter(|_| widest.is_none() && !cell.text.contains(' ')) {
+                } else if let Some(fault) = fault(&cell.text).filter(|_| titled.is_none() && !cell.text.contains(' ')) {
                     list.rejects.push((self.at(row), format!("{:?} {fault}", cell.text)));
                 }
             }
@@ -139,7 +146,7 @@ impl IdSheet {
         let has_digit = |row: &&IdRow| {
             row.cells.iter().any(|cell| fault(&cell.text).is_none() && cell.text.contains(char::is_numeric))
         };
-        if widest.is_none() && first_identified < above.len() + self.rows.len() {
+        if titled.is_none() && has_identifiers {
             self.note_blank_lines(above.iter().filter(has_digit).map(|row| row.line).collect(), list);
         }
         above.pop()

@@ -3,7 +3,7 @@
 use crate::model::text::pattern;
 use crate::source::{self, Syntax};
 use oxigraph::io::{JsonLdProfileSet, RdfFormat, RdfParser};
-use regex::Regex;
+use regex::{Captures, Regex};
 use std::io::{self, Cursor, Read};
 use std::sync::LazyLock;
 
@@ -123,16 +123,9 @@ pub fn content(head: &[u8], name: &str) -> Content {
     let unread = || UNREAD.iter().find(|(start, _)| start.is_match(text)).map(|(_, advice)| (*advice).to_owned());
     match root.as_deref() {
         _ if text.is_empty() => Content::Empty,
-        _ if text.contains('\0')
-            && text.matches('\0').count() > text.len() / 4
-            && ["\0\"\0", "\0e\0"].iter().any(|pair| text.contains(pair))
-            && !head.starts_with(b"SQLite")
-            && !head.starts_with(OLD_OFFICE) =>
-        {
-            Content::Unknown(
-                "not UTF-8; it looks like UTF-16 without a byte order mark, so try --encoding utf-16le".into(),
-            )
-        }
+        _ if looks_like_utf16(head, text) => Content::Unknown(
+            "not UTF-8; it looks like UTF-16 without a byte order mark, so try --encoding utf-16le".into(),
+        ),
         _ if JSON_LD.is_match(text) && !text.contains("\"@score\"") => {
             Content::Rdf(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() })
         }
@@ -151,15 +144,31 @@ pub fn content(head: &[u8], name: &str) -> Content {
         _ if L3S.is_match(text) => Content::L3sPage,
         _ if super::csv::find_header(text, &source::is_header).is_some() => Content::Csv,
         _ if let Some(line) = TAGGED.captures(text).filter(|_| !text.starts_with("%PDF-") && !text.contains('\0')) => {
-            match () {
-                () if line.name("bibtex").is_some() => Content::Bibtex,
-                () if line.name("ris").is_some() => Content::Tagged(Syntax::Ris),
-                () if line.name("medline").is_some() => Content::Tagged(Syntax::Medline),
-                () => Content::Tagged(Syntax::WosText),
-            }
+            tagged(&line)
         }
         _ if JSON_LINE.is_match(text) && named.is_none() => Content::Json,
         _ => named.map_or_else(|| Content::Unknown(unread().unwrap_or_else(|| unknown(head, text))), Content::Rdf),
+    }
+}
+
+fn looks_like_utf16(head: &[u8], text: &str) -> bool {
+    text.contains('\0')
+        && text.matches('\0').count() > text.len() / 4
+        && ["\0\"\0", "\0e\0"].iter().any(|pair| text.contains(pair))
+        && !head.starts_with(b"SQLite")
+        && !head.starts_with(OLD_OFFICE)
+}
+
+/// For a match of [`TAGGED`].
+fn tagged(line: &Captures<'_>) -> Content {
+    if line.name("bibtex").is_some() {
+        Content::Bibtex
+    } else if line.name("ris").is_some() {
+        Content::Tagged(Syntax::Ris)
+    } else if line.name("medline").is_some() {
+        Content::Tagged(Syntax::Medline)
+    } else {
+        Content::Tagged(Syntax::WosText)
     }
 }
 

@@ -97,10 +97,14 @@ impl<R: Read + Seek> Workbook<R> {
                 cells[column] = text;
             }
             if let Some(header) = &header {
-                Row::under(header, line, cells).map_or(Ok(()), &mut each)?;
+                if let Some(row) = Row::under(header, line, cells) {
+                    each(row)?;
+                }
             } else if cells.iter().any(|cell| !cell.is_empty()) {
-                header = Some(cells.iter().map(|cell| column_name(cell)).collect::<Vec<_>>())
-                    .filter(|names| is_header(names));
+                let names: Vec<_> = cells.iter().map(|cell| column_name(cell)).collect();
+                if is_header(&names) {
+                    header = Some(names);
+                }
                 rows_above.push(cells);
             }
             let has_no_header = header.is_none() && rows_above.len() == MOST_LINES_ABOVE;

@@ -21,12 +21,20 @@ pub fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(&declaration.encoding()?.ok()?).map(Encoding::output_encoding)
 }
 
+/// The record being read.
+struct OpenXmlRecord {
+    first_line: u64,
+    element: Vec<u8>,
+    text: Writer<Vec<u8>>,
+}
+
 pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>) -> Result<(), Stoppage> {
     let mut reader = Reader::from_reader(text.take(MAX_RECORD_BYTES as u64));
     reader.config_mut().check_end_names = false;
-    let (mut buffer, mut line, mut people) = (Vec::new(), 1, 0_u64);
-    // The first line, element and text of the record being read.
-    let mut record: Option<(u64, Vec<u8>, Writer<Vec<u8>>)> = None;
+    let mut buffer = Vec::new();
+    let mut line = 1;
+    let mut people = 0_u64;
+    let mut record: Option<OpenXmlRecord> = None;
     let root = if syntax == Syntax::PubMedXml { "PubmedArticleSet" } else { "dblp" };
     let mut open_roots = 0;
     let mut lists_deleted = false;
@@ -36,15 +44,16 @@ pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>
             .read_event_into(&mut buffer)
             .map_err(|error| Stoppage::at(line, format!("invalid XML: {error}; the rest of the file is not read")));
         if reader.get_ref().limit() == 0 {
-            return Err(Stoppage::at(record.map_or(line, |(first, ..)| first), too_large()));
+            return Err(Stoppage::at(record.map_or(line, |open| open.first_line), too_large()));
         }
         let event = event?;
         match &event {
             Event::Eof => break,
             Event::Start(element) if is_record(syntax, element.name().as_ref()) => {
-                let opened = (line, element.name().as_ref().to_vec(), Writer::new(Vec::new()));
-                if let Some((first, ..)) = record.replace(opened) {
-                    out.reject(first, "an XML record without its end tag")?;
+                let element = element.name().as_ref().to_vec();
+                let opened = OpenXmlRecord { first_line: line, element, text: Writer::new(Vec::new()) };
+                if let Some(unclosed) = record.replace(opened) {
+                    out.reject(unclosed.first_line, "an XML record without its end tag")?;
                 }
             }
             Event::Start(element) if element.name().as_ref() == b"www" => people += 1,
@@ -67,12 +76,12 @@ pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>
             }
             _ => {}
         }
-        if let Some((_, _, writer)) = &mut record {
-            writer.write_event(event.borrow())?;
+        if let Some(open) = &mut record {
+            open.text.write_event(event.borrow())?;
         }
         let ends = |name: &[u8]| matches!(&event, Event::End(element) if element.name().as_ref() == name);
-        if let Some((first, _, writer)) = record.take_if(|(_, name, _)| ends(name)) {
-            out.document(first, syntax, writer.into_inner())?;
+        if let Some(closed) = record.take_if(|open| ends(open.element.as_slice())) {
+            out.document(closed.first_line, syntax, closed.text.into_inner())?;
         }
         if record.is_none() {
             reader.get_mut().set_limit(MAX_RECORD_BYTES as u64);
@@ -84,7 +93,7 @@ pub fn frame(syntax: Syntax, text: &mut impl BufRead, out: &mut FileSink<'_, '_>
         out.warn(1, WarningKind::Skipped, detail)?;
     }
     match record {
-        Some((first, ..)) => out.reject(first, "the XML is cut short"),
+        Some(open) => out.reject(open.first_line, "the XML is cut short"),
         None if open_roots == 1 => {
             out.reject(line, format!("the file ends before </{root}>, so records may be missing"))
         }

@@ -117,7 +117,7 @@ impl Id {
     pub fn orcid(text: &str) -> Option<Self> {
         let text = text.trim();
         let bare = after_host(text, &["orcid.org/"]).or_else(|| strip_label(text, "orcid"));
-        let digits = checked_digits(bare.unwrap_or(text).trim_end_matches('/'), 16)?;
+        let digits = bare_digits(bare.unwrap_or(text).trim_end_matches('/'), 16)?;
         let groups = [&digits[..4], &digits[4..8], &digits[8..12], &digits[12..]];
         check_digit::orcid_is_sound(&digits).then(|| Self::new(Scheme::Orcid, groups.join("-")))
     }
@@ -134,7 +134,7 @@ impl Id {
     pub fn issn(text: &str) -> Option<Self> {
         let text = text.trim();
         let bare = after_host(text, &["issn.org/resource/issn/", "portal.issn.org/resource/issn/"]);
-        let digits = checked_digits(bare.or_else(|| strip_label(text, "issn")).unwrap_or(text), 8)?;
+        let digits = bare_digits(bare.or_else(|| strip_label(text, "issn")).unwrap_or(text), 8)?;
         // Publishers deposit all zeros for "none", which would join unrelated journals.
         (digits != "00000000").then(|| Self::new(Scheme::Issn, format!("{}-{}", &digits[..4], &digits[4..])))
     }
@@ -291,8 +291,8 @@ fn is_dblp_path(path: &str) -> bool {
         && path.bytes().all(|b| b.is_ascii_alphanumeric() || b"/-_+.=".contains(&b))
 }
 
-/// `length` digits, of which the last may be an X.
-fn checked_digits(text: &str, length: usize) -> Option<String> {
+/// `length` digits without their separators. The last may be an X.
+fn bare_digits(text: &str, length: usize) -> Option<String> {
     let digits = text.replace(['-', ' ', '\u{2013}'], "").to_ascii_uppercase();
     let body = digits.strip_suffix('X').unwrap_or(&digits);
     (digits.len() == length && body.bytes().all(|b| b.is_ascii_digit())).then_some(digits)

@@ -219,44 +219,51 @@ fn is_a_space_when_indented(left: &Stretch, right: &Stretch) -> bool {
 
 /// For two runs with nothing between them. `before` is all the text so far.
 fn has_lost_a_space(before: &str, left: &Stretch, right: &Stretch) -> bool {
-    let after = right.text.as_str();
-    let (last, next) = (last_word(before), first_word(after));
     // Scripts without spaces lose none.
-    if before
-        .chars()
-        .next_back()
-        .into_iter()
-        .chain(after.chars().next())
-        .any(|c| ('\u{2E80}'..'\u{1D400}').contains(&c))
-    {
+    let is_unspaced = |c: char| ('\u{2E80}'..'\u{1D400}').contains(&c);
+    if before.ends_with(is_unspaced) || right.text.starts_with(is_unspaced) {
         return false;
     }
-    let is_phrase = |run: &Stretch| run.style == Style::Italic && run.text.trim().chars().count() > 3;
-    let starts_an_element = match right.style {
+    starts_a_word(before, right) || ends_a_word(before, left, right)
+}
+
+fn is_phrase(run: &Stretch) -> bool {
+    run.style == Style::Italic && run.text.trim().chars().count() > 3
+}
+
+/// Whether `right` is an element that starts a word of its own.
+fn starts_a_word(before: &str, right: &Stretch) -> bool {
+    let after = right.text.as_str();
+    let last = last_word(before);
+    match right.style {
         Style::Plain | Style::Subscript | Style::Superscript | Style::Break => false,
         _ if !after.starts_with(char::is_alphanumeric) => false,
         _ if before.ends_with([',', ';', ':']) => is_phrase(right) || right.style == Style::Math,
         _ if before.ends_with(['.', ')']) => is_phrase(right),
         Style::Marked => last.len() > 1 && is_among(last, FUNCTION_WORDS) && after.starts_with(char::is_uppercase),
         _ => is_ordinary_word(last) || (is_phrase(right) && last.len() > 1 && after.starts_with(char::is_uppercase)),
-    };
+    }
+}
+
+/// Whether `left` is an element with which a word ends.
+fn ends_a_word(before: &str, left: &Stretch, right: &Stretch) -> bool {
+    if right.style != Style::Plain || !before.ends_with(|c: char| c.is_alphanumeric() || ".)+⁺⁻".contains(c)) {
+        return false;
+    }
+    let after = right.text.as_str();
+    let next = first_word(after);
     let is_capitalised =
         next.len() > 2 && next.starts_with(char::is_uppercase) && next.chars().skip(1).all(char::is_lowercase);
     let is_word = next.len() > 1 && !is_among(next, ENDINGS) && (is_ordinary_word(next) || is_capitalised);
-    let ends_an_element = match left.style {
-        _ if right.style != Style::Plain || !before.ends_with(|c: char| c.is_alphanumeric() || ".)+⁺⁻".contains(c)) => {
-            false
-        }
+    match left.style {
         Style::Plain | Style::Break => false,
-
-        Style::Marked => is_word && (left.text.len() > 3 && is_among(next, FUNCTION_WORDS)),
+        Style::Marked => is_word && left.text.len() > 3 && is_among(next, FUNCTION_WORDS),
         Style::Italic if is_phrase(left) => after.starts_with('(') || (!next.is_empty() && !is_among(next, ENDINGS)),
         Style::Italic => {
             is_word && (is_capitalised || is_among(next, FUNCTION_WORDS) || left.text.chars().count() == 1)
         }
         Style::Subscript | Style::Superscript | Style::Math => is_word,
-    };
-    starts_an_element || ends_an_element
+    }
 }
 
 #[cfg(test)]

@@ -55,7 +55,7 @@ pub fn read(entry: &Fields<'_>) -> Read {
     Ok(found)
 }
 
-pub fn decoded<'a>(entry: &Fields<'a>) -> Fields<'a> {
+fn decoded<'a>(entry: &Fields<'a>) -> Fields<'a> {
     let mut fields = Fields::new(Vec::new(), entry.warnings);
     for (name, value) in &entry.pairs {
         match name.as_str() {

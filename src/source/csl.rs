@@ -109,15 +109,19 @@ fn read_kind(json: Json<'_>, found: &mut Finding) {
     let facts = &mut found.facts;
     let genre = json.get("genre").text();
     let by_type = facts.get(Field::SourceType).map(|name| kind(name).unwrap_or_else(|| crossref::kind(name)));
-    let stated = genre
-        .as_deref()
-        .and_then(|genre| if by_type == Some(Kind::PhdThesis) { Kind::of_degree(genre) } else { Kind::of_word(genre) });
-    let only_edited = facts.is_only_edited();
-    let in_note =
-        json.get("note").str().unwrap_or_default().lines().find_map(|line| Kind::stated(line.strip_prefix("Kind: ")?));
-    let stated = in_note.or(stated.map(Some));
-    facts.kind =
-        stated.unwrap_or(if by_type == Some(Kind::Book) && only_edited { Some(Kind::EditedBook) } else { by_type });
+    let by_genre = match genre.as_deref() {
+        Some(degree) if by_type == Some(Kind::PhdThesis) => Kind::of_degree(degree),
+        Some(word) => Kind::of_word(word),
+        None => None,
+    };
+    let mut note = json.get("note").str().unwrap_or_default().lines();
+    // The note may state that the kind is unknown.
+    let stated = note.find_map(|line| Kind::stated(line.strip_prefix("Kind: ")?)).or(by_genre.map(Some));
+    facts.kind = match stated {
+        Some(kind) => kind,
+        None if by_type == Some(Kind::Book) && facts.is_only_edited() => Some(Kind::EditedBook),
+        None => by_type,
+    };
     let publisher = json.get("publisher");
     let publisher = publisher.get("name").or(publisher).text();
     let number = json.get("number").text();

@@ -62,7 +62,9 @@ fn classified(json: Json<'_>, model: &str) -> Prediction {
     for (facet, labels) in SCORE_LABELS {
         let vector = of_model(&format!("{facet}_scores"));
         if vector.items().count() == labels.len() {
-            labels.iter().zip(vector.items()).for_each(|(label, score)| found.score(facet, label, score));
+            for (label, score) in labels.iter().zip(vector.items()) {
+                found.score(facet, label, score);
+            }
         } else {
             vector.bad::<()>(&format!("a list of {} scores", labels.len()));
         }
@@ -97,7 +99,8 @@ fn scored(json: Json<'_>, model: &str) -> Prediction {
 }
 
 fn screened(json: Json<'_>, model: &str) -> Prediction {
-    let (mut found, said) = (new("screen", model), json.get(model));
+    let mut found = new("screen", model);
+    let said = json.get(model);
     found.label(Aspect::Tier, said.get("tier").or(json.get(&format!("{model}_tier"))));
     for (key, aspect) in [("genre", Aspect::Genre), ("confidence", Aspect::Confidence), ("reason", Aspect::Note)] {
         found.label(aspect, said.get(key));

@@ -64,19 +64,7 @@ pub fn read(json: Json<'_>) -> Read {
     };
     facts.set(Field::Title, json.get("title").or(json.get("display_name")).text());
     facts.set(Field::SourceType, json.get("type").text());
-    facts.kind = match (
-        facts.get(Field::SourceType),
-        json.get("type_crossref").or(json.get("primary_location").get("raw_type")).str(),
-    ) {
-        (
-            Some("article" | "book" | "paratext"),
-            Some(finer @ ("proceedings-article" | "edited-book" | "proceedings")),
-        )
-        | (Some("paratext" | "other"), Some(finer @ ("journal" | "journal-issue" | "journal-volume" | "component"))) => {
-            Some(crossref::kind(finer))
-        }
-        (own, other) => own.or(other).map(crossref::kind),
-    };
+    facts.kind = kind(json, facts.get(Field::SourceType));
     facts.set(Field::Language, json.get("language").text());
     facts.set(Field::Abstract, abstract_text(json.get("abstract_inverted_index")));
     read_topics(json, &mut facts);
@@ -105,6 +93,20 @@ pub fn read(json: Json<'_>) -> Read {
     })
 }
 
+/// By OpenAlex's `own` type, unless Crossref's is a finer one of the same sort.
+fn kind(json: Json<'_>, own: Option<&str>) -> Option<Kind> {
+    let crossrefs = json.get("type_crossref").or(json.get("primary_location").get("raw_type")).str();
+    let is_finer = match crossrefs {
+        Some("proceedings-article" | "edited-book" | "proceedings") => {
+            matches!(own, Some("article" | "book" | "paratext"))
+        }
+        Some("journal" | "journal-issue" | "journal-volume" | "component") => matches!(own, Some("paratext" | "other")),
+        _ => false,
+    };
+    let name = if is_finer { crossrefs } else { own.or(crossrefs) };
+    name.map(crossref::kind)
+}
+
 pub fn work_id(text: &str) -> Option<Id> {
     Id::openalex(Scheme::OpenAlexWork, text)
 }
@@ -124,7 +126,9 @@ fn read_topics(json: Json<'_>, facts: &mut Facts) {
     for topic in [primary].into_iter().chain(json.get("topics").objects()) {
         let levels = [topic, topic.get("subfield"), topic.get("field"), topic.get("domain")];
         let path: Vec<_> = levels.into_iter().map_while(|level| concept(level, Scheme::Topic)).collect();
-        facts.topics.extend(Some(path).filter(|path| !path.is_empty()));
+        if !path.is_empty() {
+            facts.topics.push(path);
+        }
     }
 }
 
@@ -194,25 +198,26 @@ fn contributor(json: Json<'_>) -> Option<Contributor> {
     // A placeholder's display name is not the author's.
     let name = if id.is_some() { shown.or(raw) } else { raw.or(shown) };
     let mut person = json.contributor(SOURCE, name.text())?;
-    // Names as the publisher printed them may be "Family, Given".
-    let is_given = |rest: &str| {
-        let word = fold(rest).replace(' ', "");
-        !rest.contains(',') && !is_folded_suffix(&word) && !["inc", "ltd", "md", "phd"].contains(&word.as_str())
-    };
-    if let Some((family, given)) = person
-        .name()
-        .to_owned()
-        .split_once(", ")
-        .filter(|(family, rest)| is_given(rest) && family.split(' ').count() + rest.split(' ').count() <= 5)
-    {
-        person.names[0].1 = format!("{given} {family}");
-        (person.given, person.family) = (Some(given.into()), Some(family.into()));
-    }
+    turn_round(&mut person);
     person.ids.extend(id.into_iter().chain(author.get("orcid").or(json.get("raw_orcid")).id(Id::orcid)));
     person.is_corresponding = json.get("is_corresponding").boolean() == Some(true);
     person.affiliations.extend(json.get("raw_affiliation_strings").or(json.get("raw_affiliation_string")).texts());
     person.institutions.extend(json.get("institutions").objects().filter_map(organisation));
     Some(person)
+}
+
+/// A name as the publisher printed it may be "Family, Given".
+fn turn_round(person: &mut Contributor) {
+    let Some((family, given)) = person.name().split_once(", ") else { return };
+    let word = fold(given).replace(' ', "");
+    let is_suffix = is_folded_suffix(&word) || ["inc", "ltd", "md", "phd"].contains(&word.as_str());
+    if is_suffix || given.contains(',') || family.split(' ').count() + given.split(' ').count() > 5 {
+        return;
+    }
+    let (given, family) = (given.to_owned(), family.to_owned());
+    person.names[0].1 = format!("{given} {family}");
+    person.given = Some(given);
+    person.family = Some(family);
 }
 
 fn institution_id(json: Json<'_>) -> Option<Id> {
@@ -222,7 +227,9 @@ fn institution_id(json: Json<'_>) -> Option<Id> {
 /// Without a ROR id it goes by its name, as in the other sources.
 fn organisation(json: Json<'_>) -> Option<Organisation> {
     let own = institution_id(json.get("id"));
-    let ids = json.get("ror").id(Id::ror).into_iter().flat_map(|ror| [Some(ror), own.clone()]).flatten();
+    let ror = json.get("ror").id(Id::ror);
+    let beside_ror = if ror.is_some() { own.clone() } else { None };
+    let ids = ror.into_iter().chain(beside_ror);
     let found = Organisation::new(SOURCE, ids, json.get("display_name").text())?;
     let ancestors =
         json.get("lineage").items().filter_map(institution_id).filter(|id| Some(id) != own.as_ref()).collect();

@@ -83,7 +83,9 @@ pub fn add_affiliations(facts: &mut Facts, affiliations: Vec<String>) {
     let is_plain =
         people.len() == 1 || (affiliations.len() == 1 && people.iter().all(|person| person.affiliations.is_empty()));
     if is_plain && !people.is_empty() {
-        people.iter_mut().for_each(|person| person.affiliations.extend(affiliations.iter().cloned()));
+        for person in people {
+            person.affiliations.extend(affiliations.iter().cloned());
+        }
     } else {
         facts.add(ListField::Affiliation, affiliations);
     }

@@ -2,6 +2,7 @@
 //! `GRANT` (a number, a tab and an agency), `CITES` after its `CITES-DOI`, an author's `ROR`, `GROUP-ED` and `INCOMPLETE`.
 
 use super::fields::Fields;
+use super::warning::Warnings;
 use super::{Finding, NotARecord, Read, dates, people, place, values};
 use crate::model::name::{NameParts, is_suffix};
 use crate::model::text::plain;
@@ -124,46 +125,77 @@ fn is_country(name: &str) -> bool {
         && !OF_AGENCIES.iter().any(|word| name.contains(word))
 }
 
-/// An affiliation or an identifier belongs to the name before it.
+/// The last name before a tag. An affiliation or an identifier belongs to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PrecedingName {
+    Absent,
+    Author,
+    Editor,
+    /// One that is in neither byline.
+    Other,
+}
+
 fn read_people(fields: &Fields<'_>, facts: &mut Facts) {
     let has_full_names = fields.has("FAU FED");
-    let mut in_byline = None;
+    let mut preceding = PrecedingName::Absent;
     let mut unassigned = Vec::new();
     for (tag, value) in &fields.pairs {
         let named = match tag.as_str() {
-            "FAU" | "FED" => Some(fields.person(SOURCE, full_name(&plain(value)))),
-            "AU" | "ED" if !has_full_names => {
-                Some(fields.person(SOURCE, people::with_trailing_initials(&plain(value))))
-            }
-            "CN" | "GROUP-ED" => Some(Contributor::group(SOURCE, plain(value))),
+            "FAU" | "FED" => fields.person(SOURCE, full_name(&plain(value))),
+            "AU" | "ED" if !has_full_names => fields.person(SOURCE, people::with_trailing_initials(&plain(value))),
+            "CN" | "GROUP-ED" => Contributor::group(SOURCE, plain(value)),
             // Investigators and the subjects of a biography are no authors.
-            "FIR" | "IR" | "FPS" => Some(None),
-            _ => None,
-        };
-        if let Some(person) = named {
-            let is_editor = tag.ends_with("ED");
-            in_byline = Some(person.as_ref().map(|_| is_editor));
-            (if is_editor { &mut facts.editors } else { &mut facts.authors }).people.extend(person);
-            continue;
-        }
-        let byline = if in_byline == Some(Some(true)) { &mut facts.editors } else { &mut facts.authors };
-        match (tag.as_str(), byline.people.last_mut().filter(|_| in_byline.flatten().is_some())) {
-            ("AD", Some(person)) => person
-                .affiliations
-                .extend(Some(people::without_address_of_mail(&plain(value))).filter(|text| !text.is_empty())),
+            "FIR" | "IR" | "FPS" => None,
             // Older files have the first author's affiliation before all names.
-            ("AD", None) if in_byline.is_none() => unassigned.push(plain(value)),
-            ("AUID", Some(person)) if value.starts_with("ORCID") => {
-                person.ids.extend(fields.warnings.id("AUID", value["ORCID".len()..].trim_start_matches(':'), Id::orcid))
+            "AD" if preceding == PrecedingName::Absent => {
+                unassigned.push(plain(value));
+                continue;
             }
-            ("ROR", Some(person)) => person
-                .institutions
-                .extend(fields.warnings.id("ROR", value, Id::ror).and_then(|id| Organisation::new(SOURCE, [id], None))),
-            _ => {}
-        }
+            _ => {
+                let owner = match preceding {
+                    PrecedingName::Author => facts.authors.people.last_mut(),
+                    PrecedingName::Editor => facts.editors.people.last_mut(),
+                    PrecedingName::Absent | PrecedingName::Other => None,
+                };
+                if let Some(person) = owner {
+                    add_detail(person, tag, value, fields.warnings);
+                }
+                continue;
+            }
+        };
+        preceding = match named {
+            Some(editor) if tag.ends_with("ED") => {
+                facts.editors.people.push(editor);
+                PrecedingName::Editor
+            }
+            Some(author) => {
+                facts.authors.people.push(author);
+                PrecedingName::Author
+            }
+            None => PrecedingName::Other,
+        };
     }
     people::add_affiliations(facts, unassigned);
     facts.authors.truncated = fields.has("INCOMPLETE");
+}
+
+fn add_detail(person: &mut Contributor, tag: &str, value: &str, warnings: &Warnings) {
+    match tag {
+        "AD" => {
+            let affiliation = people::without_address_of_mail(&plain(value));
+            if !affiliation.is_empty() {
+                person.affiliations.insert(affiliation);
+            }
+        }
+        "AUID" if let Some(orcid) = value.strip_prefix("ORCID") => {
+            person.ids.extend(warnings.id("AUID", orcid.trim_start_matches(':'), Id::orcid));
+        }
+        "ROR" => {
+            let ror = warnings.id("ROR", value, Id::ror);
+            person.institutions.extend(ror.and_then(|id| Organisation::new(SOURCE, [id], None)));
+        }
+        _ => {}
+    }
 }
 
 /// `Family, Given Jr`.
@@ -196,7 +228,8 @@ fn read_links(fields: &Fields<'_>, own: &Id, facts: &mut Facts) {
                 Link::UpdatedBy(Notice { nature, date: printed })
             };
             // A notice that PubMed does not hold retracts the work all the same.
-            facts.links.extend(other.or((!is_notice).then(|| own.clone())).map(|other| (link, other)));
+            let other = if is_notice { other } else { Some(other.unwrap_or_else(|| own.clone())) };
+            facts.links.extend(other.map(|other| (link, other)));
         }
     }
     facts.flag(Flag::Retracted, fields.all("PT").any(|name| name == "Retracted Publication").then_some(true));

@@ -59,16 +59,12 @@ pub fn read(fields: &Fields<'_>) -> Read {
     facts.set(Field::Language, values::language(fields.text("LA")));
     facts.date = dates::date_in_year(fields.date("PY Y1"), fields.raw("DA").and_then(dates::date));
     facts.authors = byline(fields, "AU A1");
-    facts.editors = byline(
-        fields,
-        if kind.is_volume() {
-            "ED A3 A2"
-        } else if kind.is_part() {
-            "ED A2"
-        } else {
-            "ED"
-        },
-    );
+    let editors = match kind {
+        _ if kind.is_volume() => "ED A3 A2",
+        _ if kind.is_part() => "ED A2",
+        _ => "ED",
+    };
+    facts.editors = byline(fields, editors);
     facts.add(ListField::Subject, fields.list("KW", &['\n', ';']));
     facts.references =
         fields.list("CR", &['\n']).into_iter().filter_map(|text| Reference::new(None, Some(text))).collect();

@@ -79,7 +79,9 @@ pub fn read_ris(record: &Fields<'_>) -> Read {
     for note in record.all("N1") {
         // Newer exports have all the short notes in one.
         let parts: Vec<_> = if note.starts_with("Export Date") { note.split("; ").collect() } else { vec![note] };
-        parts.into_iter().for_each(|note| add_note(&mut row, note));
+        for part in parts {
+            add_note(&mut row, part);
+        }
     }
     read(&row)
 }
@@ -132,16 +134,7 @@ pub fn read(row: &Fields<'_>) -> Read {
     }
     facts.flag(Flag::Retracted, (row.raw("document_type") == Some("Retracted")).then_some(true));
     read_affiliations(row, &mut facts);
-    let corresponding = row.raw("correspondence_address").unwrap_or_default().split(';').map(str::trim);
-    let bearers = Bearers::of(&facts.authors);
-    for name in corresponding.filter(|part| part.contains('.') && !part.contains('@') && part.matches(',').count() < 2)
-    {
-        let (given, family) = name.rsplit_once(". ").unwrap_or_default();
-        let name = if name.contains(',') { NameParts::inverted(name) } else { NameParts::new(given, family, "") };
-        if let Some(at) = bearers.find(&name) {
-            facts.authors.people[at].is_corresponding = true;
-        }
-    }
+    mark_corresponding(row, &mut facts.authors);
     if facts.kind.is_some_and(Kind::is_volume) && facts.get(Field::Container) == facts.get(Field::Title) {
         facts.fields.remove(&Field::Container);
     }
@@ -181,11 +174,10 @@ fn authors(row: &Fields<'_>) -> Byline {
     let ids = row.list("author(s)_id author_ids", &[';']);
     let mut listed: Vec<(NameParts, Option<String>)> = Vec::new();
     for name in row.list("author_full_names", &[';']) {
-        let with_id = name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
-        listed.push(
-            with_id
-                .map_or((NameParts::inverted(&name), None), |(name, id)| (NameParts::inverted(name), Some(id.into()))),
-        );
+        listed.push(match name.strip_suffix(')').and_then(|name| name.rsplit_once(" (")) {
+            Some((name, id)) => (NameParts::inverted(name), Some(id.to_owned())),
+            None => (NameParts::inverted(&name), None),
+        });
     }
     let short = names(row.raw("authors").unwrap_or_default());
     if listed.len() < short.len() {
@@ -205,12 +197,32 @@ fn authors(row: &Fields<'_>) -> Byline {
     byline
 }
 
+/// Their address has parts such as `A. Test` or `Test, A.` among those of the place.
+fn mark_corresponding(row: &Fields<'_>, authors: &mut Byline) {
+    let bearers = Bearers::of(authors);
+    for part in row.raw("correspondence_address").unwrap_or_default().split(';').map(str::trim) {
+        if !part.contains('.') || part.contains('@') || part.matches(',').count() > 1 {
+            continue;
+        }
+        let name = if part.contains(',') {
+            NameParts::inverted(part)
+        } else {
+            let (given, family) = part.rsplit_once(". ").unwrap_or_default();
+            NameParts::new(given, family, "")
+        };
+        if let Some(at) = bearers.find(&name) {
+            authors.people[at].is_corresponding = true;
+        }
+    }
+}
+
 /// Each author's affiliations are joined by commas, so only the list of all affiliations parts them.
 fn read_affiliations(row: &Fields<'_>, facts: &mut Facts) {
     let list = |column| -> Vec<_> {
         row.list(column, &[';']).iter().map(|text| people::without_address_of_mail(text)).collect()
     };
-    let (mut all, by_author) = (list("affiliations"), list("authors_with_affiliations"));
+    let by_author = list("authors_with_affiliations");
+    let mut all = list("affiliations");
     all.retain(|affiliation| !affiliation.is_empty());
     if by_author.is_empty() || by_author.len() != facts.authors.people.len() {
         return people::add_affiliations(facts, all);
@@ -230,10 +242,9 @@ fn read_affiliations(row: &Fields<'_>, facts: &mut Facts) {
 fn event(row: &Fields<'_>) -> Option<Event> {
     let days = row.raw("conference_date").unwrap_or_default();
     let (start, end) = days.split_once(" through ").unwrap_or((days, ""));
-    let (place, sponsors) = (row.text("conference_location"), row.list("sponsors", &[';']));
     Some(Event {
-        place,
-        sponsors,
+        place: row.text("conference_location"),
+        sponsors: row.list("sponsors", &[';']),
         start: dates::date(start),
         end: dates::date(end),
         ..Event::named(SOURCE, row.text("conference_name")?)
@@ -288,12 +299,9 @@ fn funding(list: &str) -> Vec<Funding> {
         let once = (1..=parts.len().min(8)).find_map(|count| halved(&parts[..count].join(", ")));
         let is_a_bare_award =
             name.contains(|c: char| c.is_ascii_digit()) && !(name.contains(' ') && name.contains(char::is_lowercase));
-        let funder = Organisation::new(SOURCE, None, once.or(Some(name)));
-        found.extend(
-            funder
-                .filter(|_| !is_a_bare_award)
-                .map(|funder| Funding::new(funder, awards.into_iter().map(str::to_owned))),
-        );
+        if !is_a_bare_award && let Some(funder) = Organisation::new(SOURCE, None, once.or(Some(name))) {
+            found.push(Funding::new(funder, awards.into_iter().map(str::to_owned)));
+        }
     }
     found
 }

@@ -114,11 +114,11 @@ pub fn read_ris(ris: &Fields<'_>) -> Read {
     );
     let kind = ris::kind(ris);
     record.push("DT", kind.word());
-    let counts = ris
-        .all("N1")
-        .flat_map(str::lines)
-        .filter_map(|note| note.strip_prefix("Times Cited in Web of Science Core Collection:"));
-    counts.for_each(|count| record.push("TC", count.trim()));
+    for note in ris.all("N1").flat_map(str::lines) {
+        if let Some(count) = note.strip_prefix("Times Cited in Web of Science Core Collection:") {
+            record.push("TC", count.trim());
+        }
+    }
     read(&record)
 }
 
@@ -234,7 +234,9 @@ fn read_addresses(record: &Fields<'_>, bearers: &Bearers, facts: &mut Facts) {
                 is_assigned = true;
             }
         }
-        facts.add(ListField::Affiliation, (!is_assigned).then(|| address.to_owned()));
+        if !is_assigned {
+            facts.add(ListField::Affiliation, [address.to_owned()]);
+        }
     }
     people::add_affiliations(facts, unassigned);
     for part in record.list("RP", &[';']) {
