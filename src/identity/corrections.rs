@@ -50,7 +50,9 @@ impl Corrections {
         use Correction::*;
         match row {
             Same { subject, .. } | Different { subject, .. } if subject.scheme().thing() == Thing::Work => {}
-            Same { subject, object } => self.same.extend([(subject.clone(), object.clone())]),
+            Same { subject, object } => {
+                self.same.insert(subject.clone(), object.clone());
+            }
             Different { subject, object } => {
                 self.different.insert((subject.max(object).clone(), subject.min(object).clone()));
             }
@@ -107,7 +109,9 @@ impl Corrections {
                 Correction::Author { position, .. } | Correction::Signed { position, .. } => {
                     found.authors.entry(*position).or_default().push(row)
                 }
-                Correction::Cites { text, cited, .. } => drop(found.cited.entry(fold(text)).or_insert(cited)),
+                Correction::Cites { text, cited, .. } => {
+                    found.cited.entry(fold(text)).or_insert(cited);
+                }
                 _ => found.relations.push(row),
             }
         }

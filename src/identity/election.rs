@@ -43,33 +43,34 @@ impl Cluster {
     /// The head for the next round: the least ISSN, the only candidate, or `head` again.
     pub fn elect(&mut self, head: Id, round: usize) -> Id {
         let mut candidates = self.seen.iter().filter(|id| ROUNDS[round].contains(&id.scheme()) && **id < head);
-        match (candidates.next(), candidates.next()) {
-            (Some(least), second) if second.is_none() || least.scheme() == Scheme::Issn => {
-                // A head goes with its members, unless it is an ISSN, which may be a member elsewhere.
-                let least = least.clone();
-                if head.scheme() != Scheme::Issn {
-                    self.members.insert(head);
-                }
-                least
-            }
-            (first, _) => {
-                self.conflict |= first.is_some();
-                head
-            }
+        let Some(least) = candidates.next().cloned() else { return head };
+        if candidates.next().is_some() && least.scheme() != Scheme::Issn {
+            self.conflict = true;
+            return head;
         }
+        // A head goes with its members, unless it is an ISSN, which may be a member elsewhere.
+        if head.scheme() != Scheme::Issn {
+            self.members.insert(head);
+        }
+        least
     }
 }
 
+/// By their heads after the last round.
 fn clusters<'a>(pairs: impl IntoIterator<Item = &'a (Id, Id)>, corrections: &Corrections) -> BTreeMap<Id, Cluster> {
-    let group = |clusters: &mut dyn Iterator<Item = (Id, Cluster)>| {
-        let mut groups = BTreeMap::<Id, Cluster>::new();
-        clusters.for_each(|(head, cluster)| groups.entry(head).or_default().absorb(cluster));
-        groups
-    };
-    let mut seeds = pairs.into_iter().filter_map(|(a, b)| Some((a.clone(), Cluster::of_pair(a, b, corrections)?)));
-    (0..ROUNDS.len()).fold(group(&mut seeds), |groups, round| {
-        group(&mut groups.into_iter().map(|(head, mut cluster)| (cluster.elect(head, round), cluster)))
-    })
+    let mut by_head = BTreeMap::<Id, Cluster>::new();
+    for (lesser, better) in pairs {
+        if let Some(cluster) = Cluster::of_pair(lesser, better, corrections) {
+            by_head.entry(lesser.clone()).or_default().absorb(cluster);
+        }
+    }
+    for round in 0..ROUNDS.len() {
+        for (head, mut cluster) in std::mem::take(&mut by_head) {
+            let elected = cluster.elect(head, round);
+            by_head.entry(elected).or_default().absorb(cluster);
+        }
+    }
+    by_head
 }
 
 /// The aliases of people, venues and organisations that these pairs give.

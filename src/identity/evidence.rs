@@ -15,9 +15,9 @@ impl Evidence {
     pub fn of(facts: &Facts) -> Self {
         let mut evidence = Self::default();
         let people = facts.contributors().map(|person| &person.ids);
-        for ids in
-            people.chain(facts.venue.iter().map(|venue| &venue.ids)).chain(facts.organisations().map(|body| &body.ids))
-        {
+        let venue = facts.venue.iter().map(|venue| &venue.ids);
+        let organisations = facts.organisations().map(|body| &body.ids);
+        for ids in people.chain(venue).chain(organisations) {
             for lesser in ids.iter().filter(|id| super::may_have_alias(id)) {
                 let better = ids.range(..lesser).filter(|better| is_target(lesser, better));
                 evidence.pairs.extend(better.map(|better| (lesser.clone(), better.clone())));

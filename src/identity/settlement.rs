@@ -58,7 +58,10 @@ impl Corrections {
         }
         let mut heads = Aliases::default();
         for &id in &entities {
-            heads.extend(Some(head_of(id, rules, registers)).filter(|head| head != id).map(|head| (id.clone(), head)));
+            let head = head_of(id, rules, registers);
+            if head != *id {
+                heads.insert(id.clone(), head);
+            }
         }
         let mut kept_apart = FxHashSet::default();
         for (lesser, better) in &self.different {

@@ -52,7 +52,7 @@ impl Mapper<'_> {
 
     fn signature(
         &mut self,
-        part: &CreatorTerms,
+        terms: &CreatorTerms,
         byline: &Byline,
         position: u32,
         person: &Contributor,
@@ -64,11 +64,11 @@ impl Mapper<'_> {
             self.mention(&creator, Facet::Name(*source, name.clone()));
         }
         let (out, node) = (&mut self.out, &self.node);
-        let (creator, signature) =
-            (out.iri(&creator), out.owned("signature", &self.work.id, &format!("{}{position}", part.label)));
-        out.add(node, part.predicate, creator.clone());
+        let creator = out.iri(&creator);
+        let signature = out.owned("signature", &self.work.id, &format!("{}{position}", terms.label));
+        out.add(node, terms.predicate, creator.clone());
         out.add(node, dblp::CREATED_BY, creator.clone());
-        out.legacy(node, part.legacy, creator.clone());
+        out.legacy(node, terms.legacy, creator.clone());
         out.legacy(node, dc::CREATOR, creator.clone());
         if person.is_corresponding {
             out.add(node, op::CORRESPONDING_AUTHOR, creator.clone());
@@ -76,7 +76,7 @@ impl Mapper<'_> {
         }
         out.add(node, dblp::HAS_SIGNATURE, signature.clone());
         out.add(&signature, rdf::TYPE, dblp::SIGNATURE);
-        out.add(&signature, rdf::TYPE, part.signature);
+        out.add(&signature, rdf::TYPE, terms.signature);
         out.add(&signature, dblp::SIGNATURE_CREATOR, creator);
         out.add(&signature, dblp::SIGNATURE_PUBLICATION, node.clone());
         if !byline.unordered {

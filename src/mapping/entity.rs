@@ -90,8 +90,12 @@ impl<'a> Entity<'a> {
             out.text(node, op::NAME_KEY, key.as_str());
             out.text(node, op::SHORT_NAME_KEY, short_name_key(&key).as_str());
         }
-        self.tally.names().for_each(|(_, name)| out.text(node, dblp::CREATOR_NAME, name));
-        orcids.into_iter().for_each(|orcid| out.add(node, dblp::ORCID, out.iri(orcid)));
+        for (_, name) in self.tally.names() {
+            out.text(node, dblp::CREATOR_NAME, name);
+        }
+        for orcid in orcids {
+            out.add(node, dblp::ORCID, out.iri(orcid));
+        }
     }
 
     fn organisation(&mut self) {
@@ -149,13 +153,17 @@ impl<'a> Entity<'a> {
         let (out, node) = (&mut self.out, &self.node);
         out.add(node, rdf::TYPE, dblp::STREAM);
         out.add(node, rdf::TYPE, class);
-        legacy_class.into_iter().for_each(|class| out.legacy(node, rdf::TYPE, class));
+        if let Some(class) = legacy_class {
+            out.legacy(node, rdf::TYPE, class);
+        }
         if let Some(name) = self.tally.name() {
             out.text(node, dblp::PRIMARY_STREAM_TITLE, name);
             out.text(node, op::NAME_KEY, fold(name).as_str());
             out.legacy(node, dc::TITLE, Literal::from(name));
         }
-        self.tally.names().for_each(|(_, name)| out.text(node, dblp::STREAM_TITLE, name));
+        for (_, name) in self.tally.names() {
+            out.text(node, dblp::STREAM_TITLE, name);
+        }
         out.text(node, dblp::ISO4, self.tally.detail(Detail::Abbreviation));
         for issn in issns {
             out.add(node, dblp::ISSN, checked_iri(format!("http://issn.org/resource/ISSN/{issn}")));
@@ -172,7 +180,9 @@ impl<'a> Entity<'a> {
             if self.tally.has(Role::Proceedings) { swrc::PROCEEDINGS } else { swrc::COLLECTION },
         );
         out.text(node, schema::NAME, self.tally.name());
-        venue.into_iter().for_each(|venue| out.add(node, op::VOLUME_OF, venue));
+        if let Some(venue) = venue {
+            out.add(node, op::VOLUME_OF, venue);
+        }
         if let Some(doi) = self.tally.detail(Detail::Doi).and_then(Id::doi) {
             out.add(node, rdfs::SEE_ALSO, out.iri(&doi));
         }
@@ -184,11 +194,12 @@ impl<'a> Entity<'a> {
         out.text(node, schema::NAME, tally.name());
         out.text(node, op::ACRONYM, tally.detail(Detail::Acronym));
         out.text(node, schema::LOCATION, tally.detail(Detail::Place));
-        let start = tally
-            .commonest(|facet| if let Facet::Start(day) = facet { Some((schema::START_DATE, *day)) } else { None });
-        let end =
-            tally.commonest(|facet| if let Facet::End(day) = facet { Some((schema::END_DATE, *day)) } else { None });
-        start.into_iter().chain(end).for_each(|(predicate, day)| out.add(node, predicate, date(day)));
+        if let Some(day) = tally.commonest(|facet| if let Facet::Start(day) = facet { Some(*day) } else { None }) {
+            out.add(node, schema::START_DATE, date(day));
+        }
+        if let Some(day) = tally.commonest(|facet| if let Facet::End(day) = facet { Some(*day) } else { None }) {
+            out.add(node, schema::END_DATE, date(day));
+        }
         for facet in tally.facets() {
             if let Facet::Detail(Detail::Sponsor, sponsor) = facet {
                 out.text(node, op::SPONSOR, sponsor.as_str());
@@ -214,6 +225,8 @@ impl<'a> Entity<'a> {
         let (out, node) = (&mut self.out, &self.node);
         out.add(node, rdf::TYPE, schema::GRANT);
         out.text(node, schema::IDENTIFIER, self.tally.detail(Detail::Award));
-        funder.into_iter().for_each(|funder| out.add(node, schema::FUNDER, funder));
+        if let Some(funder) = funder {
+            out.add(node, schema::FUNDER, funder);
+        }
     }
 }

@@ -94,7 +94,9 @@ impl Mapper<'_> {
     fn resolve(&mut self, id: &Id) -> Id {
         self.resolved.push(id.clone());
         for step in [self.resolver.by_rule(id), &self.resolver.uncorrected(id)] {
-            self.resolved.extend((step != id).then(|| step.clone()));
+            if step != id {
+                self.resolved.push(step.clone());
+            }
         }
         self.resolver.resolve(id)
     }

@@ -58,7 +58,9 @@ impl Mapper<'_> {
             out.text(node, dblp::PUBLISHED_IN_SERIES_VOLUME, facts.get(Field::Volume));
         }
         for (field, predicate) in [(Field::Volume, swrc::VOLUME), (Field::Issue, swrc::NUMBER)] {
-            facts.get(field).into_iter().for_each(|text| out.legacy(node, predicate, Literal::from(text)));
+            if let Some(text) = facts.get(field) {
+                out.legacy(node, predicate, Literal::from(text));
+            }
         }
     }
 
@@ -72,7 +74,9 @@ impl Mapper<'_> {
         self.mention(&id, Facet::Role(role));
         self.mention(&id, Facet::Name(*source, title.clone()));
         self.detail(&id, Detail::Doi, &volume.doi.as_ref().map(Id::to_string));
-        venue.into_iter().for_each(|venue| self.mention(&id, Facet::Parent(venue)));
+        if let Some(venue) = venue {
+            self.mention(&id, Facet::Parent(venue));
+        }
         id
     }
 
@@ -93,13 +97,21 @@ impl Mapper<'_> {
         self.detail(&id, Detail::Acronym, &event.acronym);
         self.detail(&id, Detail::Place, &event.place);
         self.detail(&id, Detail::Sponsor, &event.sponsors);
-        let days = event.start.map(Facet::Start).into_iter().chain(event.end.map(Facet::End));
-        days.for_each(|day| self.mention(&id, day));
+        if let Some(day) = event.start {
+            self.mention(&id, Facet::Start(day));
+        }
+        if let Some(day) = event.end {
+            self.mention(&id, Facet::End(day));
+        }
         self.out.add(&self.node, op::EVENT, self.out.iri(&id));
-        held.into_iter().for_each(|held| self.out.add(&self.node, dblp::YEAR_OF_EVENT, year(held)));
+        if let Some(held) = held {
+            self.out.add(&self.node, dblp::YEAR_OF_EVENT, year(held));
+        }
     }
 
     pub(super) fn detail<'t>(&mut self, id: &Id, detail: Detail, texts: impl IntoIterator<Item = &'t String>) {
-        texts.into_iter().for_each(|text| self.mention(id, Facet::Detail(detail, text.clone())));
+        for text in texts {
+            self.mention(id, Facet::Detail(detail, text.clone()));
+        }
     }
 }

@@ -100,10 +100,9 @@ impl Mapper<'_> {
         for (scheme, predicate) in ID_TEXTS {
             // Where sources differ on a PubMed id, the best counts. A vendor may hold one work twice.
             let most = if scheme == Scheme::Pmid { 1 } else { usize::MAX };
-            given()
-                .filter(|own| own.scheme() == scheme)
-                .take(most)
-                .for_each(|own| out.text(node, predicate, own.as_str()));
+            for own in given().filter(|own| own.scheme() == scheme).take(most) {
+                out.text(node, predicate, own.as_str());
+            }
         }
         // A record's id can stand for another work, when a better record gives it another DOI.
         for own in given().filter(|own| self.resolver.resolve(own) == *id) {
@@ -136,10 +135,14 @@ impl Mapper<'_> {
             out.text(node, swrc::ABSTRACT, facts.get(Field::Abstract));
         }
         for (field, predicate) in ADDRESSES {
-            facts.get(field).into_iter().for_each(|address| out.add(node, predicate, checked_iri(address)));
+            if let Some(address) = facts.get(field) {
+                out.add(node, predicate, checked_iri(address));
+            }
         }
         for (flag, predicate) in FLAGS {
-            facts.flags.get(&flag).into_iter().for_each(|&value| out.add(node, predicate, Literal::from(value)));
+            if let Some(&value) = facts.flags.get(&flag) {
+                out.add(node, predicate, Literal::from(value));
+            }
         }
         for (predicate, object) in &facts.statements {
             out.legacy(node, checked_iri(predicate), checked_iri(object));
@@ -170,7 +173,9 @@ impl Mapper<'_> {
     fn dates(&mut self) {
         let (out, node, facts) = (&mut self.out, &self.node, &self.work.facts);
         for (predicate, year) in [(op::YEAR_PRINT, facts.year_print), (op::YEAR_ONLINE, facts.year_online)] {
-            year.into_iter().for_each(|year| out.add(node, predicate, integer(year)));
+            if let Some(year) = year {
+                out.add(node, predicate, integer(year));
+            }
         }
         let Some(issued) = facts.date else { return };
         out.add(node, op::YEAR, integer(issued.year()));

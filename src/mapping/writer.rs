@@ -76,8 +76,8 @@ impl<'a> TripleWriter<'a> {
     }
 }
 
-/// The owner's path within an owned node's IRI.
-fn owner_path<'a>(iri: &'a str, base: &str) -> Option<(&'a str, &'a str, &'a str)> {
+/// The kind, the owner's path and the label in an owned node's IRI.
+fn parts_of_node<'a>(iri: &'a str, base: &str) -> Option<(&'a str, &'a str, &'a str)> {
     let (kind, rest) = iri.strip_prefix(base)?.split_once('/')?;
     let (owner, label) = rest.rsplit_once('/')?;
     OWNED.contains(&kind).then_some((kind, owner, label))
@@ -85,12 +85,13 @@ fn owner_path<'a>(iri: &'a str, base: &str) -> Option<(&'a str, &'a str, &'a str
 
 /// The work or entity that owns a signature or another such node.
 pub fn owner_of_node(iri: &str, base: &str) -> Option<Id> {
-    Id::from_path(owner_path(iri, base)?.1)
+    let (_, owner, _) = parts_of_node(iri, base)?;
+    Id::from_path(owner)
 }
 
 /// The IRI that an owned node has once its owner is `owner`.
 pub fn rehome_node(iri: &str, base: &str, owner: &Id) -> Option<String> {
-    let (kind, _, label) = owner_path(iri, base)?;
+    let (kind, _, label) = parts_of_node(iri, base)?;
     Some(format!("{base}{kind}/{}/{label}", owner.path()))
 }
 

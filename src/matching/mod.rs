@@ -24,7 +24,7 @@ pub use words::without_umlaut_spellings;
 
 use crate::identity::{Guess, Verdicts};
 use crate::model::{Body, Id};
-use proposal::{listed, sure};
+use proposal::{add_sure, listed};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -86,15 +86,15 @@ pub struct Findings {
 /// Duplicates come first, since all else is said of the merged works. Those in `pinned` keep their identifiers.
 pub fn link_works(holdings: &Holdings<'_>, pinned: &FxHashSet<Id>) -> Findings {
     let mut findings = Findings::default();
-    sure(Matcher::Works, works::propose(holdings, pinned), holdings.verdicts, &mut findings);
+    add_sure(Matcher::Works, works::propose(holdings, pinned), holdings.verdicts, &mut findings);
     findings
 }
 
 pub fn link_the_rest(holdings: &Holdings<'_>, findings: &mut Findings) {
     let verdicts = holdings.verdicts;
-    sure(Matcher::References, references::propose(holdings), verdicts, findings);
-    sure(Matcher::People, people::propose(holdings), verdicts, findings);
-    sure(Matcher::Affiliations, affiliations::propose(holdings), verdicts, findings);
-    sure(Matcher::Organisations, organisations::propose(holdings), verdicts, findings);
-    sure(Matcher::Venues, venues::propose(holdings), verdicts, findings);
+    add_sure(Matcher::References, references::propose(holdings), verdicts, findings);
+    add_sure(Matcher::People, people::propose(holdings), verdicts, findings);
+    add_sure(Matcher::Affiliations, affiliations::propose(holdings), verdicts, findings);
+    add_sure(Matcher::Organisations, organisations::propose(holdings), verdicts, findings);
+    add_sure(Matcher::Venues, venues::propose(holdings), verdicts, findings);
 }

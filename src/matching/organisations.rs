@@ -51,7 +51,7 @@ pub struct OrganisationMatch {
     object: Id,
     doubt: Option<&'static str>,
     evidence: String,
-    cells: Vec<(&'static str, super::Cell)>,
+    cells: Cells,
 }
 
 struct Bodies<'a> {
@@ -74,15 +74,17 @@ pub fn propose(holdings: &Holdings<'_>) -> Vec<OrganisationMatch> {
     for (key, mut ids) in spellings.into_iter().filter(|(key, _)| !key.is_empty()) {
         ids.sort_by_key(|id| Reverse(bodies.known[id].works));
         let found = bodies.bearer_of(&key, &ids, holdings);
+        let commonest = ids[0];
         for &id in &ids {
-            let is_sure = found.as_ref().is_some_and(|found| found.doubt.is_none());
-            matches.extend(match &found {
-                Some(found) if is_sure || id == ids[0] => {
-                    Some(bodies.matched(id, found.object, &found.evidence, found.doubt))
+            match &found {
+                Some(found) if found.doubt.is_none() || id == commonest => {
+                    matches.push(bodies.matched(id, found.object, &found.evidence, found.doubt));
                 }
-                _ => (id != ids[0])
-                    .then(|| bodies.matched(id, ids[0], "the names differ only in case or punctuation", None)),
-            });
+                _ if id != commonest => {
+                    matches.push(bodies.matched(id, commonest, "the names differ only in case or punctuation", None));
+                }
+                _ => {}
+            }
         }
     }
     matches
@@ -102,11 +104,15 @@ impl<'a> Bodies<'a> {
                 let body = known.entry(&mention.id).or_default();
                 body.works += usize::from(body.last_work.is_none_or(|last| last.id != work.id));
                 body.last_work = Some(work);
-                body.naming_works.extend(mention.id.scheme().is_name().then_some(work));
+                if mention.id.scheme().is_name() {
+                    body.naming_works.push(work);
+                }
                 body.country = body.country.or(mention.country.as_deref());
                 body.schemes = body.schemes.with(mention.schemes);
                 body.awards.extend(mention.awards.iter().flat_map(|award| award_keys(award)));
-                mention.name.iter().for_each(|name| *body.names.entry(name).or_default() += 1);
+                if let Some(name) = mention.name.as_deref() {
+                    *body.names.entry(name).or_default() += 1;
+                }
             }
         }
         let mut bodies = Self { known, bearers: FxHashMap::default() };
@@ -146,11 +152,10 @@ impl<'a> Bodies<'a> {
     fn bearers_of(&self, key: &str, written: &str) -> (String, BTreeMap<&'a Id, Bearing>) {
         let parted =
             written.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).or_else(|| written.split_once(" - "));
-        let mut parts: Vec<_> = parted.into_iter().flat_map(|(a, b)| [a, b]).collect();
-        parts.sort_by_key(|part| part.len());
-        let whole = (key.to_owned(), self.bearers.get(key).cloned().unwrap_or_default());
-        let is_registered = whole.1.values().any(|bearing| *bearing > Bearing::InRecords);
-        let (&[short, long], false) = (&parts[..], is_registered) else { return whole };
+        let of_whole = self.bearers.get(key).cloned().unwrap_or_default();
+        let is_registered = of_whole.values().any(|bearing| *bearing > Bearing::InRecords);
+        let Some((first, second)) = parted.filter(|_| !is_registered) else { return (key.to_owned(), of_whole) };
+        let (short, long) = if first.len() <= second.len() { (first, second) } else { (second, first) };
         let has_acronym = |id: &Id| {
             let is_borne = self.bearers.get(&plain_name(short)).is_some_and(|bearers| bearers.contains_key(id));
             let initials: String = fold(long)
@@ -162,7 +167,7 @@ impl<'a> Bodies<'a> {
         };
         let mut bearers = self.bearers.get(&plain_name(long)).cloned().unwrap_or_default();
         bearers.retain(|id, _| has_acronym(id));
-        if bearers.is_empty() { whole } else { (plain_name(long), bearers) }
+        if bearers.is_empty() { (key.to_owned(), of_whole) } else { (plain_name(long), bearers) }
     }
 
     /// The identified body that these spellings of one name mean.
@@ -251,13 +256,7 @@ impl<'a> Bodies<'a> {
             .text("country", ours.country.unwrap_or_default())
             .text("objectCountry", theirs.country.unwrap_or_default())
             .text("title", ours.last_work.map_or("", |work| &work.title));
-        OrganisationMatch {
-            subject: subject.clone(),
-            object: object.clone(),
-            doubt,
-            evidence: evidence.into(),
-            cells: cells.0,
-        }
+        OrganisationMatch { subject: subject.clone(), object: object.clone(), doubt, evidence: evidence.into(), cells }
     }
 }
 
@@ -295,6 +294,6 @@ impl Proposal for OrganisationMatch {
     }
 
     fn cells(&self) -> Cells {
-        Cells(self.cells.clone())
+        self.cells.clone()
     }
 }

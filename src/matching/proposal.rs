@@ -30,13 +30,15 @@ pub enum Cell {
 }
 
 /// Named values. A column without a value is left out.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cells(pub Vec<(&'static str, Cell)>);
 
 impl Cells {
     pub fn text(mut self, column: &'static str, text: impl AsRef<str>) -> Self {
         let text = text.as_ref();
-        self.0.extend((!text.is_empty()).then(|| (column, Cell::Text(text.into()))));
+        if !text.is_empty() {
+            self.0.push((column, Cell::Text(text.into())));
+        }
         self
     }
 
@@ -54,7 +56,8 @@ impl Cells {
     }
 }
 
-pub fn sure<P: Proposal>(matcher: Matcher, proposals: Vec<P>, verdicts: &Verdicts<'_>, findings: &mut Findings) {
+/// Adds the sure proposals to the guesses, and counts the rest, unless the user has decided them.
+pub fn add_sure<P: Proposal>(matcher: Matcher, proposals: Vec<P>, verdicts: &Verdicts<'_>, findings: &mut Findings) {
     let decide = |proposal: P| {
         let row = Some(proposal.row()).filter(|row| verdicts.allow(row))?;
         Some(proposal.is_sure().then(|| Guess { row, evidence: proposal.evidence() }))

@@ -63,19 +63,17 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<VenueMatch<'a>> {
     let outlets = outlets(holdings.works);
     let mut bearers = BTreeMap::<&str, Vec<&Outlet<'a>>>::new();
     for outlet in outlets.values() {
-        outlet.keys.iter().for_each(|key| bearers.entry(key).or_default().push(outlet));
+        for key in &outlet.keys {
+            bearers.entry(key).or_default().push(outlet);
+        }
     }
     let mut matches = BTreeMap::new();
     for (key, bearers) in bearers {
-        // Two identifiers of one kind are two venues, and then nothing says whose the name is.
-        let mut schemes = SchemeSet::default();
-        let is_shared = bearers.iter().any(|bearer| {
-            let is_second = schemes.meets(bearer.schemes);
-            schemes = schemes.with(bearer.schemes);
-            is_second
-        });
+        if are_several(&bearers) {
+            continue;
+        }
         let object = bearers[0];
-        for &subject in bearers[1..].iter().filter(|_| !is_shared) {
+        for &subject in &bearers[1..] {
             let doubt = doubt(key, subject, object);
             matches.entry(subject.id).or_insert_with(|| VenueMatch {
                 subject: subject.clone(),
@@ -85,6 +83,18 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<VenueMatch<'a>> {
         }
     }
     matches.into_values().collect()
+}
+
+/// Two identifiers of one kind are two venues, and then nothing says whose the name is.
+fn are_several(bearers: &[&Outlet<'_>]) -> bool {
+    let mut seen = SchemeSet::default();
+    for bearer in bearers {
+        if seen.meets(bearer.schemes) {
+            return true;
+        }
+        seen = seen.with(bearer.schemes);
+    }
+    false
 }
 
 fn doubt(key: &str, subject: &Outlet<'_>, object: &Outlet<'_>) -> Option<&'static str> {

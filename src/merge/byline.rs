@@ -25,6 +25,31 @@ pub fn merge(mut bylines: Vec<Byline>) -> Byline {
     merged
 }
 
+/// What two names have to share.
+#[derive(Clone, Copy)]
+enum Looseness {
+    Words,
+    InitialAndSurname,
+    Surname,
+}
+
+impl Looseness {
+    fn loosen(self, key: &str) -> String {
+        match self {
+            Self::Words => sorted_words(key),
+            Self::InitialAndSurname => short_name_key(key),
+            Self::Surname => surname(key).to_owned(),
+        }
+    }
+}
+
+/// Of the people in either list who have one loosened key, and no partner yet.
+#[derive(Default)]
+struct FreePositions {
+    ours: Vec<usize>,
+    theirs: Vec<usize>,
+}
+
 /// For each of `other`, the position of that person in `base`.
 fn align(base: &Byline, other: &Byline) -> Vec<Option<usize>> {
     let keys = |byline: &Byline| byline.people.iter().map(|person| name_key(person.name())).collect::<Vec<_>>();
@@ -32,30 +57,31 @@ fn align(base: &Byline, other: &Byline) -> Vec<Option<usize>> {
     let ordered = !base.unordered && !other.unordered;
     let mut partners = vec![None; other_keys.len()];
     let mut taken = vec![false; base_keys.len()];
-    let ever_looser: [fn(&str) -> String; 3] = [sorted_words, short_name_key, |key| surname(key).to_owned()];
-    for (looseness, loosen) in ever_looser.into_iter().enumerate() {
-        // For each loosened key, the free positions in either list.
-        let mut free: FxHashMap<String, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
+    for looseness in [Looseness::Words, Looseness::InitialAndSurname, Looseness::Surname] {
+        let mut free: FxHashMap<String, FreePositions> = FxHashMap::default();
         for (i, key) in base_keys.iter().enumerate().filter(|&(i, _)| !taken[i]) {
-            free.entry(loosen(key)).or_default().0.push(i);
+            free.entry(looseness.loosen(key)).or_default().ours.push(i);
         }
         for (j, key) in other_keys.iter().enumerate().filter(|&(j, _)| partners[j].is_none()) {
-            free.entry(loosen(key)).or_default().1.push(j);
+            free.entry(looseness.loosen(key)).or_default().theirs.push(j);
         }
-        for (ours, theirs) in free.into_iter().filter(|(key, _)| !key.is_empty()).map(|(_, free)| free) {
+        for (_, FreePositions { ours, theirs }) in free.into_iter().filter(|(key, _)| !key.is_empty()) {
             let alone = ours.len() == 1 && theirs.len() == 1;
             for j in theirs {
                 let in_place = ordered && ours.binary_search(&j).is_ok();
                 let partner = match looseness {
-                    0 | 1 if in_place => Some(j),
-                    0 if alone => Some(ours[0]),
-                    1 if alone && given_names_agree(&base_keys[ours[0]], &other_keys[j]) => Some(ours[0]),
+                    Looseness::Words | Looseness::InitialAndSurname if in_place => Some(j),
+                    Looseness::Words if alone => Some(ours[0]),
+                    Looseness::InitialAndSurname if alone && given_names_agree(&base_keys[ours[0]], &other_keys[j]) => {
+                        Some(ours[0])
+                    }
                     // "Bill" and "William": the surname, the position and the list's length vouch for it.
-                    2 if alone && in_place && base_keys.len() == other_keys.len() => Some(j),
+                    Looseness::Surname if alone && in_place && base_keys.len() == other_keys.len() => Some(j),
                     _ => None,
                 };
                 if let Some(i) = partner {
-                    (partners[j], taken[i]) = (Some(i), true);
+                    partners[j] = Some(i);
+                    taken[i] = true;
                 }
             }
         }

@@ -33,10 +33,9 @@ fn fill_gaps(merged: &mut Facts, mut lesser: Facts, source: Source) {
     merged.kind = merged.kind.or(lesser.kind);
     merged.year_print = merged.year_print.or(lesser.year_print);
     merged.year_online = merged.year_online.or(lesser.year_online);
-    merged.volume = merged
-        .volume
-        .take()
-        .or(lesser.volume.filter(|_| source.is_registry() || merged.kind.is_some_and(Kind::is_part)));
+    if merged.volume.is_none() && (source.is_registry() || merged.kind.is_some_and(Kind::is_part)) {
+        merged.volume = lesser.volume;
+    }
     merged.event = merged.event.take().or(lesser.event);
     // A mistyped ISSN in somebody's file would join two journals of a registry.
     if source.is_personal()
@@ -52,7 +51,11 @@ fn fill_gaps(merged: &mut Facts, mut lesser: Facts, source: Source) {
         merged.measures.entry(measure).or_insert(value);
     }
     for (flag, value) in lesser.flags {
-        *merged.flags.entry(flag).or_insert(value) |= flag == Flag::Retracted && value;
+        let kept = merged.flags.entry(flag).or_insert(value);
+        // Any source's word that a work is retracted counts.
+        if flag == Flag::Retracted {
+            *kept |= value;
+        }
     }
     merged.lists.append(&mut lesser.lists);
     merged.links.append(&mut lesser.links);
@@ -101,7 +104,9 @@ fn references(own: &Id, records: &mut [Record], resolver: Resolver<'_>) -> Vec<R
     for record in records.iter_mut().filter(|record| !record.facts.references.is_empty()) {
         let source = record.origin.format.source;
         let is_kept_whole = whole_lists.iter().all(|kept| !kept.is_registry() && *kept != source);
-        whole_lists.extend(is_kept_whole.then_some(source));
+        if is_kept_whole {
+            whole_lists.push(source);
+        }
         for Reference { work, text } in std::mem::take(&mut record.facts.references) {
             let work = work.map(|cited| resolver.cited(&cited));
             let has_doi = work.as_ref().is_some_and(|cited| cited.scheme() == Scheme::Doi);

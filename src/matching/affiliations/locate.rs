@@ -91,6 +91,16 @@ fn are_kin(one: &Body, other: &Body) -> bool {
     [(one, other), (other, one)].iter().any(|(part, whole)| part.parents.iter().any(|(parent, _)| *parent == whole.id))
 }
 
+/// How well a body fits a name in the text. The better sorts last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SightingRank {
+    whereabouts: Whereabouts,
+    /// Whether the words of its name stand in their order.
+    is_in_order: bool,
+    is_active: bool,
+    spelling: Spelling,
+}
+
 struct Pick<'s> {
     sighting: &'s NameSighting,
     whereabouts: Whereabouts,
@@ -123,12 +133,16 @@ impl Affiliation<'_> {
     }
 
     fn choose<'s>(&self, rivals: &'s [NameSighting]) -> Option<Pick<'s>> {
-        let mut ranked = Vec::new();
+        let mut ranked: Vec<(SightingRank, &'s NameSighting)> = Vec::new();
         for sighting in rivals {
             let body = self.body(sighting);
             let whereabouts = self.whereabouts(body, &sighting.span);
-            let is_loose = sighting.spelling <= Spelling::Shuffled;
-            let rank = (whereabouts, !is_loose, body.status == Some(BodyStatus::Active), sighting.spelling);
+            let rank = SightingRank {
+                whereabouts,
+                is_in_order: sighting.spelling > Spelling::Shuffled,
+                is_active: body.status == Some(BodyStatus::Active),
+                spelling: sighting.spelling,
+            };
             // "Northeastern University, China" is not Boston's, and a part of a name does not run over a comma.
             if whereabouts != Whereabouts::OtherCountry
                 && (!self.has_break_within(&sighting.span) || self.starts_name(&sighting.span))
@@ -140,13 +154,14 @@ impl Affiliation<'_> {
         let (best, sighting) = *ranked.first()?;
         let is_tied = ranked.iter().any(|(rank, other)| {
             // Where the text gives no place, a plainer spelling does not decide between namesakes in two places.
-            let is_namesake = best.0 == Whereabouts::Unstated
-                && (rank.0, rank.1, rank.2) == (best.0, best.1, best.2)
+            let but_for_spelling = SightingRank { spelling: best.spelling, ..*rank };
+            let is_namesake = best.whereabouts == Whereabouts::Unstated
+                && but_for_spelling == best
                 && other.spelling == Spelling::MainName
                 && self.body(other).sites != self.body(sighting).sites;
             (*rank == best || is_namesake) && other.body != sighting.body
         });
-        Some(Pick { sighting, whereabouts: best.0, is_tied })
+        Some(Pick { sighting, whereabouts: best.whereabouts, is_tied })
     }
 
     fn doubt(&self, pick: &Pick<'_>, body: &Body, has_kin: bool) -> Option<&'static str> {

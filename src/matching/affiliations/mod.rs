@@ -14,11 +14,12 @@ use super::words::tokens;
 use super::{Holdings, WorkProfile};
 use crate::identity::{Correction, Corrections};
 use crate::model::text::fold;
-use crate::model::{Body, BodyStatus, Id, Site};
+use crate::model::{Body, BodyStatus, Id, Scheme, Site};
 use gazetteer::Gazetteer;
 use locate::locate;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -85,8 +86,12 @@ fn unplaced(works: &[WorkProfile]) -> Vec<Unplaced<'_>> {
             seen.last_work = work;
         }
     }
-    let mut spellings: Vec<_> = by_text.into_par_iter().map(|(text, seen)| (fold(text), seen)).collect();
-    spellings.par_sort_unstable_by(|a, b| (&a.0, b.1.signatures, a.1.text).cmp(&(&b.0, a.1.signatures, b.1.text)));
+    let mut spellings: Vec<(String, Unplaced<'_>)> =
+        by_text.into_par_iter().map(|(text, seen)| (fold(text), seen)).collect();
+    // Of those that fold alike, the commonest is first.
+    spellings.par_sort_unstable_by(|(key, seen), (other_key, other)| {
+        (key, Reverse(seen.signatures), seen.text).cmp(&(other_key, Reverse(other.signatures), other.text))
+    });
     let mut texts = Vec::new();
     for alike in spellings.chunk_by(|a, b| a.0 == b.0).filter(|alike| !alike[0].0.is_empty()) {
         let signatures = alike.iter().map(|(_, seen)| seen.signatures).sum();
@@ -123,9 +128,8 @@ pub fn suggestions(holdings: &Holdings<'_>) -> Vec<Suggestion> {
     let mut found = matches(holdings, &texts);
     found.retain(|found| found.doubt != Some(locate::TIED));
     let mut suggestions = listed(found, holdings.verdicts);
-    let proposed: rustc_hash::FxHashSet<_> =
-        suggestions.iter().map(|suggestion| suggestion.row.subject_text("")).collect();
-    let nobody = Id::minted(crate::model::Scheme::OrganisationName, "");
+    let proposed: FxHashSet<_> = suggestions.iter().map(|suggestion| suggestion.row.subject_text("")).collect();
+    let nobody = Id::minted(Scheme::OrganisationName, "");
     for unplaced in texts.iter().filter(|unplaced| !proposed.contains(unplaced.text)) {
         let row = Correction::Institution { text: unplaced.text.into(), institution: nobody.clone() };
         suggestions.push(Suggestion { row, is_open: true, cells: unplaced.cells() });
@@ -151,7 +155,9 @@ fn add_catches(suggestions: &mut [Suggestion], works: &[WorkProfile]) {
     }
     let mut caught = vec![Vec::new(); suggestions.len()];
     for (text, count) in signatures {
-        rows.rows_within(text).into_iter().for_each(|row| caught[row].push((std::cmp::Reverse(count), text)));
+        for row in rows.rows_within(text) {
+            caught[row].push((Reverse(count), text));
+        }
     }
     for (suggestion, mut texts) in suggestions.iter_mut().zip(caught) {
         let total = texts.iter().map(|(count, _)| count.0).sum();

@@ -13,7 +13,7 @@ use super::{Cell, Holdings, WorkProfile};
 use crate::identity::{Correction, Verdicts};
 use crate::model::{Id, Scheme};
 use clues::ClueKind;
-use namesakes::{Choice, Namesakes, Prospects};
+use namesakes::{Choice, NameBearer, Namesakes, Prospects};
 use rayon::prelude::*;
 use roster::{Identity, Roster, Seat};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,16 +45,21 @@ struct Move {
 
 pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<PersonMatch<'a>> {
     let roster = Roster::of(holdings.works);
-    let mut bearers = Vec::new();
+    let mut bearers: Vec<NameBearer> = Vec::new();
     for (place, identity) in (0..).zip(&roster.identities) {
         if !roster.signer(identity.seats[0]).is_group {
             let names = identity.names.iter().filter(|name| !roster.name(**name).name.family.is_empty());
-            bearers.extend(names.map(|&name| (roster.name(name).short_key, name, place)));
+            bearers.extend(names.map(|&name| NameBearer {
+                short_key: roster.name(name).short_key,
+                name,
+                identity: place,
+            }));
         }
     }
     bearers.par_sort_unstable();
-    let blocks =
-        bearers.par_chunk_by(|a, b| a.0 == b.0).filter(|block| block.iter().any(|bearer| bearer.2 != block[0].2));
+    let blocks = bearers
+        .par_chunk_by(|a, b| a.short_key == b.short_key)
+        .filter(|block| block.iter().any(|bearer| bearer.identity != block[0].identity));
     let mut moves: Vec<_> = blocks.flat_map_iter(|block| moves_within(&roster, holdings.verdicts, block)).collect();
     moves.sort_by_key(|step| (Reverse(step.choice.is_sure), Reverse(step.choice.score), step.identity, step.seat));
 
@@ -68,21 +73,20 @@ pub fn propose<'a>(holdings: &Holdings<'a>) -> Vec<PersonMatch<'a>> {
     moves.par_iter().map(|step| PersonMatch::of(&roster, step, &venues)).collect()
 }
 
-fn moves_within(roster: &Roster<'_>, verdicts: &Verdicts<'_>, bearers: &[(u64, u32, u32)]) -> Vec<Move> {
-    let bearers: Vec<_> = bearers.iter().map(|&(_, name, identity)| (name, identity)).collect();
-    let is_subject = |&&(name, place): &&(u32, u32)| {
-        let identity = roster.identity(place);
-        identity.names[0] == name && identity.id.scheme() != Scheme::Pid
+fn moves_within(roster: &Roster<'_>, verdicts: &Verdicts<'_>, bearers: &[NameBearer]) -> Vec<Move> {
+    let is_subject = |bearer: &&NameBearer| {
+        let identity = roster.identity(bearer.identity);
+        identity.names[0] == bearer.name && identity.id.scheme() != Scheme::Pid
     };
     let subjects: Vec<_> = bearers.iter().filter(is_subject).collect();
     if subjects.is_empty() {
         return Vec::new();
     }
-    let mut block = Namesakes::new(roster, verdicts, &bearers);
+    let mut block = Namesakes::new(roster, verdicts, bearers);
     let mut moves = Vec::new();
     // Identities of one name and of the same kinds of identifier have the same candidates.
     let mut known = FxHashMap::default();
-    for &(name, place) in subjects {
+    for &NameBearer { name, identity: place, .. } in subjects {
         let subject = roster.identity(place);
         if subject.id.scheme().is_name() {
             let candidates = block.candidates(subject);
@@ -117,7 +121,9 @@ fn moves_of_name(block: &mut Namesakes<'_>, roster: &Roster<'_>, place: u32, can
                 credited.entry(choice.identity).or_default().push(*seat);
             }
         }
-        credited.iter().for_each(|(identity, seats)| block.credit(*identity, seats));
+        for (identity, seats) in &credited {
+            block.credit(*identity, seats);
+        }
         for (seat, choice) in subject.seats.iter().zip(&mut choices).filter(|(_, choice)| !is_sure(choice)) {
             *choice = choose(block, seat);
         }
@@ -209,13 +215,21 @@ impl Proposal for PersonMatch<'_> {
         let Choice { fit, overlap, score, .. } = &self.choice;
         let mut shared =
             vec![if *fit == NameFit::Equal { "the name".to_owned() } else { "a compatible name".to_owned() }];
-        shared.extend((overlap.coauthors() > 0).then(|| several(overlap.coauthors(), "co-author")));
-        shared.extend((overlap.second_circle > 0).then(|| "co-authors of co-authors".to_owned()));
-        shared.extend(overlap.has_workplace().then(|| "an affiliation".to_owned()));
-        shared.extend((overlap.count(ClueKind::Venue) > 0).then(|| "a venue".to_owned()));
-        shared.extend(
-            (overlap.count(ClueKind::Topic) > 0).then(|| several(overlap.count(ClueKind::Topic), "title word")),
-        );
+        if overlap.coauthors() > 0 {
+            shared.push(several(overlap.coauthors(), "co-author"));
+        }
+        if overlap.second_circle > 0 {
+            shared.push("co-authors of co-authors".to_owned());
+        }
+        if overlap.has_workplace() {
+            shared.push("an affiliation".to_owned());
+        }
+        if overlap.count(ClueKind::Venue) > 0 {
+            shared.push("a venue".to_owned());
+        }
+        if overlap.count(ClueKind::Topic) > 0 {
+            shared.push(several(overlap.count(ClueKind::Topic), "title word"));
+        }
         format!("they share {}; score {score}", shared.join(", "))
     }
 

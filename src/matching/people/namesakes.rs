@@ -27,6 +27,14 @@ const SURE_AMONG_NAMESAKES: u8 = 85;
 /// And where they are, and no co-author or workplace is shared.
 const SURE_AMONG_STRANGERS: u8 = 96;
 
+/// One name of one identity, each by its place in the roster. Namesakes sort together.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct NameBearer {
+    pub short_key: u64,
+    pub name: u32,
+    pub identity: u32,
+}
+
 pub struct Namesakes<'a> {
     roster: &'a Roster<'a>,
     verdicts: &'a Verdicts<'a>,
@@ -99,8 +107,8 @@ impl Rivals {
 }
 
 impl<'a> Namesakes<'a> {
-    /// `bearers` are names and identities, sorted.
-    pub fn new(roster: &'a Roster<'a>, verdicts: &'a Verdicts<'a>, bearers: &[(u32, u32)]) -> Self {
+    /// `bearers` have one short key, and are sorted.
+    pub fn new(roster: &'a Roster<'a>, verdicts: &'a Verdicts<'a>, bearers: &[NameBearer]) -> Self {
         let mut block = Self {
             roster,
             verdicts,
@@ -109,15 +117,15 @@ impl<'a> Namesakes<'a> {
             holders: FxHashMap::default(),
             years: FxHashMap::default(),
         };
-        for of_name in bearers.chunk_by(|a, b| a.0 == b.0) {
-            let name = of_name[0].0;
-            let identities: Vec<_> = of_name.iter().map(|(_, identity)| *identity).collect();
+        for of_name in bearers.chunk_by(|a, b| a.name == b.name) {
+            let name = of_name[0].name;
+            let identities: Vec<_> = of_name.iter().map(|bearer| bearer.identity).collect();
             if bearers.len() > CROWD {
                 block.by_whole_name.entry(roster.name(name).full_key).or_default().push((name, identities.clone()));
             }
             block.by_first_word.entry(roster.name(name).name.first()).or_default().push((name, identities));
         }
-        for &(_, identity) in bearers {
+        for &NameBearer { identity, .. } in bearers {
             if !block.years.contains_key(&identity) {
                 block.credit(identity, &roster.identity(identity).seats);
             }

@@ -56,16 +56,7 @@ impl Citation {
             numbers: Vec::new(),
             page: None,
             is_of_preprint: tokens.iter().any(|token| is_among(&token.word, "arxiv corr biorxiv medrxiv preprint")),
-            is_of_proceedings: tokens.iter().any(|token| is_among(&token.word, PROCEEDINGS))
-                || tokens
-                    .windows(2)
-                    .any(|pair| pair[0].word == "in" && pair[0].before >= Gap::Dot && pair[1].is_in_capitals)
-                || tokens.iter().any(|token| {
-                    token.is_in_capitals
-                        && token.before >= Gap::Dot
-                        && token.word.len() > 4
-                        && token.word.starts_with("in")
-                }),
+            is_of_proceedings: names_proceedings(&tokens),
             is_of_journal: tokens.iter().any(|token| is_among(&token.word, JOURNAL)),
             tokens: Vec::new(),
         };
@@ -224,15 +215,11 @@ impl Citation {
         let whole = self.points_for(&card.title.words);
         // People leave out a subtitle.
         let written = &card.work.title;
-        let main = [": ", " - ", "? "]
-            .into_iter()
-            .filter_map(|mark| written.find(mark))
-            .min()
-            .map(|end| fold(&written[..end]));
-        whole.max(
-            main.filter(|main| whole < 5 && !self.has_subtitle_after(main))
-                .map_or(0, |main| self.points_for(&main) - 1),
-        )
+        let subtitle = [": ", " - ", "? "].into_iter().filter_map(|mark| written.find(mark)).min();
+        match subtitle.map(|start| fold(&written[..start])) {
+            Some(main) if whole < 5 && !self.has_subtitle_after(&main) => whole.max(self.points_for(&main) - 1),
+            _ => whole,
+        }
     }
 
     fn has_subtitle_after(&self, main: &str) -> bool {
@@ -285,6 +272,18 @@ impl Citation {
             .filter(|token| token.word.len() > 3 && !token.is_number() && !is_explained(&token.word))
             .count()
     }
+}
+
+/// By a word for them, or by `. In CHI`, whose space may be lost.
+fn names_proceedings(tokens: &[TextWord]) -> bool {
+    let is_in_acronym =
+        |pair: &[TextWord]| pair[0].word == "in" && pair[0].before >= Gap::Dot && pair[1].is_in_capitals;
+    let is_run_together = |token: &TextWord| {
+        token.is_in_capitals && token.before >= Gap::Dot && token.word.len() > 4 && token.word.starts_with("in")
+    };
+    tokens.iter().any(|token| is_among(&token.word, PROCEEDINGS))
+        || tokens.windows(2).any(is_in_acronym)
+        || tokens.iter().any(is_run_together)
 }
 
 /// The `B` of "Physical Review B".

@@ -71,7 +71,9 @@ impl Shelf {
         let mut start = 0;
         for block in places.chunk_by(|a, b| a.0 == b.0) {
             let end = start + block.len() as u32;
-            blocks.extend((block.len() <= LARGEST_BLOCK).then_some((block[0].0, start..end)));
+            if block.len() <= LARGEST_BLOCK {
+                blocks.insert(block[0].0, start..end);
+            }
             start = end;
         }
         Self { places, blocks }

@@ -118,6 +118,7 @@ impl Comparison {
         is_same_paper && self.years_apart() == Some(0) && self.volume.agrees() && is_slip
     }
 
+    /// Like each `of_` below: `None` if they are no such kin, or else whether that is sure.
     fn of_duplicate(&self) -> Option<bool> {
         if self.years_apart().is_some_and(|years| years > 1) {
             None
@@ -237,7 +238,9 @@ impl Comparison {
         for (accord, heading) in [(Accord::Agrees, "agree"), (Accord::Differs, "differ")] {
             let names: Vec<_> =
                 self.fields().into_iter().filter(|field| field.1 == accord).map(|field| field.0).collect();
-            parts.extend((!names.is_empty()).then(|| format!("they {heading} in {}", names.join(", "))));
+            if !names.is_empty() {
+                parts.push(format!("they {heading} in {}", names.join(", ")));
+            }
         }
         parts.join("; ")
     }

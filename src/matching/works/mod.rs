@@ -37,6 +37,12 @@ struct Pair {
     doubt: Option<&'static str>,
 }
 
+impl Pair {
+    fn merges(&self) -> bool {
+        self.kinship == Kinship::Same && self.is_sure
+    }
+}
+
 pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkMatch<'a>> {
     let cards: Vec<_> = holdings.works.par_iter().map(Card::of).collect();
     let mut pairs: Vec<_> = candidates(&cards).into_par_iter().filter_map(|places| judge(&cards, places)).collect();
@@ -51,7 +57,7 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
         heads: FxHashMap::default(),
     };
     groups.doubt_the_torn(&mut pairs);
-    for pair in pairs.iter_mut().filter(|pair| pair.kinship == Kinship::Same && pair.is_sure) {
+    for pair in pairs.iter_mut().filter(|pair| pair.merges()) {
         pair.doubt = groups.join(pair.places).err();
         pair.is_sure = pair.doubt.is_none();
     }
@@ -61,10 +67,9 @@ pub fn propose<'a>(holdings: &Holdings<'a>, pinned: &FxHashSet<Id>) -> Vec<WorkM
     let mut subjects = FxHashSet::default();
     let mut matches = Vec::new();
     for pair in &pairs {
-        let merges = pair.kinship == Kinship::Same && pair.is_sure;
         let heads = pair.places.map(|place| groups.head(place));
         let ends = match heads {
-            [head, _] if merges => pair.places.map(|place| [place, head]).to_vec(),
+            [head, _] if pair.merges() => pair.places.map(|place| [place, head]).to_vec(),
             [one, other] if pair.kinship == Kinship::Same => vec![[one.max(other), one.min(other)]],
             _ => vec![heads],
         };
@@ -166,8 +171,7 @@ impl Mergers<'_> {
     fn doubt_the_torn(&self, pairs: &mut [Pair]) {
         let mut best = FxHashMap::<usize, (usize, usize)>::default();
         let mut torn = FxHashSet::default();
-        let is_merge = |pair: &Pair| pair.kinship == Kinship::Same && pair.is_sure;
-        for pair in pairs.iter().filter(|pair| is_merge(pair)) {
+        for pair in pairs.iter().filter(|pair| pair.merges()) {
             let [one, other] = pair.places;
             for (work, partner) in [(one, other), (other, one)] {
                 let (first, score) = *best.entry(work).or_insert((partner, pair.comparison.score()));
@@ -176,7 +180,7 @@ impl Mergers<'_> {
                 }
             }
         }
-        for pair in pairs.iter_mut().filter(|pair| is_merge(pair) && torn.contains(&pair.places)) {
+        for pair in pairs.iter_mut().filter(|pair| pair.merges() && torn.contains(&pair.places)) {
             pair.is_sure = false;
             pair.doubt = Some("another work fits as well");
         }
