@@ -170,6 +170,13 @@ def test_graphml_of_a_network_has_names_and_weights(program):
     assert not graph.is_directed()
 
 
+def test_graphml_passes_over_an_empty_column_and_counts_the_rows_without_an_end(program):
+    query = "SELECT ?none ?a ?b { VALUES (?a ?b) { (<urn:a> <urn:b>) (<urn:c> UNDEF) } }"
+    done = program.run("query", query, "--format", "graphml")
+    assert list(networkx.parse_graphml(done.stdout).edges) == [("urn:a", "urn:b")]
+    assert "1 of 2 rows have no ?a or ?b" in done.stderr
+
+
 def test_graphml_keeps_direction_and_hostile_text(program):
     query = r"""SELECT * { VALUES (?note ?target ?source ?share) {
         ("</data>&amp;\u0001" "a\"b'<c>" <https://doi.org/10.5555/hostile4> 0.5)

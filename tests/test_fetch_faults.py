@@ -84,6 +84,7 @@ def test_a_passing_fault_is_outlasted(fetching, stocked, fault):
 
 LASTING = {
     "busy": ("crossref", Reply(503, headers={"retry-after": 0}), 5, "503"),
+    "impatient for an hour": ("crossref", Reply(408, headers={"retry-after": 3600}), 1, "wait of 60 minutes"),
     "busy for an hour": ("crossref", Reply(503, headers={"retry-after": 3600}), 1, "wait of 60 minutes"),
     "blocked": ("crossref", Reply(403, b"Blocked"), 1, "Blocked"),
     "failing": ("crossref", Reply(500), 6, "500"),

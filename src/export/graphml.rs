@@ -27,10 +27,16 @@ pub fn write(rows: &Rows, evaluator: &Evaluator, out: &mut impl Write) -> Result
     let columns = 0..rows.variables.len();
     let values = |at: usize| rows.rows.iter().filter_map(move |row| row[at].as_ref());
     let first_two = |columns: Vec<usize>| columns.first().copied().zip(columns.get(1).copied());
+    let holds_iris = |&at: &usize| values(at).next().is_some() && values(at).all(Term::is_named_node);
     let (source, target) = (rows.column("source").zip(rows.column("target")))
-        .or_else(|| first_two(columns.clone().filter(|&at| values(at).all(Term::is_named_node)).collect()))
+        .or_else(|| first_two(columns.clone().filter(holds_iris).collect()))
         .or_else(|| first_two(columns.clone().collect()))
         .ok_or_else(|| Cause::Usage.because("GraphML needs two columns for the ends of each edge"))?;
+    let loose = rows.rows.iter().filter(|row| row[source].is_none() || row[target].is_none()).count();
+    if loose > 0 {
+        let ends = format!("{} or {}", rows.variables[source], rows.variables[target]);
+        evaluator.warn(format!("{loose} of {} rows have no {ends}, and so make no edge", rows.rows.len()));
+    }
     let attributes: Vec<_> = columns.filter(|at| ![source, target].contains(at)).collect();
     let mut seen = FxHashSet::default();
     let nodes: Vec<Term> =

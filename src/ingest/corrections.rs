@@ -45,7 +45,7 @@ pub fn read_corrections(
 /// `None` for a comment, and for a row with nothing but notes in further columns.
 fn read_row(row: &Row, base: &str) -> Result<Option<Correction>, String> {
     let [action, subject, object] = COLUMNS.map(|column| row.cell(column));
-    if let Some(fault) = row.fault.as_ref().filter(|fault| !action.starts_with('#') || fault.contains("never closed")) {
+    if let Some(fault) = row.fault.as_ref().filter(|_| !action.starts_with('#') || row.swallows_others()) {
         return Err(fault.clone());
     }
     if action.starts_with('#') || [action, subject, object] == [""; 3] {

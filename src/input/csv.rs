@@ -1,6 +1,6 @@
 //! Tables as spreadsheets and websites save them as text.
 
-use super::table::{HeaderTest, MOST_LINES_ABOVE, Row, column_name};
+use super::table::{HeaderTest, MOST_LINES_ABOVE, OPEN_QUOTATION, Row, column_name};
 use super::{MAX_RECORD_BYTES, text, too_large};
 use std::io::{self, BufRead, Read};
 
@@ -85,7 +85,7 @@ impl TextSheet {
             let cells = record.iter().filter(|cell| *cell != END_MARK).map(|cell| cell_text(cell, is_quoted)).collect();
             let Some(mut row) = Row::under(header, line, cells) else { continue };
             if is_unclosed {
-                row.fault = Some("a quotation mark is never closed".to_owned());
+                row.fault = Some(OPEN_QUOTATION.to_owned());
                 each(row)?;
                 return Ok(swallowed(&record, line, last_line.len()));
             } else if str::from_utf8(record.as_slice()).is_err() {

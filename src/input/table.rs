@@ -21,7 +21,14 @@ pub struct Row {
     pub fault: Option<String>,
 }
 
+pub(super) const OPEN_QUOTATION: &str = "a quotation mark is never closed";
+
 impl Row {
+    /// Whether its fault has cost the rows after it too.
+    pub fn swallows_others(&self) -> bool {
+        self.fault.as_deref() == Some(OPEN_QUOTATION)
+    }
+
     /// Of two columns of one name, the first counts.
     pub fn cell(&self, column: &str) -> &str {
         self.cells.iter().find(|(name, _)| name == column).map_or("", |(_, cell)| cell)

@@ -239,7 +239,8 @@ impl<'a> Bodies<'a> {
 
     /// Without ROR's own word, two identifiers of one name are never surely one.
     fn funder_doi_of(&self, ror: &Id) -> Option<OrganisationMatch> {
-        let bearers = self.bearers.get(&plain_name(self.known[ror].name()))?;
+        let name = plain_name(self.known[ror].name());
+        let bearers = self.bearers.get(&name).filter(|_| !name.is_empty())?;
         let main = bearers.iter().filter(|(_, bearing)| **bearing == Bearing::Registered).map(|(id, _)| *id);
         let [doi, _] = main.collect::<Vec<_>>()[..] else { return None };
         let is_open = doi.scheme() == Scheme::FunderDoi && !self.known[doi].schemes.meets(SchemeSet::of(Scheme::Ror));

@@ -121,6 +121,16 @@ fn a_reference_is_found_in_any_style_and_not_by_a_near_miss() {
     }
 }
 
+#[test]
+fn a_reference_of_any_length_may_end_in_a_range() {
+    for words in 140..160 {
+        let text = format!("A. Testwood and B. Sampleton. 2020. {TITLE}. {}410-419", "and ".repeat(words - 14));
+        let cited = work("a", TITLE, &PAIR, placed("Journal of Applied Tests", "31", "410-419"));
+        let citing = work("b", "Citing", &[], json!({ "reference": [{ "unstructured": text }] }));
+        assert_eq!(proposed(Matcher::References, vec![cited, citing], &[]), ["cites b a"]);
+    }
+}
+
 const ORCIDS: [&str; 2] = ["0000-0002-1825-0097", "0000-0002-1694-233X"];
 
 #[test]
@@ -235,6 +245,14 @@ fn a_name_that_two_funders_bear_goes_by_its_award_numbers() {
     };
     assert_eq!(with(&["1111111", "IIS 2222222"]), ["same National Science Foundation 10.13039/1"]);
     assert_eq!(with(&[]), ["same National Science Foundation 10.13039/1 ?"]);
+}
+
+#[test]
+fn two_bodies_without_a_name_are_no_namesakes() {
+    let place = json!({ "id": [{ "id": "https://ror.org/02y72wh86", "id-type": "ROR" }] });
+    let facts =
+        json!({ "funder": [{ "DOI": "10.13039/1" }], "author": [{ "family": "Test", "affiliation": [place] }] });
+    assert_eq!(proposed(Matcher::Organisations, vec![work("a", "One", &[], facts)], &[]), [""; 0]);
 }
 
 #[test]

@@ -286,7 +286,7 @@ impl Api {
             (401..=403 | 407, _) => ApiError::Closed(said),
             (429, None) if is_budgeted => ApiError::Closed(said),
             (429, Some(wait)) if is_budgeted && wait > LONGEST_WAIT => spent(Some(wait)),
-            (429 | 500..=599, Some(wait)) if wait > LONGEST_WAIT => {
+            (408 | 429 | 500..=599, Some(wait)) if wait > LONGEST_WAIT => {
                 ApiError::Closed(format!("{said}, and asks for a wait of {}", indicatif::HumanDuration(wait)))
             }
             (500, None) => return Sequel::RetryRefused(said),

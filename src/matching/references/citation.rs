@@ -72,7 +72,7 @@ impl Citation {
             let opens_range = token.before != Gap::Dash
                 && token.after == Gap::Dash
                 && token.word == number
-                && tokens[place + 1].word.parse::<u32>().is_ok();
+                && tokens.get(place + 1).is_some_and(|next| next.word.parse::<u32>().is_ok());
             if is_labelled || opens_range {
                 reference.page = Some(number.clone());
             } else if token.before != Gap::Dash || !tokens[place - 1].is_number() {
