@@ -156,3 +156,24 @@ def test_a_lost_index_is_built_again(offprint, harm, then):
         offprint.load(crossref("f"))
     assert found(offprint.rows("find-works", match="image")) == "d"
     assert "text index" not in offprint.run("verify").stderr
+
+
+@pytest.mark.parametrize(
+    ("span", "first", "last"),
+    [
+        ("2012-", 2012, 2014),
+        (">2012", 2013, 2014),
+        (">=2012", 2012, 2014),
+        ("-1991", 1990, 1991),
+        ("<1992", 1990, 1991),
+        ("<=1992", 1990, 1992),
+        ("2000–2002", 2000, 2002),
+    ],
+)
+def test_a_span_of_years_may_be_open(site_store, span, first, last):
+    rows = site_store.rows("per-year", match=f"(report year:{span})")
+    assert [row["year"] for row in rows] == list(range(first, last + 1))
+
+
+def test_a_span_of_years_that_cannot_be_read_gets_a_warning(site_store):
+    assert "no span of years" in site_store.run("query", "works", "-p", "match=year:2002-2000").stderr

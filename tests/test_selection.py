@@ -148,3 +148,19 @@ def test_plain_sparql_selects_every_work(server):
 def test_an_empty_or_wrong_selection_says_why(server, name, selection, status, said):
     response = server.get(f"/api/{name}.json", params=selection)
     assert response.status_code == status and said in response.text + response.headers.get("Offprint-Hint", "")
+
+
+@pytest.mark.parametrize(
+    ("parameter", "is_warned_of"),
+    [
+        ("topic=Trans", True),
+        ("topic=Translation", False),
+        ("keyword=compiler", True),
+        ("keyword=COMPILERS", False),
+        ("author=issn/1234-5679", True),
+        ("institution=10.13039/555500001", True),
+        ("funder=10.13039/555500001", False),
+    ],
+)
+def test_a_value_that_no_work_has_in_that_role_gets_a_warning(site_store, parameter, is_warned_of):
+    assert ("no work has" in site_store.run("query", "overview", "-p", parameter).stderr) == is_warned_of

@@ -4,7 +4,10 @@ use super::TextPart;
 use super::syntax::SearchWord;
 use super::words::{for_each_word, is_apostrophe, is_letter};
 use crate::model::Years;
+use std::ops::RangeInclusive;
 
+/// Where an open span of years starts or ends.
+const ALL_YEARS: RangeInclusive<u16> = 1000..=2100;
 /// Deeper brackets are punctuation.
 const DEEPEST: usize = 40;
 pub const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
@@ -70,11 +73,12 @@ pub fn lexemes_of(text: &str, has_operators: bool) -> Vec<Lexeme> {
             {
                 lexemes.push(Lexeme::Part(part));
                 after = value;
-            }
-            _ if lexemes.last() == Some(&Lexeme::Part(TextPart::Year))
-                && let Some(years) = each_year(piece) =>
-            {
-                lexemes.extend(years)
+                if part == TextPart::Year
+                    && let Some((years, beyond)) = span_of_years(value)
+                {
+                    lexemes.extend(each_year(years));
+                    after = beyond;
+                }
             }
             _ => lexemes.extend(words_of(piece, false)),
         }
@@ -91,15 +95,33 @@ fn opens_phrase(c: char) -> bool {
     c == '(' || QUOTES.contains(&c)
 }
 
+/// The years at the start of a text, such as `2019-2021`, `2020-` or `<2000`, and the text after them.
+pub fn span_of_years(text: &str) -> Option<(RangeInclusive<u16>, &str)> {
+    let (span, rest) = text.split_at(text.find(|c: char| c.is_whitespace() || ",;)".contains(c)).unwrap_or(text.len()));
+    let bound = span.trim_start_matches(['<', '>', '=']);
+    let Years { first, last } = bound.parse().ok().filter(|years| *years != Years::ALL)?;
+    let first = first.unwrap_or(*ALL_YEARS.start());
+    let last = last.unwrap_or(*ALL_YEARS.end());
+    let years = match &span[..span.len() - bound.len()] {
+        "" | "=" => first..=last,
+        ">" => last + 1..=*ALL_YEARS.end(),
+        ">=" => first..=*ALL_YEARS.end(),
+        "<" => *ALL_YEARS.start()..=first - 1,
+        "<=" => *ALL_YEARS.start()..=last,
+        _ => return None,
+    };
+    (!years.is_empty()).then_some((years, rest))
+}
+
 /// "2019-2021" as `(2019 OR 2020 OR 2021)`.
-fn each_year(span: &str) -> Option<Vec<Lexeme>> {
-    let Years { first: Some(first), last: Some(last) } = span.parse().ok()? else { return None };
+fn each_year(years: RangeInclusive<u16>) -> Vec<Lexeme> {
+    let last = *years.end();
     let mut lexemes = vec![Lexeme::Open];
-    for year in first..=last {
+    for year in years {
         lexemes.extend(words_of(&year.to_string(), false));
         lexemes.push(if year < last { Lexeme::Or } else { Lexeme::Close });
     }
-    Some(lexemes)
+    lexemes
 }
 
 fn words_of(text: &str, is_quoted: bool) -> Option<Lexeme> {

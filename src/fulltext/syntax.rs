@@ -1,7 +1,7 @@
 //! What somebody who types a search means. Any text is one: what fits no rule is punctuation.
 
 use super::TextPart;
-use super::lexemes::{Lexeme, lexemes_of};
+use super::lexemes::{Lexeme, lexemes_of, span_of_years};
 use super::words::{for_each_word, normalised};
 use std::iter::Peekable;
 
@@ -60,6 +60,11 @@ pub fn name_search(text: &str, is_whole: bool) -> String {
 
 /// Other catalogues' syntax, which is only punctuation here, and would give the opposite of what was meant.
 pub fn slip_in(text: &str) -> Option<String> {
+    for value in text.split_whitespace().filter_map(|word| word.strip_prefix("year:")) {
+        if value.contains(['-', '–', '<', '>', '[']) && !value.starts_with('(') && span_of_years(value).is_none() {
+            return Some(format!("year:{value} is no span of years, as year:2019-2021, year:2020- and year:<2000 are"));
+        }
+    }
     let word = text
         .split_whitespace()
         .skip(1)

@@ -35,6 +35,9 @@ fn year_slips(pattern: &GraphPattern) -> BTreeSet<String> {
     for triple in algebra::triple_patterns(pattern) {
         let NamedNodePattern::NamedNode(predicate) = &triple.predicate else { continue };
         match &triple.object {
+            TermPattern::Literal(value) if *predicate == op::YEAR && term::number(&value.clone().into()).is_none() => {
+                hints.insert(format!("op:year is an integer, so write {} without quotation marks", value.value()));
+            }
             _ if !YEARS.contains(&predicate.as_ref()) => {}
             TermPattern::Variable(year) => years.push(year),
             TermPattern::Literal(value) => hints.extend(mismatch(&spell(predicate.as_str()), [value])),

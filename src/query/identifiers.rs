@@ -1,11 +1,12 @@
 //! From any identifier of a thing, in any usual spelling, to the IRI that the graph uses.
 
-use super::{Evaluator, collect};
+use super::{Evaluator, collect, parse_query, saved};
 use crate::failure::Failure;
 use crate::input;
 use crate::model::{Id, Scheme};
+use crate::sparql::replay::Replays;
 use crate::vocab;
-use oxigraph::model::{NamedNode, NamedNodeRef, Term};
+use oxigraph::model::{NamedNode, NamedNodeRef, Term, Variable};
 use regex::Regex;
 use spareval::QueryResults;
 use std::sync::LazyLock;
@@ -66,8 +67,11 @@ pub fn is_mentioned(evaluator: &Evaluator, iri: &NamedNode) -> Result<bool, Fail
     Ok(matches!(about(evaluator, IS_MENTIONED, iri)?, QueryResults::Boolean(true)))
 }
 
+/// Without the rewrites, which would take the IRI of `text:query` for a search.
 fn about(evaluator: &Evaluator, query: &str, iri: &NamedNode) -> Result<QueryResults<'static>, Failure> {
-    evaluator.run(query, &[("iri", &[iri.clone().into()])])
+    let mut query = parse_query(query, None)?;
+    saved::bind(&mut query, &Variable::new_unchecked("iri"), &[iri.clone().into()]);
+    evaluator.evaluate_locally(query, &Replays::default())
 }
 
 /// The IRIs that a text may mean, the likeliest first.

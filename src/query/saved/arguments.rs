@@ -125,6 +125,13 @@ impl SavedQuery {
         warn_if_no_year(evaluator, parameter, &values);
         if let Some(criterion) = parameter.selects {
             let terms = self.terms(evaluator, base, parameter, &criterion.kind(), false, &values)?;
+            for term in terms.iter().filter(|_| !self.is_federated) {
+                // One that the store knows nothing about has its warning already.
+                let is_known = if let Term::NamedNode(iri) = term { is_mentioned(evaluator, iri)? } else { true };
+                if is_known {
+                    Selection::check_value(evaluator, criterion, &parameter.name, term)?;
+                }
+            }
             selection.add(evaluator, criterion, terms)?;
         }
         for (variable, kind) in &parameter.variables {

@@ -7,6 +7,7 @@ mod sets;
 pub use criterion::Criterion;
 pub use sets::find_set;
 
+use super::saved::ValueKind;
 use super::{Evaluator, collect, parse_query};
 use crate::failure::Failure;
 use crate::model::Years;
@@ -16,6 +17,7 @@ use crate::vocab::{dblp, op};
 use crate::{mapping, term};
 use criterion::UNKNOWN;
 use oxigraph::model::{NamedNode, Term};
+use spareval::QueryResults;
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{TermPattern, TriplePattern};
 
@@ -102,6 +104,26 @@ impl Selection {
         if let Some((from, to)) = self.from.zip(self.to).filter(|(from, to)| from > to) {
             evaluator.warn_of("from", format!("from is {from}, which is after to, {to}; so no work is selected"));
         }
+    }
+
+    /// A funder given as an institution, or half a topic's name, would give zeros that read as an answer.
+    pub fn check_value(evaluator: &Evaluator, criterion: Criterion, name: &str, value: &Term) -> Result<(), Failure> {
+        let advice = match criterion {
+            Criterion::Topic | Criterion::Keyword => "; it has to be the whole of one, and `match` takes any words",
+            _ if criterion.kind() == ValueKind::Iri => "",
+            _ => return Ok(()),
+        };
+        let mut alone = Self::default();
+        alone.add(evaluator, criterion, vec![value.clone()])?;
+        for has_parts in [false, true] {
+            alone.has_parts = has_parts;
+            let any_work = evaluator.run(&format!("ASK {{ {} }}", alone.works("?work")), &[])?;
+            if matches!(any_work, QueryResults::Boolean(true)) {
+                return Ok(());
+            }
+        }
+        evaluator.warn_of(name, format!("no work has {value} as its {name}{advice}"));
+        Ok(())
     }
 
     /// For a query that could take affiliation text, and was given none: says how many works the institutions' names would add.
