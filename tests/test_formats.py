@@ -4,6 +4,7 @@ import tarfile
 from collections import Counter
 
 import pytest
+from support.fetching import ORCID
 from support.invented import DOI, crossref, generation, objects, openalex, quads, stats
 from support.program import ROOT, kill_when, start
 
@@ -56,7 +57,8 @@ def assert_holds_what_went_in(program):
 
 
 def test_the_current_format_has_a_fixture(samples):
-    assert (FIXTURES / f"store-format-{stats(samples)['format']}.tar.gz").exists()
+    for name in ("store", "linked-store"):
+        assert (FIXTURES / f"{name}-format-{stats(samples)['format']}.tar.gz").exists()
 
 
 def test_an_old_store_opens_and_verifies(old):
@@ -104,3 +106,23 @@ def test_an_old_store_is_refreshed_and_rebuilt(old):
     refreshed = quads(old)
     old.run("rebuild")
     assert quads(old) == refreshed
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("linked-store-*.tar.gz")), ids=lambda path: path.name)
+def test_an_old_store_keeps_its_targets_registers_links_and_sets(fixture, fetching):
+    def assert_holds_what_was_added():
+        assert set(old.listed()) == {ORCID, "10.5555/w3", "ror", "retractions"}
+        assert objects(old, DOI + "w3", "op:retracted") == [True]
+        assert objects(old, DOI + "w3", "op:institution/rdfs:label") == ["Quillbury University"]
+        assert objects(old, DOI + "w1", "prov:wasDerivedFrom/op:source") == ["bibtex", "crossref"]
+        assert [row["work"] for row in old.rows("works", set="lab")] == [DOI + "w1"]
+        assert old.values("SELECT ?row { [] op:leftOut ?row }") == ["Nobody Test"]
+        assert [row["work"] for row in old.rows("find-works", match="nested")] == [DOI + "w1"]
+
+    old = unpack(fixture, fetching)
+    assert_holds_what_was_added()
+    old.run("verify")
+    old.run("rebuild")
+    assert_holds_what_was_added()
+    old.run("link", "--undo")
+    assert (stats(old)["works"], objects(old, DOI + "w3", "op:institution")) == (4, [])
