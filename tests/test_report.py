@@ -58,7 +58,7 @@ def test_the_page_opens_with_what_it_rests_on_and_stands_alone(library, tmp_path
     library.run("report", "-p", "set=lab", "-p", "from=2019", "--output", tmp_path / "lab.html")
     page = (tmp_path / "lab.html").read_text()
     opening, rest = words_of(page).split(" Output ", 1)
-    for said in ["3 works", "Set lab", "From 2019", "crossref 3 2024-01-01", "Funder 33%", "unknown: Nobody Here"]:
+    for said in ["3 works", "Set lab", "From 2019", "Crossref 3 2024-01-01", "Funder 33%", "unknown: Nobody Here"]:
         assert said in opening
     for said in ["Ann Test 3 3", "Alpha Fund 1 33%", "Graph queries at scale Graph queries retracted", FORMULA]:
         assert said in rest

@@ -146,7 +146,8 @@ def test_a_message_marks_its_field_in_view_on_a_phone_and_the_typing_stays(visit
         expect(field(page, marked)).to_have_accessible_description(re.compile(re.escape(message)))
         expect(page.locator(".remark")).to_be_in_viewport(ratio=1)
         for name, text in typed.items():
-            expect(field(page, name)).to_have_value(text)
+            # A person who was recognised stands beside the field, by name.
+            assert text in page.evaluate("name => new FormData(document.querySelector('main form')).getAll(name)", name)
 
 
 def test_an_answer_is_in_view_on_a_phone(visit):

@@ -253,3 +253,9 @@ def test_a_large_network_has_clusters_and_labels_apart_says_what_it_leaves_out_a
             before = dot.get_attribute("cx")
             move()
             expect(dot).not_to_have_attribute("cx", before)
+
+
+def test_a_report_on_a_typed_name_leads_to_those_who_bear_it(visit):
+    with visit("/report?author=Pat+Test", expected_status=400) as page:
+        page.get_by_role("link", name="Open the selection").click()
+        expect(page.locator("main")).to_contain_text("25 works")
