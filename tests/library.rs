@@ -28,7 +28,8 @@ fn at_stand_in(mut fetch: Fetch, answer: fn(&str) -> (u16, serde_json::Value)) -
             let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
             let (status, body) = answer(&head[0]);
             let body = body.to_string();
-            let headers = format!("Content-Type: application/json\r\nContent-Length: {}\r\nConnection: close", body.len());
+            let headers =
+                format!("Content-Type: application/json\r\nContent-Length: {}\r\nConnection: close", body.len());
             let _ = write!(stream, "HTTP/1.1 {status} Status\r\n{headers}\r\n\r\n{body}");
         }
     });
@@ -79,11 +80,17 @@ fn a_library_is_linked_chosen_from_and_reported_on() {
     assert_eq!(members.iter().map(|member| member.is_found).collect::<Vec<_>>(), [true, false]);
     assert_eq!(members[0].iris, ["http://localhost:7878/id/person/Jesus_Labarta"]);
     assert!(store.set("lab", ["Nobody Test"]).is_err());
-    assert_eq!(works(&store, Query::saved("works").parameter("set", "lab")), ["https://doi.org/10.1109/clustr.2008.4663777"]);
+    assert_eq!(
+        works(&store, Query::saved("works").parameter("set", "lab")),
+        ["https://doi.org/10.1109/clustr.2008.4663777"]
+    );
 
     let mut workbook = Vec::new();
-    let warnings = store.report(&[("set", "lab")], "xlsx", &mut workbook).unwrap();
-    assert!(workbook.starts_with(b"PK") && warnings.iter().any(|warning| warning.contains("Nobody Test")), "{warnings:?}");
+    let warnings = store.report(&[("set", "lab"), ("from", "20")], "xlsx", &mut workbook).unwrap();
+    assert!(
+        workbook.starts_with(b"PK") && warnings.iter().any(|warning| warning.contains("four digits")),
+        "{warnings:?}"
+    );
     assert!(store.report(&[], "pdf", Vec::new()).is_err());
 
     fs::write(&library, "@book{other, title = {Another}, author = {Test, Ann}, year = 2020}").unwrap();

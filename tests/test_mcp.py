@@ -1,4 +1,4 @@
-"""An assistant's tools, through the protocol's official client. Expected values are those of support/site_library.py."""
+"""An assistant's tools, through the protocol's official client, mostly on the records of support/site_library.py."""
 
 import json
 import re
@@ -94,6 +94,7 @@ def test_an_identifier_is_held_only_cited_or_unknown(assistant):
     assert "holds no record" in assistant.call("look_up", query="10.5555/x").notes
     invented = assistant.call("look_up", query="10.5555/invented")
     assert invented.headline == f"The collection has nothing with the identifier {DOI}invented."
+    assert "is no ORCID" in assistant.call("look_up", query="0000-0002-1825-0098").headline
     assert "nothing about" in assistant.refusal("describe", id="10.5555/invented")
     assert "look_up" in assistant.refusal("describe", id="Ann Test")
 
@@ -101,21 +102,32 @@ def test_an_identifier_is_held_only_cited_or_unknown(assistant):
 def test_a_work_is_described_once_with_what_to_cite(assistant):
     work = assistant.call("describe", id="10.5555/a")
     facts = [(row["property"], row["value"], row.get("label")) for row in work.rows]
-    assert work.headline == DOI + "a" and work.notes == ""
+    assert work.headline == DOI + "a" and work.notes == f"Note: These works are RETRACTED: {DOI}r"
     assert facts[0][1].startswith("Test, A., Test, B., & Test, C. (2018). Graph queries. Journal of Tests")
     assert [fact for fact in facts if fact[0].startswith("author")] == [
         ("author 1", ANN, "Ann Test"),
         ("author 2", PERSON + "Bob_Test", "Bob Test"),
         ("author 3", PERSON + "Cyd_Test", "Cyd Test"),
     ]
-    assert ("is cito:cites of", "2 in this collection", None) in facts
-    assert [name for name, value, _ in facts if value == "2018"] == ["op:year"]
+    assert ("is cito:cites of", "2 works here", None) in facts
+    assert [name for name, value, _ in facts if value.startswith("Graph queries")] == ["rdfs:label"]
 
 
 def test_a_description_starts_with_what_must_not_be_overlooked(assistant):
     assert "RETRACTED" in assistant.call("describe", id="10.5555/r").notes
     assert "counted apart: 1" in assistant.call("describe", id=ANN).notes
     assert "by name only" in assistant.call("describe", id=PAT).notes
+
+
+def test_a_retracted_work_is_named_in_any_answer_that_has_it(assistant):
+    for answer in (
+        assistant.call("run_query", name="most-cited"),
+        assistant.call("sparql", query="SELECT ?cited { [] cito:cites ?cited }"),
+        assistant.call("sparql", query="SELECT ?doi { [] op:doi ?doi ; op:year 2018 }"),
+        assistant.call("look_up", query="10.5555/r"),
+    ):
+        assert f"RETRACTED: {DOI}r\n" in answer.notes + "\n"
+    assert "RETRACTED" not in assistant.call("search", query="mustard").notes
 
 
 def test_saved_queries_are_listed_explained_and_run_with_their_caveats(assistant):
@@ -125,6 +137,29 @@ def test_saved_queries_are_listed_explained_and_run_with_their_caveats(assistant
     assert explained.rows[0]["default"] == "(required)" and "namesakeWorks counts" in explained.notes
     both = assistant.call("run_query", name="author-works", parameters={"author": [ANN, "person/Ann_Test"], "to": 2020})
     assert sorted(both.column("work")) == [DOI + suffix for suffix in "abe"] and "namesakeWorks counts" in both.notes
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "note"),
+    [
+        ("run_query", {"name": "overview", "parameters": {"institution": ALPHA}}, f"no work has <{ALPHA}> as its inst"),
+        ("run_query", {"name": "overview", "parameters": {"funder": ALPHA}}, "coverage has the share"),
+        ("run_query", {"name": "per-year", "parameters": {"author": PAT}}, "may be several people"),
+        ("sparql", {"query": "SELECT * { ?work op:year ?year } LIMIT 3"}, "own LIMIT is 3"),
+        ("sparql", {"query": "SELECT * { ?work op:year '2020' }"}, "write 2020 without quotation marks"),
+        ("sparql", {"query": f"SELECT * {{ <{DOI}A> op:year ?year }}"}, f"is <{DOI}a>"),
+        ("search", {"query": "graph or trees"}, "only in capitals"),
+    ],
+)
+def test_an_answer_that_could_mislead_has_a_note(assistant, tool, arguments, note):
+    assert note in assistant.call(tool, **arguments).notes
+
+
+def test_works_come_as_entries_to_cite_and_a_doi_is_no_word(assistant):
+    entries = assistant.call("search", query="graph queries", format="bibtex", limit=3)
+    assert entries.headline.startswith("Rows 1 to 3 of 4.") and entries.text.count("\n@") == 3
+    assert "Graph queries at scale. Journal" in assistant.call("search", query="10.5555/B", format="references").text
+    assert assistant.call("search", query="https://doi.org/10.5555/invented").headline == "No rows."
 
 
 def test_an_empty_answer_says_why(assistant):
@@ -140,11 +175,12 @@ def test_an_empty_answer_says_why(assistant):
     [
         ("sparql", {"query": "SELECT * {\n ?w dbpl:title ?t }"}, "line 2, column 5: the prefix dbpl: is not declared"),
         ("sparql", {"query": "SELECT ?w (COUNT(*) AS ?n) { ?w ?p ?o }"}, "?w is not in GROUP BY"),
-        ("sparql", {"sparql": "ASK {}"}, "sparql takes limit, offset, query"),
+        ("sparql", {"sparql": "ASK {}"}, "sparql takes format, limit, offset, query"),
         ("run_query", {"name": "per-yeer"}, "did you mean per-year?"),
         ("run_query", {"name": "coauthors"}, "needs the parameter author"),
         ("run_query", {"name": "works", "parameters": {"author": "Ann Test"}}, "look_up gives a name's identifier"),
         ("run_query", {"name": "works", "parameters": {"page": 2}}, "limit and offset"),
+        ("run_query", {"name": "overview", "parameters": {"author": ""}}, "author is empty"),
         ("search", {"query": "graph", "parameters": {"year": 2020}}, 'no parameter "year"'),
     ],
 )
@@ -164,7 +200,7 @@ def test_each_example_of_the_model_has_rows_and_each_term_a_definition(samples):
         assert model.headline == "The collection has 5 works." and len(examples) == 6
         for example in examples:
             answer = assistant.call("sparql", query=example)
-            assert answer.rows and not answer.notes, example
+            assert answer.rows and all("own LIMIT" in note for note in answer.notes.splitlines()), example
         terms = re.findall(r"\b(?:op|dblp|schema|swrc|cito|dc|skos|foaf):\w+", model.text.partition("## The graph")[2])
         for term in set(terms):
             assert term in assistant.call("graph_model", words=term).column("term")

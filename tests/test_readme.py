@@ -36,9 +36,8 @@ def test_the_path_from_a_library_ends_in_a_report_with_works(offprint, checkout)
 def test_the_path_from_a_ror_id_ends_in_a_report_with_works(fetching, registries, checkout):
     registries.openalex.add(in_openalex(1, ror=ROR), in_openalex(2))
     _, from_ror = re.findall(r"```sh\n(offprint .*?)```", README, re.DOTALL)
-    [report] = re.findall(r"`(offprint report .*?)`", TUTORIAL.partition("## With your own")[2])
     with hosting(fetching, [body(1, "Test University")], retractions(notice("other"))):
-        for command in commands(from_ror + report):
+        for command in commands(from_ror):
             fetching.run(*command)
     assert doi(1) in (checkout / "all.html").read_text()
 
@@ -55,6 +54,14 @@ def test_the_tutorial_gets_the_answers_that_are_shown(offprint, checkout):
 
 def test_the_readme_leads_to_every_page_of_the_manual():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in README] == []
+
+
+def test_the_manual_lists_each_shipped_query_with_its_summary(samples):
+    with samples.serve() as server:
+        paths = server.get("/openapi.json").json()["paths"]
+    shipped = {path[5:]: next(iter(verbs.values()))["summary"] for path, verbs in paths.items() if path[:5] == "/api/"}
+    table = (ROOT / "docs/saved-queries.md").read_text().partition("| Group | Query |")[2]
+    assert dict(re.findall(r"(?m)^\| \w+ \| `([\w-]+)` \|.*\| (.*) \|$", table)) == shipped
 
 
 def anchors(page):

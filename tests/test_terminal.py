@@ -1,5 +1,6 @@
 """What the command line tells a person, and keeps from a script."""
 
+import json
 import os
 import pty
 import re
@@ -90,4 +91,5 @@ def test_the_scratch_folder_of_a_killed_command_is_swept_and_no_other(samples, t
         assert kill_when(waiting_conversion(), lambda: len(stores()) == 2)
         samples.run(*command, env=scratch)
         assert set(tmp_path.iterdir()) == in_use | {tmp_path / "offprint-backup"}
+        live.communicate(json.dumps(in_crossref(1)).encode())
     assert live.returncode == 0 and [path.name for path in tmp_path.iterdir()] == ["offprint-backup"]

@@ -46,7 +46,7 @@ impl ToolInput {
         let mut given: Map<String, Value> =
             serde_json::from_str(&call.arguments).map_err(|error| wrong(error.to_string()))?;
         // Some clients send every argument, and leave the unwanted ones empty.
-        given.retain(|_, value| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty()));
+        given.retain(|_, value| !is_blank(value));
 
         let known: Vec<_> =
             schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
@@ -74,7 +74,7 @@ impl ToolInput {
 
     /// A limit above the greatest is lowered, since the answer says which rows it has.
     pub fn window(&self) -> Window {
-        let number = |name| self.0.get(name).and_then(Value::as_u64);
+        let number = |name| self.0.get(name).and_then(whole_number);
         Window {
             start: number("offset").unwrap_or(0).min(u32::MAX.into()) as usize,
             size: number("limit").unwrap_or(USUAL_ROWS).min(MOST_ROWS) as usize,
@@ -85,23 +85,38 @@ impl ToolInput {
     pub fn parameters(&self) -> Result<Arguments, Failure> {
         let mut arguments = Arguments::new();
         for (name, given) in self.0.get("parameters").and_then(Value::as_object).into_iter().flatten() {
-            // Leaving it out would widen the question to all works.
-            if given.as_array().is_some_and(Vec::is_empty) {
-                return Err(wrong(format!("the parameter {name} is an empty list; give it a value, or leave it out")));
+            let values = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+            // Passing over it would widen the question to all works.
+            if values.is_empty() || values.iter().any(is_blank) {
+                return Err(wrong(format!("the parameter {name} is empty; give it a value, or leave it out")));
             }
-            for value in given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice) {
-                match value {
-                    Value::Null => {}
-                    Value::String(text) => arguments.push((name.clone(), text.clone())),
-                    Value::Number(_) | Value::Bool(_) => arguments.push((name.clone(), value.to_string())),
-                    Value::Array(_) | Value::Object(_) => {
+            for value in values {
+                let text = match value {
+                    Value::String(text) => text.clone(),
+                    Value::Number(_) | Value::Bool(_) => {
+                        whole_number(value).map_or(value.to_string(), |number| number.to_string())
+                    }
+                    _ => {
                         return Err(wrong(format!("the parameter {name} has to be text, a number or a list of those")));
                     }
-                }
+                };
+                arguments.push((name.clone(), text));
             }
         }
         Ok(arguments)
     }
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// To JSON Schema, 20.0 is an integer too.
+fn whole_number(value: &Value) -> Option<u64> {
+    value.as_u64().or(value
+        .as_f64()
+        .filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number))
+        .map(|number| number as u64))
 }
 
 /// The error says what was expected.
@@ -113,7 +128,7 @@ fn check(value: &Value, schema: &Value) -> Result<(), String> {
     match schema["type"].as_str() {
         Some("string") if !value.is_string() => Err("a string".into()),
         Some("object") if !value.is_object() => Err("an object of names and values".into()),
-        Some("integer") if value.as_u64().is_none_or(|number| number < least) => {
+        Some("integer") if whole_number(value).is_none_or(|number| number < least) => {
             Err(format!("an integer from {least}"))
         }
         _ => Ok(()),
@@ -148,9 +163,11 @@ mod tests {
     #[test]
     fn a_list_repeats_its_parameter_and_an_empty_one_is_refused() {
         let parameters = |given| input("run_query", json!({"name": "a", "parameters": given})).unwrap().parameters();
-        let pairs = parameters(json!({"author": ["x", "y"], "from": 2020, "to": null})).unwrap();
+        let pairs = parameters(json!({"author": ["x", "y"], "from": 2020.0})).unwrap();
         assert_eq!(json!(pairs), json!([["author", "x"], ["author", "y"], ["from", "2020"]]));
-        assert!(parameters(json!({"author": []})).is_err() && parameters(json!({"author": {"id": "x"}})).is_err());
+        for wrong in [json!([]), json!([null]), json!(" "), json!({"id": "x"})] {
+            assert!(parameters(json!({"author": wrong})).is_err());
+        }
     }
 
     #[test]

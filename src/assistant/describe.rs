@@ -7,6 +7,7 @@ use crate::export::ReferenceList;
 use crate::failure::{Cause, Failure};
 use crate::ingest;
 use crate::model::Id;
+use crate::model::text::is_among;
 use crate::query::{self, Window, collect};
 use crate::sparql::replay::Rows;
 use oxigraph::model::{NamedNode, Term};
@@ -24,12 +25,14 @@ const REPEATS: &str = "\
     dblp:primaryCreatorName dblp:primaryStreamTitle dblp:publishedInBook dblp:publishedInJournal dblp:signatureCreator \
     dblp:signaturePublication dblp:streamTitle dblp:title dblp:yearOfPublication \
     op:hasTopic op:nameKey op:reference op:shortNameKey op:titleKey";
-/// The signatures give these, in order.
-const OF_THE_BYLINE: [&str; 3] = ["dblp:authoredBy", "dblp:editedBy", "op:byline"];
+/// A work's signatures give its people in order, and its first page is its IRI.
+const REPEATS_OF_A_WORK: &str = "dblp:authoredBy dblp:editedBy op:byline dblp:primaryDocumentPage";
 
-const MENTIONS: &str = "SELECT ?property (COUNT(?subject) AS ?subjects) { ?subject ?property ?thing } GROUP BY ?property ORDER BY ?property";
-const PROPERTIES: &str =
-    "SELECT ?property (COUNT(?value) AS ?values) { ?thing ?property ?value } GROUP BY ?property ORDER BY ?property";
+const MENTIONS: &str = "SELECT ?property ?kind (COUNT(?subject) AS ?subjects) {
+    ?subject ?property ?thing FILTER(?subject != ?thing && NOT EXISTS { ?subject a dblp:Signature })
+    BIND(IF(EXISTS { ?subject a dblp:Publication }, 'works', 'other things') AS ?kind)
+} GROUP BY ?property ?kind ORDER BY ?property DESC(?kind)";
+const PROPERTIES: &str = "SELECT ?property (COUNT(?value) AS ?values) { ?thing ?property ?value FILTER(?value != ?thing) } GROUP BY ?property ORDER BY ?property";
 
 impl Consultation<'_> {
     pub(super) fn describe(&self, input: &ToolInput) -> Result<ToolAnswer, Failure> {
@@ -60,8 +63,12 @@ impl Consultation<'_> {
         let mentions = self.about(MENTIONS, iri)?;
         for row in &mentions.rows {
             let property = spelt(&row[0]);
-            if !is_repeat(&property) {
-                answer.add_fact(&format!("is {property} of"), &format!("{} in this collection", spelt(&row[1])), "");
+            if !is_among(&property, REPEATS) {
+                answer.add_fact(
+                    &format!("is {property} of"),
+                    &format!("{} {} here", spelt(&row[2]), spelt(&row[1])),
+                    "",
+                );
             }
         }
         answer.notes.extend(held.caveats());
@@ -94,14 +101,16 @@ impl Consultation<'_> {
         let mut flags = StatedFlags::default();
         for counted in self.about(PROPERTIES, iri)?.rows {
             let (Some(Term::NamedNode(predicate)), property) = (&counted[0], spelt(&counted[0])) else { continue };
-            if is_repeat(&property) || (is_work && OF_THE_BYLINE.contains(&property.as_str())) {
+            if is_among(&property, REPEATS) || (is_work && is_among(&property, REPEATS_OF_A_WORK)) {
                 continue;
             }
             let values = format!(
                 "SELECT ?value (MIN(?any) AS ?label) {{ ?thing {predicate} ?value OPTIONAL {{ ?value rdfs:label ?any }} }}
                  GROUP BY ?value ORDER BY DESC(BOUND(?label)) ?value LIMIT {MOST_VALUES}"
             );
-            for row in self.about(&values, iri)?.rows {
+            let values = self.about(&values, iri)?;
+            answer.notes.extend(self.retractions_among(&values)?);
+            for row in values.rows {
                 let value = spelt(&row[0]);
                 flags.notice(&property, &value);
                 answer.add_fact(&property, &value, &spelt(&row[1]));
@@ -177,10 +186,6 @@ impl StatedFlags {
         }
         self.warnings.into_iter().map(String::from)
     }
-}
-
-fn is_repeat(property: &str) -> bool {
-    REPEATS.split_whitespace().any(|repeat| repeat == property)
 }
 
 fn spelt(value: &Option<Term>) -> String {

@@ -5,6 +5,7 @@ use super::call::ToolInput;
 use super::text::{ToolAnswer, value_of};
 use crate::failure::Failure;
 use crate::fulltext::name_search;
+use crate::input::identifier_fault;
 use crate::query::{self, Excerpt, Window};
 use crate::sparql::replay::Rows;
 use oxigraph::model::{Literal, NamedNode, Term, Variable};
@@ -27,7 +28,7 @@ const KINDS: [NameKind; 4] = [
 const COLUMNS: [&str; 8] = ["id", "name", "kind", "works", "firstYear", "lastYear", "place", "latestTitle"];
 const ONLY_A_NAME: &str = "person, by name only";
 
-struct NameBearer {
+struct NamedThing {
     iri: String,
     name: String,
     kind: &'static NameKind,
@@ -52,6 +53,7 @@ impl Consultation<'_> {
         if total == 0 {
             let headline = match iri {
                 Some(iri) => format!("The collection has nothing with the identifier {}.", iri.as_str()),
+                None if let Some(fault) = identifier_fault(text) => format!("{text:?} {fault}."),
                 None => {
                     "Nothing of that kind has this name. Try fewer words of it; search finds works by title.".into()
                 }
@@ -77,6 +79,7 @@ impl Consultation<'_> {
         if work.total > 0 {
             return Ok(ToolAnswer {
                 headline: "The collection holds this work.".into(),
+                notes: self.retractions_among(&work.table)?,
                 ..ToolAnswer::of_excerpt(&work, 0)
             });
         }
@@ -90,7 +93,7 @@ impl Consultation<'_> {
         wanted: &str,
         is_whole: bool,
         window: Window,
-    ) -> Result<(Vec<NameBearer>, usize), Failure> {
+    ) -> Result<(Vec<NamedThing>, usize), Failure> {
         let words = name_search(name, is_whole);
         let mut bearers = Vec::new();
         let mut total = 0;
@@ -101,7 +104,7 @@ impl Consultation<'_> {
             total += found.total;
             for row in &found.table.rows {
                 let value = |column| value_of(&found.table, row, column);
-                bearers.push(NameBearer {
+                bearers.push(NamedThing {
                     iri: value("thing"),
                     name: value("name"),
                     kind,
@@ -115,7 +118,7 @@ impl Consultation<'_> {
     }
 
     /// A row for each, with what tells it from its namesakes.
-    fn cards(&self, bearers: &[NameBearer]) -> Result<Rows, Failure> {
+    fn cards(&self, bearers: &[NamedThing]) -> Result<Rows, Failure> {
         let mut table = Rows { variables: COLUMNS.map(Variable::new_unchecked).into(), rows: Vec::new() };
         if bearers.is_empty() {
             return Ok(table);

@@ -1,6 +1,7 @@
 //! The tools that an AI assistant calls. Each only reads, and answers in a few lines of text and a table.
 
 mod call;
+mod caveats;
 mod describe;
 mod look_up;
 mod model;

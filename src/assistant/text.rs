@@ -9,7 +9,7 @@ use oxigraph::model::Term;
 use std::fmt;
 
 /// About 8,000 tokens. Clients cut or refuse an answer that is a few times as long.
-const MOST_CHARACTERS: usize = 30_000;
+pub const MOST_CHARACTERS: usize = 30_000;
 /// A text may have its share of the room, within these bounds.
 const ROOM_OF_A_TEXT: std::ops::RangeInclusive<usize> = 300..=10_000;
 
@@ -61,7 +61,7 @@ impl ToolAnswer {
     }
 }
 
-fn which_rows(start: usize, shown: usize, total: usize) -> String {
+pub fn which_rows(start: usize, shown: usize, total: usize) -> String {
     let end = start + shown;
     match shown {
         _ if total == 0 => "No rows.".into(),
@@ -91,7 +91,8 @@ pub fn cell(value: &Term, room: usize) -> String {
 
 /// The byte at which a text has to be cut, if it has to.
 fn end_of_room(value: &Term, room: usize) -> Option<usize> {
-    term::text(value).char_indices().nth(room).map(|(at, _)| at).filter(|_| !value.is_named_node())
+    let room = if value.is_named_node() { *ROOM_OF_A_TEXT.end() } else { room };
+    term::text(value).char_indices().nth(room).map(|(at, _)| at)
 }
 
 /// The text in a row's column. It is empty where the row has none.
@@ -130,7 +131,7 @@ mod tests {
     }
 
     #[test]
-    fn an_iri_is_never_cut() {
+    fn an_iri_has_more_room_than_a_text() {
         let iri = format!("https://doi.org/10.5555/{}", "a".repeat(400));
         assert_eq!(cell(&NamedNode::new(&iri).unwrap().into(), 300), iri);
     }

@@ -20,6 +20,10 @@
         description: >-
           Narrows the search, as in {"from": 2020, "author": "0000-0002-1825-0097"}. The usual ones are from, to, kind,
           set, author, institution, funder and venue. The last four take an identifier, which look_up gives.
+      format: &format
+        type: string
+        enum: [references, bibtex, ris, csl]
+        description: Gives the works as formatted references, or for a reference manager, instead of as a table.
       limit: &limit
         type: integer
         minimum: 1
@@ -95,6 +99,7 @@
         description: >-
           Its parameters, as in {"author": "0000-0002-1825-0097", "from": 2020}. A list of values matches any of them.
           A person, venue or organisation is given by an identifier, which look_up finds for a name.
+      format: *format
       limit: *limit
       offset: *offset
 
@@ -125,5 +130,6 @@
       query:
         type: string
         description: A SELECT, ASK, CONSTRUCT or DESCRIBE query.
+      format: *format
       limit: *limit
       offset: *offset

@@ -25,6 +25,7 @@ pub fn mcp(store: &Path, arguments: McpArguments) -> Outcome {
     let config = Config {
         setup: serve::setup(store, arguments.queries, &arguments.engine),
         limits: SERVED,
+        // These three are about HTTP, which it does not speak.
         cors: Vec::new(),
         write_token: None,
         max_request_megabytes: 0,

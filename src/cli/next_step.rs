@@ -15,7 +15,9 @@ const QUERIES: &str = "`offprint queries` lists the questions that you can ask";
 /// For when the command has done its work. `None` for one that speaks for itself, or to a program.
 pub fn after(command: &Command) -> Option<String> {
     let step = match command {
-        Command::Fetch(arguments) if arguments.list => "`offprint fetch` brings these up to date",
+        Command::Fetch(arguments) if arguments.list => {
+            "`offprint fetch TARGET` adds a target, and `offprint fetch` brings all up to date"
+        }
         Command::Fetch(arguments) if !arguments.forget.is_empty() => "`offprint fetch --list` shows the other targets",
         Command::Fetch(arguments) => match &arguments.set {
             Some(name) => return Some(report_on(name)),

@@ -20,6 +20,8 @@ use serde_json::Value;
 use std::io;
 use std::sync::Arc;
 
+/// An error may quote an argument of any length.
+const LONGEST_ERROR: usize = 4000;
 const TOO_HEAVY: &str =
     "\nPatterns that share no variable multiply their rows. Join them, or start from an IRI or a text:query.";
 
@@ -75,7 +77,9 @@ impl ServerHandler for ToolBox {
         // Dropping the job ends its worker.
         let result = match context.ct.run_until_cancelled(self.run(call)).await {
             Some(Ok(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Some(Err(cause)) => CallToolResult::error(vec![ContentBlock::text(cause)]),
+            Some(Err(cause)) => {
+                CallToolResult::error(vec![ContentBlock::text(&cause[..cause.floor_char_boundary(LONGEST_ERROR)])])
+            }
             None => CallToolResult::error(vec![ContentBlock::text("the call was cancelled")]),
         };
         Ok(result.into())
