@@ -54,7 +54,7 @@ class Child:
             )
 
     def call(self, method: str, *arguments: str, timeout: float = math.inf) -> Any:
-        """A call that takes too much time or memory ends the process."""
+        """A call that panics, or takes too much time or memory, ends the process."""
         deadline = time.monotonic() + timeout
         try:
             self.pipe.send((method, arguments))
@@ -70,6 +70,9 @@ class Child:
             self.end()
             raise Refused(f"its process ended: {self.log.read_text(errors='replace')[-200:]}") from None
         if error:
+            # A panic poisons maplib's lock, so that every later query would fail too.
+            if error.startswith("PanicException"):
+                self.end()
             raise Refused(error)
         return value
 

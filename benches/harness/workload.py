@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,12 @@ def with_standard_selection(name: str, text: str) -> str:
     return text.replace("op:SelectedWork", "dblp:Publication" + (own and f" ; {own}"))
 
 
+def default_term(value: object) -> str:
+    if years := re.fullmatch(r"this year - (\d+)", str(value)):
+        return str(date.today().year - int(years[1]))
+    return json.dumps(value)
+
+
 def from_file(suite: str, path: Path, terms: dict[str, str]) -> Query:
     """Required parameters get their default or a constant. Optional ones stay unbound."""
     name, source = f"{suite}/{path.stem}", path.read_text()
@@ -92,13 +99,14 @@ def from_file(suite: str, path: Path, terms: dict[str, str]) -> Query:
     text = with_standard_selection(path.stem, text)
     listed = decorators.get("defaults", [])
     listed = listed if isinstance(listed, list) else [listed]
-    defaults = {key: json.dumps(value) for entry in listed for key, value in entry.items()}
+    defaults = {key: default_term(value) for entry in listed for key, value in entry.items()}
     parameter, values = r"\?_([A-Za-z0-9]+)\w*", terms | defaults
     needed = set(re.findall(parameter, text))
     reason = next((reason for pattern, reason in LEFT_OUT.items() if re.fullmatch(pattern, path.stem)), "")
     if unknown := sorted(needed - values.keys()):
         return Query(name, text, left_out=reason or f"no constant for {', '.join(unknown)}")
     text = re.sub(rf"BOUND\({parameter}\)", "true", text)
+    text = re.sub(r"(VALUES \?\w+ \{ )\?__\w+", r"\1UNDEF", text)
     text = with_standard_functions(re.sub(parameter, lambda found: values[found[1]], text))
     if "pagination" in decorators:
         text = re.sub(r"\s*LIMIT \d+$", "", text) + f"\nLIMIT {decorators['pagination']}"
