@@ -106,6 +106,7 @@ def from_file(suite: str, path: Path, terms: dict[str, str]) -> Query:
     if unknown := sorted(needed - values.keys()):
         return Query(name, text, left_out=reason or f"no constant for {', '.join(unknown)}")
     text = re.sub(rf"BOUND\({parameter}\)", "true", text)
+    # VALUES takes no variable, so an optional parameter is unbound there as UNDEF.
     text = re.sub(r"(VALUES \?\w+ \{ )\?__\w+", r"\1UNDEF", text)
     text = with_standard_functions(re.sub(parameter, lambda found: values[found[1]], text))
     if "pagination" in decorators:
